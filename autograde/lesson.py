@@ -7,6 +7,21 @@ from typing import Any, Literal
 Role = Literal["prose", "illustration", "locked", "answer", "test", "written"]
 
 
+def cell_id(exercise: str, role: Literal["answer", "test"]) -> str:
+    return f"{exercise}-{role}"
+
+
+def is_test(graded_cell: str) -> bool:
+    """Any other cell that carries marks is a written answer."""
+    return graded_cell.endswith("-test")
+
+
+def answer_cell(graded_cell: str) -> str:
+    """Where the comment on a mark is kept: an exercise's answer cell, or the written cell."""
+    exercise = graded_cell.removesuffix("-test")
+    return cell_id(exercise, "answer") if is_test(graded_cell) else graded_cell
+
+
 @dataclass(frozen=True)
 class MasterCell:
     id: str  # nbgrader's grade id where it has one, else the notebook's cell id

@@ -1,6 +1,7 @@
 """Find and read master notebooks. nbgrader's own preprocessors make the student version."""
 
 import copy
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -42,8 +43,10 @@ def read_master(path: Path) -> Master:
             released, _ = step().preprocess(released, {})
     except (OSError, ValueError, RuntimeError, ValidationError, nbformat.ValidationError) as error:
         raise CourseError(f"The master {path} can't be used: {error}") from error
+    # As plain dicts, or each worker would spend seconds importing nbformat to unpack its key.
+    plain = json.loads(json.dumps(released))
     cells, title, section = [], "", ""
-    for cell, blank in zip(notebook.cells, released.cells):
+    for cell, blank in zip(notebook.cells, plain["cells"]):
         role = _role(cell)
         if role == "prose":
             for level, heading in re.findall(r"^(#{1,2}) (.+)$", cell.source, re.MULTILINE):
@@ -55,7 +58,7 @@ def read_master(path: Path) -> Master:
             raise CourseError(f"In {path}, give the cell '{cell_id}' the id '<exercise>-{role}'.")
         points = float(grading.get("points", 0))
         cells.append(MasterCell(cell_id, role, cell.source, blank, exercise, points, section))
-    return Master(path.stem, title, cells, released.metadata)
+    return Master(path.stem, title, cells, plain["metadata"])
 
 
 def _role(cell: Any) -> Role:

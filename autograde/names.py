@@ -7,8 +7,6 @@ import symtable
 import warnings
 from dataclasses import dataclass
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 # Code that uses these can reach names that no reading of it would reveal.
 DYNAMIC = frozenset(
     {"globals", "locals", "vars", "eval", "exec", "get_ipython", "In", "Out", "__main__"}
@@ -32,31 +30,38 @@ class Names:
         return self.star_import or not DYNAMIC.isdisjoint(self.reads)
 
 
-@functools.lru_cache(maxsize=1024)
 def parse_cell(source: str) -> ast.Module | None:
     """The syntax tree of a cell, with IPython's magics as Python. None if it doesn't compile."""
+    return _as_python(source)[1]
+
+
+@functools.lru_cache(maxsize=128)  # few, as the collector walks every node of every tree kept
+def _as_python(source: str) -> tuple[str, ast.Module | None]:
     with warnings.catch_warnings(action="ignore"):
         for to_python in (str, _without_magics):  # most cells need no IPython
             try:
-                return ast.parse(to_python(source))
+                python = to_python(source)
+                return python, ast.parse(python)
             except Exception:  # besides SyntaxError, odd text can trip the tokenizer in many ways
                 continue
-    return None
+    return source, None
 
 
 def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import, seldom needed
+
     source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source)  # these run their body as it is
     return TransformerManager().transform_cell(HARMLESS_MAGIC.sub(r"\1pass", source))
 
 
 @functools.lru_cache(maxsize=4096)
 def global_names(source: str) -> Names:
-    tree = parse_cell(source)
+    python, tree = _as_python(source)
     if tree is None:
         return Names()
     try:
         with warnings.catch_warnings(action="ignore"):
-            top = symtable.symtable(ast.unparse(tree), "<cell>", "exec")
+            top = symtable.symtable(python, "<cell>", "exec")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Names()
     reads, binds = set(), set()

@@ -46,7 +46,7 @@ def handed_in_at(course):
 
 
 def fingerprints(course):
-    return [s.fingerprint("", course.limits) for s in find_submissions(course, LESSON)]
+    return [s.stamps(course.limits) for s in find_submissions(course, LESSON)]
 
 
 def enrol(course, **students):

@@ -4,8 +4,21 @@ import shutil
 
 import nbformat
 import pytest
-from class_tools import FULL, LESSON, cell, hand_in, make_course, marks_of, run, solved
+from class_tools import (
+    FULL,
+    LESSON,
+    as_bytes,
+    cell,
+    code,
+    hand_in,
+    insert_after,
+    make_course,
+    marks_of,
+    run,
+    solved,
+)
 from grading_cases import NAME, NATURAL_LOG, WITHOUT_ENTROPY, WRITTEN, without
+from lesson_tools import key_of
 from nbgrader.api import Gradebook
 
 from autograde.course import init, keys
@@ -13,13 +26,15 @@ from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
 from autograde.errors import CourseError
 from autograde.grading import worker
+from autograde.grading.submission import grade_submission
+from autograde.limits import Limits
 from autograde.masters import master_path
 
 
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("template"))
-    keys.packed_key(course, LESSON, keys.lesson_version(course, LESSON))
+    keys.packed_key(course, LESSON)
     return course.root
 
 
@@ -113,6 +128,7 @@ def test_changed_points_make_results_stale(course):
         test.source = test.source.replace("points=3", "points=5")
 
     edit_master(course, five_points)
+    assert marks_of(course)["s1"].status == "review"
     assert grade_course(course).graded == 1
     assert marks_of(course)["s1"].autograded == (FULL + 2, FULL + 2)
 
@@ -123,7 +139,9 @@ def test_a_changed_exercise_module_makes_results_stale(course, tmp_path, monkeyp
     assert grade_course(course).graded == 0
     with (package / "exercises" / f"lesson_{LESSON}.py").open("a") as module:
         module.write("# a changed case\n")
+    assert (marks_of(course)["s1"].score, marks_of(course)["s1"].outdated) == (FULL, True)
     assert grade_course(course).graded == 1
+    assert not marks_of(course)["s1"].outdated
 
 
 def test_an_exercise_can_be_dropped_and_added_while_marks_exist(course):
@@ -197,6 +215,14 @@ def test_rendering_draws_the_figures_and_gives_the_same_marks(course):
         found.append((marks_of(course)["s1"].result, marked.count("image/png")))
     assert found == [(found[0][0], 0), (found[0][0], 6)]
     assert grade_course(course).graded == 0
+
+
+def test_illustrations_that_use_up_the_time_cost_no_mark(launcher, monkeypatch):
+    monkeypatch.setattr(launcher, "limits", Limits(submission_seconds=3))
+    slow_drawing = code("import time\nfigures.class_mix = lambda entropy: time.sleep(60)")
+    files = {NAME: as_bytes(insert_after(solved(), "setup-01", slow_drawing))}
+    result = grade_submission(key_of(LESSON), files, launcher, render=True).result
+    assert (result.reasons, sum(exercise.score for exercise in result.exercises)) == ([], FULL)
 
 
 @pytest.mark.parametrize(

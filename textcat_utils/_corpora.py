@@ -4,7 +4,7 @@ import functools
 import gzip
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ def load_polarity() -> pd.DataFrame:
     Columns `text` and `label`. The 5,331 "pos" rows come first and the 5,331 "neg" rows after
     them, so shuffle before you split.
     """
-    return pd.DataFrame(records("polarity"))
+    return table("polarity").copy()
 
 
 def load_reuters(split: Literal["train", "test"] = "train") -> pd.DataFrame:
@@ -37,10 +37,10 @@ def load_reuters(split: Literal["train", "test"] = "train") -> pd.DataFrame:
     """
     if split not in ("train", "test"):
         raise ValueError(f"split must be 'train' or 'test', not {split!r}")
-    stories = records(f"reuters-{split}")
-    return pd.DataFrame([story | {"topics": list(story["topics"])} for story in stories])
+    stories = table(f"reuters-{split}")
+    return stories.assign(topics=stories["topics"].map(list))  # lists of the caller's own
 
 
 @functools.cache
-def records(name: str) -> list[dict[str, Any]]:
-    return json.loads(gzip.decompress((DATA / f"{name}.json.gz").read_bytes()))
+def table(name: str) -> pd.DataFrame:
+    return pd.DataFrame(json.loads(gzip.decompress((DATA / f"{name}.json.gz").read_bytes())))

@@ -9,6 +9,7 @@ from textcat_utils._checking.probe import is_stub, stub_name
 
 def start_lesson() -> None:
     """Give figures the course's look, and make a cell that needs an unwritten answer say so."""
+    import scipy.sparse  # noqa: F401 (or the first check with a sparse case would wait for it)
     from IPython import get_ipython
 
     from textcat_utils.figures import use_style

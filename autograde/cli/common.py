@@ -19,6 +19,15 @@ Lessons = Annotated[
 ]
 
 
+def warn_of_outdated(count: int) -> None:
+    if count:
+        console.print(
+            f"Marks from before the exercises, a limit or the grader changed: {count}. They stand "
+            "until you run `textcat grade`.",
+            style="yellow",
+        )
+
+
 def printable(text: str) -> str:
     """Without the control characters by which a student's text could drive the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console, printable
+from autograde.cli.common import CoursePath, Lessons, console, printable, warn_of_outdated
 from autograde.errors import CourseError
 
 
@@ -94,6 +94,7 @@ def export(
     console.print(f"Wrote {done.written} mark{'s' * (done.written != 1)} to {output}.")
     for lesson, heading in done.columns.items():
         console.print(printable(f"  {lesson} is in the column {heading!r}"))
+    warn_of_outdated(done.outdated)
     _print_notes(done.notes)
 
 
@@ -106,6 +107,7 @@ def _export_csv(course: Path, output: Path, lessons: list[str]) -> None:
     marks = read_marks(open_course(course), lessons)
     write_whole(output, marks_csv(marks))
     console.print(f"Wrote {len(marks)} rows to {output}.")
+    warn_of_outdated(sum(mark.outdated for mark in marks))
     if waiting := sum(bool(mark.unmarked) for mark in marks if mark.status != "review"):
         console.print(f"{waiting} scores are not final: see the column unmarked_points.")
 

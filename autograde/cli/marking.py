@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograde.cli.common import CoursePath, Lessons, console
+from autograde.tuning import tune_this_process
 
 
 def demo(
@@ -52,6 +53,7 @@ def grade(
     ] = None,
 ) -> None:
     """Grade the submissions that are new or changed. Manual marks and comments are kept."""
+    tune_this_process()
     from autograde.cli import summary
     from autograde.course.folder import open_course
     from autograde.course.marks import read_marks
@@ -60,4 +62,4 @@ def grade(
     summary.grade_with_progress(
         opened, lessons or [], jobs=jobs, force=force, render=render, scheduler=scheduler
     )
-    summary.print_statuses(read_marks(opened, lessons or []))
+    summary.print_statuses(read_marks(opened, lessons or [], answers=False))

@@ -1,6 +1,6 @@
 """The command that writes the feedback pages and the class report."""
 
-from autograde.cli.common import CoursePath, console
+from autograde.cli.common import CoursePath, console, warn_of_outdated
 
 
 def report(course: CoursePath) -> None:
@@ -16,6 +16,7 @@ def report(course: CoursePath) -> None:
     console.print(f"Class report: {pages.report}")
     where = opened.path("feedback", "<student>", "<lesson>")
     console.print(f"Feedback pages: {len(pages.feedback)}, in {where}")
+    warn_of_outdated(sum(mark.outdated for mark in marks))
     if waiting := sum(mark.status == "review" or bool(mark.unmarked) for mark in marks):
         console.print(
             f"Marks not final yet: {waiting}. The report says why. "

@@ -64,6 +64,9 @@ class Course:
     def master_path(self, lesson: str) -> Path:
         return self.path("source", ".", lesson) / f"{lesson}.ipynb"
 
+    def marked_path(self, student: str, lesson: str) -> Path:
+        return self.path("autograded", student, lesson) / f"{lesson}.ipynb"
+
     def lessons(self, chosen: Sequence[str] = ()) -> list[str]:
         """The lessons that have a master here, or those `chosen`, each by its id or its number."""
         here = [lesson for lesson in lesson_ids() if self.master_path(lesson).exists()]

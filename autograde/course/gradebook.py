@@ -6,11 +6,23 @@ import sysconfig
 from collections.abc import Iterator
 
 import sqlalchemy as sql
-from nbgrader.api import Gradebook
+from nbgrader import api
 
 from autograde.course.folder import Course
 from autograde.errors import CourseError
 
+STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
+    table.__table__
+    for table in (
+        api.Student,
+        api.SubmittedAssignment,
+        api.SubmittedNotebook,
+        api.Grade,
+        api.Comment,
+    )
+)
+# Without these, finding one notebook's marks means reading those of the whole course.
+INDEXES = [sql.Index(f"textcat_{t.name}_notebook", t.c.notebook_id) for t in (GRADES, COMMENTS)]
 # In the same database as the marks, so that one transaction writes both.
 RESULTS = sql.Table(
     "textcat_result",
@@ -32,13 +44,13 @@ EXTENSIONS = sql.Table(
 
 
 @contextlib.contextmanager
-def open_gradebook(course: Course) -> Iterator[Gradebook]:
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
     # nbgrader runs `alembic` by name to make a gradebook, even if the environment isn't activated.
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.environ.get("PATH", "").split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", "")])
     try:
-        with Gradebook(
+        with api.Gradebook(
             course.directory.db_url, course.directory.course_id or "default_course"
         ) as book:
             RESULTS.metadata.create_all(book.engine)

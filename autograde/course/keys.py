@@ -42,9 +42,9 @@ def make_key(master: Master, secret: str) -> Key:
     )
 
 
-def packed_key(course: Course, lesson: str, version: str) -> bytes:
+def packed_key(course: Course, lesson: str) -> bytes:
     """The pickled key. Only the course's owner can write where it is cached."""
-    path = course.private / "keys" / f"{lesson}-{version[:32]}.pickle"
+    path = course.private / "keys" / f"{lesson}-{lesson_version(course, lesson)[:32]}.pickle"
     if not path.exists():
         key = make_key(read_master(course.master_path(lesson)), course.secret)
         for old in path.parent.glob(f"{lesson}-*"):

@@ -2,26 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 
 from autograde.course.folder import Course
-from autograde.course.grade import stale_work
-from autograde.course.gradebook import RESULTS, open_gradebook
-from autograde.course.late import apply_late_policy
-from autograde.course.recording import (
+from autograde.course.freshness import standings
+from autograde.course.gradebook import (
     COMMENTS,
     GRADES,
     NOTEBOOKS,
+    RESULTS,
+    STUDENTS,
     SUBMISSIONS,
-    answer_cell,
-    awaits_second_look,
+    open_gradebook,
 )
+from autograde.course.late import apply_late_policy
+from autograde.course.recording import awaits_second_look
 from autograde.course.submitted import find_submissions
 from autograde.grading.result import Result, Status
+from autograde.lesson import answer_cell, is_test
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Student:
         return f"{self.first_name} {self.last_name}".strip()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CellMark:
     points: float
     written: bool
@@ -59,6 +61,7 @@ class Mark:
     late_penalty: float = 0.0
     seconds_late: float = 0.0
     result: Result | None = None  # None if our grader has not seen these files
+    outdated: bool = False  # graded before the exercises, the grader or a limit changed
 
     @property
     def unmarked(self) -> list[str]:
@@ -80,17 +83,15 @@ class Mark:
         return round(sum(cell.score or 0 for cell in cells), 2), sum(cell.points for cell in cells)
 
 
-def read_marks(course: Course, lessons: Sequence[str] = ()) -> list[Mark]:
-    """A mark for every known student in `lessons`: by default, those that have any work in."""
+def read_marks(course: Course, lessons: Sequence[str] = (), *, answers: bool = True) -> list[Mark]:
+    """A mark for every known student in `lessons`: by default, those that have any work in.
+
+    Without `answers`, a result keeps only its reasons and repairs, and takes far less memory.
+    """
     with open_gradebook(course) as book:
-        students = {
-            s.id: Student(
-                s.id, s.first_name or "", s.last_name or "", s.email or "", s.lms_user_id or ""
-            )
-            for s in book.students
-        }
+        students = enrolled_students(book)
         found = {
-            lesson: _lesson_marks(course, book, lesson, students)
+            lesson: _lesson_marks(course, book, lesson, students, answers)
             for lesson in course.lessons(lessons)
         }
     for _, marks in found.values():
@@ -103,8 +104,14 @@ def read_marks(course: Course, lessons: Sequence[str] = ()) -> list[Mark]:
     ]
 
 
+def enrolled_students(book: api.Gradebook) -> dict[str, Student]:
+    columns = (STUDENTS.c[each.name] for each in fields(Student))
+    rows = book.db.execute(sql.select(*columns))
+    return {row.id: Student(*(text or "" for text in row)) for row in rows}
+
+
 def _lesson_marks(
-    course: Course, book: api.Gradebook, lesson: str, students: dict[str, Student]
+    course: Course, book: api.Gradebook, lesson: str, students: dict[str, Student], answers: bool
 ) -> tuple[float, dict[str, Mark]]:
     apply_late_policy(course, book, lesson)
     try:
@@ -112,29 +119,30 @@ def _lesson_marks(
     except api.MissingEntry:
         notebook = None
     points = notebook.max_score if notebook else 0.0
-    marks = _recorded(book, notebook, students) if notebook else {}
+    marks = _recorded(book, notebook, students, answers) if notebook else {}
     if submissions := find_submissions(course, lesson):
-        for submission, _ in stale_work(course, book, submissions, force=False).submissions:
-            old = marks.get(submission.student)
+        for standing in standings(course, book, submissions):
+            id = standing.submission.student
+            old = marks.get(id)
+            if old and standing.state != "new work":
+                old.outdated = standing.state == "outdated"
             # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
-            if old is None or old.result is not None or old.status == "review":
-                student = students.get(submission.student) or Student(submission.student)
+            elif old is None or old.result is not None or old.status == "review":
+                student = students.get(id) or Student(id)
                 reasons = ["It is new or changed since the last grading: run `textcat grade`."]
                 if old and old.result and old.result.retry:
                     reasons = old.reasons
-                marks[student.id] = Mark(student, lesson, "review", points, reasons)
+                marks[id] = Mark(student, lesson, "review", points, reasons)
     return points, marks
 
 
 def _recorded(
-    book: api.Gradebook, notebook: api.Notebook, students: dict[str, Student]
+    book: api.Gradebook, notebook: api.Notebook, students: dict[str, Student], answers: bool
 ) -> dict[str, Mark]:
     graded = {cell.id: cell for cell in notebook.grade_cells + notebook.task_cells}
     names = {cell.id: cell.name for cell in notebook.solution_cells + notebook.task_cells}
     ours = NOTEBOOKS.c.notebook_id == notebook.id
-    grades, comments = defaultdict(list), defaultdict[str, dict[str, str]](dict)
-    for row in book.db.execute(GRADES.select().join(NOTEBOOKS).where(ours)):
-        grades[row.notebook_id].append(row)
+    comments = defaultdict[str, dict[str, str]](dict)
     commented = COMMENTS.c.manual_comment.is_not(None)
     for row in book.db.execute(COMMENTS.select().join(NOTEBOOKS).where(ours, commented)):
         comments[row.notebook_id][names[row.cell_id]] = row.manual_comment
@@ -145,16 +153,21 @@ def _recorded(
         .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
         .where(ours)
     )
+    grades_of = GRADES.select().where(
+        GRADES.c.notebook_id == sql.bindparam("work"), GRADES.c.cell_id.in_(graded)
+    )
     marks, due, points = {}, notebook.assignment.duedate, notebook.max_score
     for row in book.db.execute(query):
         mark = Mark(students[row.student_id], notebook.name, "graded", points)
         mark.result = row.result and Result.from_json(row.result)
+        if mark.result and not answers:
+            mark.result = replace(mark.result, exercises=[], written={})
         mark.late_penalty = row.late_submission_penalty or 0.0
         if due and row.timestamp:
             allowed = row.extension.total_seconds() if row.extension else 0
             mark.seconds_late = max(0, (row.timestamp - due).total_seconds() - allowed)
-        changed = []
-        for grade in sorted(grades[row.work], key=lambda grade: graded[grade.cell_id].name):
+        changed, grades = [], book.db.execute(grades_of, {"work": row.work})
+        for grade in sorted(grades, key=lambda grade: graded[grade.cell_id].name):
             cell = graded[grade.cell_id]
             comment = comments[row.work].get(answer_cell(cell.name), "")
             mark.cells[cell.name] = _cell_mark(cell, grade, comment)
@@ -170,7 +183,7 @@ def _cell_mark(cell: Any, grade: Any, comment: str) -> CellMark:
     score = grade.manual_score if by_hand else grade.auto_score
     if score is not None:
         score += grade.extra_credit or 0
-    return CellMark(cell.max_score, not cell.name.endswith("-test"), score, by_hand, comment)
+    return CellMark(cell.max_score, not is_test(cell.name), score, by_hand, comment)
 
 
 def _settle_status(mark: Mark, changed: list[str]) -> None:

@@ -9,7 +9,8 @@ from nbgrader.converters import Autograde, GenerateAssignment
 
 from autograde.course.cells import SaveCells
 from autograde.course.folder import Course
-from autograde.course.grade import grade_batch, stale_work
+from autograde.course.freshness import standings
+from autograde.course.grade import grade_batch
 from autograde.course.gradebook import open_gradebook
 from autograde.course.late import apply_late_policy
 from autograde.course.submitted import Submission
@@ -47,9 +48,8 @@ class Generate(Step):
 
 class Sanitize(Step):
     def preprocess(self, nb: NotebookNode, resources: Any) -> Converted:
-        if is_our_lesson(
-            resources
-        ):  # `Grade` starts from the submitted files, and has its own intake
+        if is_our_lesson(resources):
+            # `Grade` starts from the submitted files, and has its own intake.
             return nbformat.v4.new_notebook(), resources
         return self.run_steps(Autograde.sanitize_preprocessors.default(), nb, resources)
 
@@ -58,16 +58,12 @@ class Grade(Step):
     def preprocess(self, nb: NotebookNode, resources: Any) -> Converted:
         if not is_our_lesson(resources):
             return self.run_steps(Autograde.autograde_preprocessors.default(), nb, resources)
-        course, student, lesson = (
-            self.course,
-            resources["nbgrader"]["student"],
-            resources["nbgrader"]["assignment"],
-        )
+        course, details = self.course, resources["nbgrader"]
+        student, lesson = details["student"], details["assignment"]
         submission = Submission(student, lesson, course.path("submitted", student, lesson))
         with course.locked(wait=True), open_gradebook(course) as book:
             graders = here(Settings(course.limits, (course.root,)))
-            batch = stale_work(course, book, [submission], force=True)
-            [graded] = grade_batch(course, book, batch, graders)
+            [graded] = grade_batch(course, book, standings(course, book, [submission]), graders)
             apply_late_policy(course, book, lesson, student)
         for note in graded.result.reasons + graded.result.repairs:
             self.log.warning("%s (%s): %s", student, graded.result.status, note)

@@ -10,18 +10,34 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from autograde.course.gradebook import RESULTS
+from autograde.course.gradebook import (
+    COMMENTS,
+    GRADES,
+    INDEXES,
+    NOTEBOOKS,
+    RESULTS,
+    STUDENTS,
+    SUBMISSIONS,
+)
 from autograde.grading.result import Result
+from autograde.lesson import answer_cell, cell_id
 
-STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
-    table.__table__
-    for table in (
-        api.Student,
-        api.SubmittedAssignment,
-        api.SubmittedNotebook,
-        api.Grade,
-        api.Comment,
+# What the gradebook has of one student's work on one lesson: as many of its rows as exist.
+WORK_SO_FAR = (
+    sql.select(SUBMISSIONS.c.id.label("submission"), NOTEBOOKS.c.id.label("notebook"), RESULTS)
+    .select_from(STUDENTS)
+    .outerjoin(
+        SUBMISSIONS,
+        (SUBMISSIONS.c.student_id == STUDENTS.c.id)
+        & (SUBMISSIONS.c.assignment_id == sql.bindparam("assignment")),
     )
+    .outerjoin(
+        NOTEBOOKS,
+        (NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
+        & (NOTEBOOKS.c.notebook_id == sql.bindparam("lesson")),
+    )
+    .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
+    .where(STUDENTS.c.id == sql.bindparam("student"))
 )
 
 
@@ -40,15 +56,21 @@ class Recorder:
             cell.name: cell.id for cell in notebook.solution_cells + notebook.task_cells
         }
         book.db.commit()
+        for index in INDEXES:
+            index.create(self.engine, checkfirst=True)
 
     def record(
         self, student: str, timestamp: datetime | None, fingerprint: str, result: Result
     ) -> None:
         with self.engine.begin() as db:
-            notebook = self._submitted_notebook(db, student, timestamp)
-            old = db.execute(RESULTS.select().where(RESULTS.c.notebook_id == notebook)).first()
-            grades = _rows(db, GRADES, notebook)
-            comments = _rows(db, COMMENTS, notebook)
+            ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
+            known = db.execute(WORK_SO_FAR, ids).first()
+            notebook = self._submitted_notebook(db, student, timestamp, known)
+            old = known if known and known.result else None
+            grades, comments = (
+                _rows(db, table, notebook) if known and known.notebook else {}
+                for table in (GRADES, COMMENTS)
+            )
             changed = self._changed_answers(old, result, grades, comments)
             scores = _scores(result)
             new_grades = {}
@@ -57,7 +79,9 @@ class Recorder:
                 waiting = name in changed or (scores.get(name) is None and not marked)
                 new_grades[cell] = {"auto_score": scores.get(name), "needs_manual_grade": waiting}
             blank = {name for name, text in result.written.items() if text is None}
-            blank |= {f"{e.id}-answer" for e in result.exercises if e.state == "not attempted"}
+            blank |= {
+                cell_id(e.id, "answer") for e in result.exercises if e.state == "not attempted"
+            }
             new_comments = {
                 cell: {"auto_comment": "No response." if name in blank else None}
                 for name, cell in self.commented.items()
@@ -84,17 +108,21 @@ class Recorder:
             )
 
     def _submitted_notebook(
-        self, db: sql.Connection, student: str, timestamp: datetime | None
+        self, db: sql.Connection, student: str, timestamp: datetime | None, known: Any
     ) -> str:
-        _find_or_add(db, STUDENTS, id=student)
-        submission = _find_or_add(
-            db, SUBMISSIONS, assignment_id=self.assignment_id, student_id=student
+        """Its id, after adding whichever of its rows are not `known`."""
+        if known is None:
+            _add(db, STUDENTS, id=student)
+        if submission := known and known.submission:
+            # Also when there is none: the time of an earlier attempt must not make this one late.
+            db.execute(SUBMISSIONS.update().filter_by(id=submission), {"timestamp": timestamp})
+        else:
+            whose = {"assignment_id": self.assignment_id, "student_id": student}
+            submission = _add(db, SUBMISSIONS, timestamp=timestamp, **whose)
+        notebook: str | None = known and known.notebook
+        return notebook or _add(
+            db, NOTEBOOKS, assignment_id=submission, notebook_id=self.notebook_id
         )
-        # Also when there is none: the time of an earlier attempt must not make this one late.
-        db.execute(
-            SUBMISSIONS.update().where(SUBMISSIONS.c.id == submission), {"timestamp": timestamp}
-        )
-        return _find_or_add(db, NOTEBOOKS, assignment_id=submission, notebook_id=self.notebook_id)
 
     def _changed_answers(
         self, old: Any, result: Result, grades: dict[str, Any], comments: dict[str, Any]
@@ -117,15 +145,6 @@ class Recorder:
         return changed
 
 
-def answer_cell(graded_cell: str) -> str:
-    """Where the comment on a mark is kept: an exercise's answer cell, or the written cell."""
-    return (
-        graded_cell.removesuffix("-test") + "-answer"
-        if graded_cell.endswith("-test")
-        else graded_cell
-    )
-
-
 def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, float | None]) -> bool:
     """Formgrader clears `needs_manual_grade` when the marker saves or resolves the mark."""
     unchanged = name in changed_answers and changed_answers[name] == grade.manual_score
@@ -136,21 +155,16 @@ def _scores(result: Result) -> dict[str, float | None]:
     unanswered: dict[str, float | None] = {
         id: 0.0 for id, text in result.written.items() if text is None
     }
-    return unanswered | {f"{exercise.id}-test": exercise.score for exercise in result.exercises}
+    return unanswered | {cell_id(e.id, "test"): e.score for e in result.exercises}
 
 
 def _answers(result: Result) -> dict[str, str | None]:
-    return result.written | {
-        f"{exercise.id}-test": exercise.answer for exercise in result.exercises
-    }
+    return result.written | {cell_id(e.id, "test"): e.answer for e in result.exercises}
 
 
-def _find_or_add(db: sql.Connection, table: sql.Table, **values: str) -> str:
-    found: str | None = db.scalar(sql.select(table.c.id).filter_by(**values))
-    if found is None:
-        values = {"id": api.new_uuid(), **values}
-        db.execute(table.insert(), values)
-    return found or values["id"]
+def _add(db: sql.Connection, table: sql.Table, **values: Any) -> str:
+    db.execute(table.insert(), row := {"id": api.new_uuid(), **values})
+    return str(row["id"])
 
 
 def _rows(db: sql.Connection, table: sql.Table, notebook: str) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The files under submitted/. They are only ever read."""
 
-import hashlib
 import os
 import stat
 from dataclasses import dataclass
@@ -28,13 +27,12 @@ class Submission:
     lesson: str
     folder: Path
 
-    def fingerprint(self, lesson_version: str, limits: Limits) -> str:
-        """Changes when the files or the lesson do. It reads no file, so size is no matter."""
-        files = [
+    def stamps(self, limits: Limits) -> list[tuple[str, int, int, int]]:
+        """Each file's name, size and times. It reads no file, so size is no matter."""
+        return [
             (name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             for name, status in self._listing(limits).items()
         ]
-        return hashlib.sha256(repr((lesson_version, files)).encode()).hexdigest()
 
     def read(self, limits: Limits) -> dict[str, bytes]:
         listing = self._listing(limits)

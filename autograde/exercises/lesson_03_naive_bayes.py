@@ -67,7 +67,7 @@ def draw_model(rng: Generator, classes: int, terms: int) -> dict[str, Any]:
 
 
 def class_totals(X: csr_matrix, y: Array) -> Array:
-    return np.array([X.toarray()[y == c].sum(axis=0) for c in range(y.max() + 1)])
+    return np.array([np.ravel(X[y == c].sum(axis=0)) for c in range(y.max() + 1)])
 
 
 # ---- Naive Bayes on a table

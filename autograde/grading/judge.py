@@ -154,9 +154,8 @@ def _doubt(key: Key, id: str, attempt: Attempt, work: Work, run: NotebookRun) ->
     judged_already = [name for need in spec.needs for name in key.specs[need].names]
     packages = {name.partition(".")[0] for name in (*key.forbid[id], *PARALLEL)}
     used: set[str] = set()
-    if any(
-        package in cell.source for cell in cells for package in packages
-    ):  # seldom: skip the parsing
+    # Few notebooks so much as mention one, and the rest need no parsing.
+    if any(package in cell.source for cell in cells for package in packages):
         used = libraries_used((cell.source for cell in cells), spec.names, skip=judged_already)
     if name := first_match(used, key.forbid[id]):
         return f"the answer uses {name}, where the task says from scratch."

@@ -1,5 +1,6 @@
 """Which cells to run: all of the student's, and the illustrations that a mark may rest on."""
 
+import itertools
 from collections.abc import Iterable, Mapping, Sequence
 
 from autograde.intake.rebuild import Cell
@@ -16,8 +17,19 @@ def plan_cells(
     code = _stubs_first([cell for cell in cells if cell.is_code], names)
     if everything:
         return code
-    needed = supporting_cells(code, [name for defined in names.values() for name in defined])
-    return [cell for cell in code if cell.own or cell.role != "illustration" or cell in needed]
+    answers = [name for defined in names.values() for name in defined]
+    needed = supporting_cells(code, answers)
+    closing = list(itertools.takewhile(_only_illustrates, reversed(code)))
+    # The closing illustrations run too late to matter, unless an answer is taken again at the end.
+    if not needed.isdisjoint(closing) and not any(
+        continues_after_test(code, exercise, its) for exercise, its in names.items()
+    ):
+        needed = supporting_cells(code[: -len(closing)], answers)
+    return [cell for cell in code if not _only_illustrates(cell) or cell in needed]
+
+
+def _only_illustrates(cell: Cell) -> bool:
+    return cell.role == "illustration" and not cell.own
 
 
 def supporting_cells(code: list[Cell], names: Iterable[str]) -> set[Cell]:

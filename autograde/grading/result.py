@@ -1,6 +1,6 @@
 """What grading found. It is stored as JSON in the gradebook, so fields are only ever added."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 Status = Literal["graded", "repaired", "review", "missing"]
@@ -39,7 +39,7 @@ class Result:
         return "review" if self.reasons else "repaired" if self.repairs else "graded"
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"exercises": [vars(exercise) for exercise in self.exercises]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

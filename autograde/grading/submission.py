@@ -33,6 +33,9 @@ def grade_submission(
             result.exercises, result.reasons = mark_exercises(key, work, run)
         except NeedsReview as problem:
             result.reasons = [str(problem)]
+    if render and not result.exercises:
+        # A right but slow answer can make the illustrations use up the time. That costs no mark.
+        result = grade_submission(key, files, launcher).result
     return Graded(result, marked_notebook(key.master, work.cells, run.cells, result))
 
 

@@ -18,6 +18,7 @@ from autograde.grading.result import Graded
 from autograde.grading.submission import grade_submission, ungraded
 from autograde.limits import Limits
 from autograde.sandbox.launch import Launcher, make_launcher
+from autograde.tuning import tune_this_process
 
 _state = threading.local()
 _unpack = functools.lru_cache(maxsize=4)(pickle.loads)
@@ -76,6 +77,7 @@ def start_pool_worker(
         parent.join()
         os._exit(1)
 
+    tune_this_process()
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))  # the parent reports Ctrl-C, once
     threading.Thread(target=exit_with_parent, daemon=True).start()
     _state.launcher, _state.wanted = launchers[numbers.get()], (settings.limits, settings.secrets)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from nbgrader import api
 
 from autograde.course.folder import Course
-from autograde.course.marks import Student
+from autograde.course.marks import Student, enrolled_students
 from autograde.course.submitted import find_submissions
 from autograde.lms.students import addresses, match_students
 from autograde.lms.system import Notes, Person, System
@@ -23,10 +23,7 @@ def known_students(course: Course, book: api.Gradebook) -> list[Student]:
         for lesson in course.lessons()
         for submission in find_submissions(course, lesson)
     }
-    for s in book.students:
-        fields = (s.first_name, s.last_name, s.email, s.lms_user_id)
-        students[s.id] = Student(s.id, *(text or "" for text in fields))
-    return list(students.values())
+    return list((students | enrolled_students(book)).values())
 
 
 def identify(

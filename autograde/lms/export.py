@@ -25,6 +25,7 @@ class Exported:
     content: bytes = b""
     columns: dict[str, str] = field(default_factory=dict)  # the heading that each lesson went under
     written: int = 0
+    outdated: int = 0  # of the final marks
     notes: Notes = field(default_factory=lambda: defaultdict(list))
 
 
@@ -60,7 +61,7 @@ def fill_sheet(
         factor = _factor(grades.sheet, chosen, next(iter(marks.values())), scale)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
-            if mark and (score := _final_score(mark, result.notes)) is not None:
+            if mark and (score := _final_score(mark, result)) is not None:
                 score = round(score * factor, 2)
                 if _may_write(grades, row, chosen, mark, score, result.notes):
                     # Always a point for Moodle: it reads a comma only in languages that use one.
@@ -89,7 +90,7 @@ def bare_sheet(course: Course, system: System, lessons: Sequence[str] = ()) -> E
         for id, mark in marks.items():
             student = mark.student
             key = keys.get(id) or ("" if system.per_assignment else student.lms_user_id)
-            if (score := _final_score(mark, result.notes)) is None:
+            if (score := _final_score(mark, result)) is None:
                 continue
             if key.startswith("anon_") or (system.per_assignment and not key):
                 result.notes[f"Left out, as their {system.name} id is unknown"].append(id)
@@ -206,7 +207,7 @@ def _factor(sheet: Sheet, column: Column, mark: Mark, scale: bool) -> float:
     return points / mark.max_score
 
 
-def _final_score(mark: Mark, notes: Notes) -> float | None:
+def _final_score(mark: Mark, result: Exported) -> float | None:
     if mark.status == "missing":
         reason = "nothing was handed in"
     elif mark.status == "review":
@@ -214,8 +215,9 @@ def _final_score(mark: Mark, notes: Notes) -> float | None:
     elif mark.unmarked:
         reason = f"unmarked: {', '.join(mark.unmarked)}"
     else:
+        result.outdated += mark.outdated
         return mark.score
-    notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {reason}")
+    result.notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {reason}")
     return None
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from autograde.lms.archive import Member
 from autograde.sheets import Row, Sheet
 
-Notes = defaultdict[
-    str, list[str]
-]  # for the instructor: a sentence, and the names that it is about
+# For the instructor: a sentence, and the names that it is about.
+Notes = defaultdict[str, list[str]]
 Table = list[list[str | float | None]]
 
 

@@ -20,6 +20,7 @@ import psutil
 
 from autograde.errors import CourseError
 from autograde.limits import Limits
+from autograde.tuning import ONE_BLAS_THREAD
 
 # Started this way, a child finds the same `autograde` as its parent, however that was installed.
 BOOT = (
@@ -100,7 +101,7 @@ class WarmParent:
         return str(self._greeting["unconfined"])
 
     def start(self) -> Child:
-        family = functools.partial(psutil.Process(self._greeting["pid"]).children, recursive=True)
+        family = functools.partial(_descendants, self._greeting["pid"])
         ours, theirs = socket.socketpair()
         with ours, theirs:
             socket.send_fds(self.control, [b"start"], [theirs.fileno()])
@@ -151,6 +152,20 @@ class PlainLauncher:
         """Nothing outlives a child."""
 
 
+def _descendants(parent: int) -> list[psutil.Process]:
+    """psutil reads every process on the machine for this, so first see if the child is alone."""
+    with contextlib.suppress(OSError, ValueError, psutil.Error):
+        [child] = _children(parent)
+        if not _children(child):
+            return [psutil.Process(child)]
+    return list(psutil.Process(parent).children(recursive=True))
+
+
+def _children(pid: int) -> list[int]:
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    return [int(id) for thread in threads for id in (thread / "children").read_bytes().split()]
+
+
 def _make_scratch() -> Path:
     scratch = Path(tempfile.mkdtemp(prefix="textcat-")).resolve() / "scratch"
     scratch.mkdir()
@@ -163,7 +178,7 @@ def _python(module: str, scratch: Path, pass_fds: Sequence[int] = ()) -> "subpro
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(scratch)),
-        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+        **ONE_BLAS_THREAD,
         "IPYTHONDIR": str(scratch.parent),
         "MPLCONFIGDIR": matplotlib.get_cachedir(),  # or it would list the system's fonts again
         "MPLBACKEND": "Agg",

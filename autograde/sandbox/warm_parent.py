@@ -46,7 +46,7 @@ def warm_up() -> None:
     for name in PRELOADED.split() + drawing:
         importlib.import_module(name)
     for corpus in ("polarity", "reuters-train", "reuters-test"):
-        _corpora.records(corpus)
+        _corpora.table(corpus)
 
 
 def try_confinement(scratch: Path, secrets: list[Path]) -> tuple["Confinement | None", str]:

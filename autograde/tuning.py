@@ -1,0 +1,16 @@
+"""Settings for the processes that grade, which cut their start-up and leave each core to one."""
+
+import atexit
+import gc
+import os
+
+ONE_BLAS_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def tune_this_process() -> None:
+    """Call it before the libraries are imported."""
+    for name, value in ONE_BLAS_THREAD.items():
+        os.environ.setdefault(name, value)
+    # Imports leave little garbage, and the search for it slows both start-up and exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -5,16 +5,20 @@ Linux only. docs/performance.md explains the method and holds the latest figures
 
 import argparse
 import compileall
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import sysconfig
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 
 from measure import (
     SKILLS,
+    Run,
     code_scores,
     make_class,
     make_plain_course,
@@ -29,59 +33,89 @@ from autograde.exercises import lesson_ids
 from autograde.version import PACKAGE
 
 CLASS = 300
+ROUNDS = 3
 SAMPLE = len(SKILLS)
 GRADE = ["textcat", "grade", "."]
 
 
-def against_nbgrader(folder: Path, lesson: str, core: int) -> None:
-    ours, plain, rendered = (folder / f"{lesson}-{name}" for name in ("ours", "plain", "rendered"))
-    sample = make_class(ours, lesson, CLASS)[:SAMPLE]
-    make_plain_course(plain, ours, lesson, sample)
-    shutil.copytree(ours, rendered)
-    for student in set((rendered / "submitted").iterdir()) - {
-        rendered / "submitted" / s for s in sample
-    }:
-        shutil.rmtree(student)
+def against_nbgrader(folder: Path, lessons: list[str]) -> None:
+    """A lesson's runs all keep to one core, and each core takes a lesson."""
+    free: SimpleQueue[int] = SimpleQueue()
+    for core in usable_cores():
+        free.put(core)
 
-    def for_the_class(command: list[str], root: Path) -> float:
-        """Per submission, from the sample. A second run, with nothing to do, is start-up."""
-        whole, start_up = (seconds(command, root, [core]) for _ in range(2))
-        return (whole - start_up) / SAMPLE + start_up / CLASS
+    def on_a_free_core(lesson: str) -> list[str]:
+        core = free.get()
+        try:
+            return one_lesson(folder, lesson, [core])
+        finally:
+            free.put(core)
 
-    quick = seconds([*GRADE, "--jobs", "1"], ours, [core]) / CLASS
-    slow = for_the_class(["nbgrader", "autograde", lesson], plain)
-    shutil.copytree(ours / ".textcat", rendered / ".textcat", dirs_exist_ok=True)  # the cached key
-    full = for_the_class([*GRADE, "--jobs", "1", "--render"], rendered)
+    classes = {lesson: make_class(folder / lesson, lesson, CLASS) for lesson in lessons}
+    for lesson, students in classes.items():
+        make_plain_course(folder / f"{lesson}-plain", folder / lesson, lesson, students[:SAMPLE])
+    print_header("Lesson", "nbgrader", "textcat", "Ratio", "`--render`", "Ratio", "Same marks")
+    with ThreadPoolExecutor(len(usable_cores())) as pool:
+        for row in pool.map(on_a_free_core, lessons):
+            print_row(*row)
+
+
+def one_lesson(folder: Path, lesson: str, core: list[int]) -> list[str]:
+    ours, plain = folder / lesson, folder / f"{lesson}-plain"
+    one_job = [*GRADE, "--jobs", "1"]
+    quick = seconds(one_job, ours, core) / CLASS
     marks = code_scores(ours, lesson)
-    agree = (
-        code_scores(plain, lesson) == code_scores(rendered, lesson) == {s: marks[s] for s in sample}
-    )
-    print_row(
+
+    # A second run has nothing to do, so it measures start-up, which the whole class shares.
+    whole, start_up = (seconds(["nbgrader", "autograde", lesson], plain, core) for _ in range(2))
+    slow = (whole - start_up) / SAMPLE + start_up / CLASS
+    sample = code_scores(plain, lesson)
+
+    for student in marks.keys() - sample.keys():
+        shutil.rmtree(ours / "submitted" / student)
+    skipping, drawing = (seconds([*one_job, flag], ours, core) for flag in ("--force", "--render"))
+    full = quick + (drawing - skipping) / SAMPLE
+
+    agree = code_scores(ours, lesson) == marks and sample.items() <= marks.items()
+    return [
         lesson,
-        *(
-            f"{slow:.1f} s",
-            f"{quick:.3f} s",
-            f"{slow / quick:.0f}",
-            f"{full:.1f} s",
-            f"{slow / full:.1f}",
-        ),
-        "yes" if agree else "NO",
-    )
+        *(f"{slow:.1f} s", f"{quick:.3f} s", f"{slow / quick:.0f}"),
+        *(f"{full:.1f} s", f"{slow / full:.1f}"),
+        "yes" if agree and len(sample) == SAMPLE else "NO",
+    ]
 
 
 def scaling(folder: Path, lesson: str) -> None:
-    cores = usable_cores()[:2]
-    print_header(f"Run, on {lesson}", "Seconds", "Per submission", "Parent's peak memory")
-    for size, jobs in ((CLASS, 1), (CLASS, 2), (10 * CLASS, 2)):
-        root = folder / f"{size}-{jobs}"
+    classes = {size: folder / f"class-of-{size}" for size in (CLASS, 10 * CLASS)}
+    for size, root in classes.items():
         make_class(root, lesson, size)
-        run = timed([*GRADE, "--jobs", jobs], root, cores[:jobs])
+    copy = folder / "copy"
+
+    def grade_afresh(size: int, jobs: int) -> Run:
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(classes[size], copy)
+        os.sync()  # or the grader's first commit would wait for our copying
+        run = timed([*GRADE, "--jobs", jobs], copy, usable_cores()[:jobs])
         assert run.succeeded
-        each = f"{1000 * run.seconds / size:.0f} ms"
-        print_row(
-            f"{size:,} with --jobs {jobs}", f"{run.seconds:.1f}", each, f"{run.peak_mb:.0f} MB"
-        )
-    print_row(f"{CLASS} with nothing new", f"{seconds(GRADE, folder / f'{CLASS}-2'):.1f}", "", "")
+        return run
+
+    def report(name: str, runs: list[Run], size: int) -> float:
+        middle = statistics.median(run.seconds for run in runs)
+        each = ", ".join(f"{run.seconds:.1f}" for run in runs)
+        peak = max(run.peak_mb for run in runs)
+        print_row(name, each, f"{1000 * middle / size:.0f} ms", f"{peak:.0f} MB")
+        return middle
+
+    # In turns, so that a machine whose speed drifts is as fair to one as to the other.
+    rounds = [
+        (grade_afresh(CLASS, 1), grade_afresh(CLASS, 2), timed(GRADE, copy)) for _ in range(ROUNDS)
+    ]
+    one, two, nothing_new = map(list, zip(*rounds))
+    print_header(f"On {lesson}", "Seconds", "Median per submission", "Parent's peak memory")
+    gain = report(f"{CLASS}, one job", one, CLASS) / report(f"{CLASS}, two jobs", two, CLASS)
+    report(f"{CLASS}, nothing new", nothing_new, CLASS)
+    report(f"{10 * CLASS:,}, two jobs", [grade_afresh(10 * CLASS, 2)], 10 * CLASS)
+    print(f"\nTwo jobs are {gain:.2f} times as fast as one.")
 
 
 def students_waits() -> None:
@@ -112,11 +146,7 @@ def main() -> None:
         compileall.compile_dir(code, quiet=2, workers=0)
     with tempfile.TemporaryDirectory() as name:
         if options.only in (None, "nbgrader"):
-            print_header(
-                "Lesson", "nbgrader", "textcat", "Ratio", "--render", "Ratio", "Same marks"
-            )
-            for lesson in options.lesson or lesson_ids():
-                against_nbgrader(Path(name), lesson, usable_cores()[0])
+            against_nbgrader(Path(name), options.lesson or lesson_ids())
         if options.only in (None, "scaling"):
             scaling(Path(name), (options.lesson or ["03_naive_bayes"])[0])
     if options.only in (None, "students"):

@@ -11,7 +11,8 @@ from pathlib import Path
 from autograde.course.folder import Course
 from autograde.course.marks import Mark, read_marks
 from autograde.errors import CourseError
-from autograde.lms.ledger import Ledger, read_ledger
+from autograde.lms.columns import choose_columns, scale_factor, worksheet_lessons
+from autograde.lms.ledger import read_ledger
 from autograde.lms.students import match_students
 from autograde.lms.system import Column, GradeSheet, Notes, Person, System
 from autograde.sheets import Row, Sheet, cell_text, fold, read_sheet
@@ -39,9 +40,9 @@ def fill_sheet(
 ) -> Exported:
     grades, ledger, result = system.read_grades(path), read_ledger(course), Exported()
     if system.per_assignment:
-        lessons = _worksheet_lessons(course, system, grades, ledger, lessons)
+        lessons = worksheet_lessons(course, system, grades, ledger, lessons)
     by_lesson = _marks_by_lesson(course, lessons, one=system.per_assignment or bool(column))
-    columns = _choose_columns(grades, system, list(by_lesson), column, bool(lessons), result.notes)
+    columns = choose_columns(grades, system, list(by_lesson), column, bool(lessons), result.notes)
     first = next(iter(columns))  # every lesson has a mark for every student, and keys agree
     ids = match_students(
         set(grades.people.values()),
@@ -58,7 +59,7 @@ def fill_sheet(
     changes: dict[tuple[Row, int], str | float] = {}
     for lesson, chosen in columns.items():
         marks = by_lesson[lesson]
-        factor = _factor(grades.sheet, chosen, next(iter(marks.values())), scale)
+        factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
             if mark and (score := _final_score(mark, result)) is not None:
@@ -137,74 +138,6 @@ def _marks_by_lesson(
             f"One column takes one lesson. Choose it with --lesson: {', '.join(by_lesson)}."
         )
     return by_lesson
-
-
-def _worksheet_lessons(
-    course: Course, system: System, grades: GradeSheet, ledger: Ledger, chosen: Sequence[str]
-) -> Sequence[str]:
-    """A worksheet doesn't name its assignment, but its participant ids tell which it is."""
-    keys = {person.key for person in grades.people.values()}
-    known = {lesson: ledger.students.get(system.scope(lesson), {}) for lesson in course.lessons()}
-    fitting = [lesson for lesson, ids in known.items() if not keys.isdisjoint(ids)]
-    if not chosen and fitting:
-        return fitting
-    lessons = course.lessons(chosen) if chosen else [lesson for lesson in known if known[lesson]]
-    if lessons and set(lessons).isdisjoint(fitting) and (fitting or all(map(known.get, lessons))):
-        hint = f"is for {', '.join(fitting)}" if fitting else "is for another assignment"
-        raise CourseError(
-            f"By its participant ids, {grades.sheet.path} {hint}, not {', '.join(lessons)}. "
-            "Download the worksheet of the right assignment, or change --lesson."
-        )
-    return chosen
-
-
-def _choose_columns(
-    grades: GradeSheet,
-    system: System,
-    lessons: list[str],
-    name: str | None,
-    all_needed: bool,
-    notes: Notes,
-) -> dict[str, Column]:
-    headings, chosen = grades.sheet.header, {}
-    for lesson in lessons:
-        if name:
-            found = [c for c in grades.columns if fold(name) == fold(headings[c.index])]
-            found = found or [c for c in grades.columns if fold(name) == fold(c.title)]
-        else:
-            found = [c for c in grades.columns if system.per_assignment or _names(c.title, lesson)]
-        if len(found) == 1:
-            chosen[lesson] = found[0]
-        elif found or all_needed or (not chosen and lesson == lessons[-1]):
-            choices = ", ".join(repr(headings[c.index]) for c in found or grades.columns) or "none"
-            raise CourseError(
-                f"{grades.sheet.where(headings)}: {'several columns' if found else 'no column'} "
-                f"for {name or lesson!r}. Name one with --lesson and --column, or add the "
-                f"assignment in {system.name} and download the sheet again. Columns: {choices}."
-            )
-        else:
-            notes["No column is named after these. Use --lesson and --column"].append(lesson)
-    return chosen
-
-
-def _names(title: str, lesson: str) -> bool:
-    """For 01_entropy: any title that holds that, or "Entropy", or such as "Lab 1: Entropy"."""
-    number, _, topic = lesson.partition("_")
-    numbered = rf"([^\W\d]*0*{number.lstrip('0')})?{fold(topic)}"
-    return fold(lesson) in fold(title) or bool(re.fullmatch(numbered, fold(title)))
-
-
-def _factor(sheet: Sheet, column: Column, mark: Mark, scale: bool) -> float:
-    points = column.points()
-    if not points or not mark.max_score or abs(points - mark.max_score) < 0.005:
-        return 1
-    if not scale:
-        raise CourseError(
-            f"{sheet.path}: {sheet.header[column.index]!r} is out of {points:g}, but {mark.lesson} "
-            f"is out of {mark.max_score:g}. Give --scale to convert the marks, or change the "
-            "assignment's points and download the sheet again."
-        )
-    return points / mark.max_score
 
 
 def _final_score(mark: Mark, result: Exported) -> float | None:

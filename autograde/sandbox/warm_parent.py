@@ -24,6 +24,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from autograde.limits import MEGABYTE, Limits
 from autograde.sandbox import runner
+from autograde.sandbox.shell import Shell, make_shell
 from textcat_utils import _corpora, figures
 
 if TYPE_CHECKING:
@@ -69,7 +70,7 @@ def try_confinement(scratch: Path, secrets: list[Path]) -> tuple["Confinement | 
 
 
 def become_child(
-    shell: runner.Shell,
+    shell: Shell,
     channel: int,
     scratch: Path,
     limits: Limits,
@@ -118,7 +119,7 @@ def serve(control: socket.socket, scratch: Path, limits: Limits, secrets: list[P
     os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), IPYTHONDIR=str(scratch.parent))
     tempfile.tempdir = None
     confinement, reason = try_confinement(scratch, secrets)
-    shell = runner.make_shell()
+    shell = make_shell()
     gc.freeze()  # a collection in a child would copy every page that it looked at
     control.send(json.dumps({"pid": os.getpid(), "unconfined": reason}).encode())
     while channels := socket.recv_fds(control, 16, 1)[1]:

@@ -1,5 +1,7 @@
+from unittest.mock import Mock
+
 import pytest
-from lesson_tools import master_answers, run_in_kernel, solved_notebook, with_hidden_tests
+from lesson_tools import master, master_answers, run_in_kernel, solved_notebook, with_hidden_tests
 
 
 @pytest.fixture(scope="module")
@@ -14,3 +16,14 @@ def solved(request, tmp_path_factory):
 def answers(request):
     """The master's answers, by name."""
     return master_answers(request.module.LESSON)
+
+
+@pytest.fixture(scope="module")
+def variables(request):
+    """What the lesson's cells compute. Their figures are left to the run in a kernel."""
+    namespace = {}
+    for cell in master(request.module.LESSON).cells:
+        if cell.role in ("locked", "answer", "illustration"):
+            exec(cell.source, namespace)
+            namespace["figures"] = Mock()
+    return namespace

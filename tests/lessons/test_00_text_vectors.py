@@ -1,9 +1,7 @@
 import re
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from lesson_tools import master
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from scipy.sparse import csr_array
@@ -16,17 +14,6 @@ LESSON = "00_text_vectors"
 @pytest.fixture(params=["master", "reference"])
 def f(request, answers):
     return answers if request.param == "master" else vars(vectors)
-
-
-@pytest.fixture(scope="module")
-def variables():
-    """What the lesson's cells compute. Their figures are left to the run in a kernel."""
-    namespace = {}
-    for cell in master(LESSON).cells:
-        if cell.role in ("locked", "answer", "illustration"):
-            exec(cell.source, namespace)
-            namespace["figures"] = Mock()
-    return namespace
 
 
 def test_the_worked_examples(f):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from lesson_tools import master
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 
@@ -16,53 +15,37 @@ MEASURED = {
 }
 
 
-@pytest.fixture(scope="module")
-def lesson():
-    """The lesson's variables, from a run in this process that draws nothing."""
-
-    class NoFigures:
-        def __getattr__(self, name):
-            return lambda *args, **options: None
-
-    namespace = {}
-    for cell in master(LESSON).cells:
-        if cell.role in ("locked", "answer", "illustration"):
-            exec(cell.source, namespace)
-            namespace["figures"] = NoFigures()
-    return namespace
-
-
-def test_the_svm_reproduces_the_published_micro_average(lesson):
-    assert lesson["published"].loc["micro, all 90"].tolist() == [72.3, 87.5]
-    assert lesson["measured"].loc["micro, all 90", "SVM"] == approx(87.5, abs=1.5)
+def test_the_svm_reproduces_the_published_micro_average(variables):
+    assert variables["published"].loc["micro, all 90"].tolist() == [72.3, 87.5]
+    assert variables["measured"].loc["micro, all 90", "SVM"] == approx(87.5, abs=1.5)
 
 
 @pytest.mark.parametrize(("learner", "macro"), [("Naive Bayes", 19.4), ("SVM", 67.5)])
-def test_the_measured_table(lesson, learner, macro):
-    assert lesson["measured"][learner].tolist() == approx(MEASURED[learner], abs=0.051)
-    averages = reuters.overall_break_even(lesson["Y_test"], lesson["test_scores"][learner])
+def test_the_measured_table(variables, learner, macro):
+    assert variables["measured"][learner].tolist() == approx(MEASURED[learner], abs=0.051)
+    averages = reuters.overall_break_even(variables["Y_test"], variables["test_scores"][learner])
     assert averages == approx((macro / 100, MEASURED[learner][-1] / 100), abs=5.1e-4)
 
 
-def test_the_differences_from_the_published_table(lesson):
-    difference = (lesson["measured"] - lesson["published"]).round(1)
+def test_the_differences_from_the_published_table(variables):
+    difference = (variables["measured"] - variables["published"]).round(1)
     assert difference.abs().max(axis=None) == 13.7
     assert difference.loc[["corn", "interest"], "SVM"].tolist() == [-2.1, 7.6]
     assert (difference["Naive Bayes"] > 0).sum() == 8
 
 
-def test_the_corpus_is_as_the_prose_says(lesson):
-    sizes = dict(zip(lesson["all_topics"], lesson["Y_test"].sum(axis=0)))
-    assert lesson["counts"].shape == (7769, 26283)
-    assert lesson["Y_test"].shape == (3019, 90)
+def test_the_corpus_is_as_the_prose_says(variables):
+    sizes = dict(zip(variables["all_topics"], variables["Y_test"].sum(axis=0)))
+    assert variables["counts"].shape == (7769, 26283)
+    assert variables["Y_test"].shape == (3019, 90)
     assert (sum(sizes.values()), sizes["corn"], sizes["interest"]) == (3744, 56, 131)
     assert 0.45 < (sizes["earn"] + sizes["acq"]) / 3744 < 0.5
-    rare = lesson["Y_train"].sum(axis=0) < 20
-    assert (lesson["by_topic"]["Naive Bayes"][rare] == 0).mean() > 0.5
+    rare = variables["Y_train"].sum(axis=0) < 20
+    assert (variables["by_topic"]["Naive Bayes"][rare] == 0).mean() > 0.5
 
 
-def test_the_curves_depart_from_the_folklore(lesson):
-    names, curves = list(lesson["learners"]), lesson["curves"]
+def test_the_curves_depart_from_the_folklore(variables):
+    names, curves = list(variables["learners"]), variables["curves"]
     runs = [[points for (_, by), points in curves.items() if by == name] for name in names]
     f1, break_even = np.mean(runs, axis=(1, 2)).T  # each by size and learner
     assert [names[i] for i in f1.argmax(axis=1)] == ["Naive Bayes", "tree", "tree", *["SVM"] * 3]
@@ -72,12 +55,12 @@ def test_the_curves_depart_from_the_folklore(lesson):
     assert f1[-1, 0] <= f1[-2, 0]
 
 
-def test_only_the_svm_with_the_whole_pool_beats_the_grain_rule(lesson):
-    rule = lesson["quality"]["grain"][2]
+def test_only_the_svm_with_the_whole_pool_beats_the_grain_rule(variables):
+    rule, curves = variables["quality"]["grain"][2], variables["curves"]
     winners = [
         (name, size)
-        for name in lesson["learners"]
-        for size, (f1, _) in zip(lesson["sizes"], lesson["curves"]["grain", name].mean(axis=0))
+        for name in variables["learners"]
+        for size, (f1, _) in zip(variables["sizes"], curves["grain", name].mean(axis=0))
         if f1 > rule
     ]
     assert rule == approx(0.91, abs=0.005)
@@ -108,7 +91,7 @@ def test_a_sound_pipeline_is_far_above_the_highest_target(answers, source):
     assert np.mean(scores) - 4 * np.std(scores) > max(definitions.TARGETS)
 
 
-def test_the_marks_follow_the_quality_of_the_pipeline(lesson):
+def test_the_marks_follow_the_quality_of_the_pipeline(variables):
     def best_topic_only(texts, topic_lists, new_texts):
         return [[topic] for topic in definitions.single_label(texts, topic_lists, new_texts)]
 
@@ -124,6 +107,6 @@ def test_the_marks_follow_the_quality_of_the_pipeline(lesson):
         return round(6 * judge_namespace(spec, {"topic_pipeline": pipeline}).share)
 
     assert marks(every_topic) == marks(always_grain) == 0
-    assert marks(lesson["baseline_pipeline"]) == 1
+    assert marks(variables["baseline_pipeline"]) == 1
     assert 1 <= marks(best_topic_only) <= 3
-    assert marks(lesson["topic_pipeline"]) == 6
+    assert marks(variables["topic_pipeline"]) == 6

@@ -15,13 +15,12 @@ from matplotlib.figure import Figure
 
 __all__ = ["bars", "curves"]
 
-BLUE, ORANGE, GREEN, PINK, YELLOW, SKY, GREY = (
+BLUE, ORANGE, GREEN, PINK, YELLOW, GREY = (
     "#0072B2",
     "#D55E00",
     "#009E73",
     "#CC79A7",
     "#E69F00",
-    "#56B4E9",
     "#777777",
 )
 MARKERS = "osD^vPX"

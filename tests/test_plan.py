@@ -4,30 +4,46 @@ import pickle
 import sys
 
 import pytest
-from class_tools import as_bytes, code, insert_after, run, solved
+from class_tools import as_bytes, cell, code, insert_after, run, solved
 from lesson_tools import key_of
 
 from autograde.grading.plan import plan_cells
+from autograde.grading.submission import grade_submission
 from autograde.intake.choosing import choose_work
 from autograde.limits import Limits
 
 LESSON = "05_soft_margin"
 # The lesson's closing cross-validation has a variable of this helper's name.
 WITH_A_HELPER = """
-def accuracies(models, X, y): ...
-def svm_accuracy(model, X, y): ...
-def svm_choose_c(models, X, y): return accuracies(models, X, y)
+def accuracies(models, X, y):
+    return {C: svm_accuracy(model, X, y) for C, model in sorted(models.items())}
+
+def svm_choose_c(models, X, y):
+    found = accuracies(models, X, y)
+    return max(found, key=found.get)
 """
 
 
-@pytest.mark.parametrize("goes_on_below", [False, True])
-def test_a_closing_illustration_runs_only_if_an_answer_is_taken_after_it(goes_on_below):
-    key, notebook = key_of(LESSON), solved(LESSON, svm_choose_c=WITH_A_HELPER)
-    if goes_on_below:
-        insert_after(notebook, "svm_choose_c-test", code(WITH_A_HELPER))
-    _, work = choose_work({"a.ipynb": as_bytes(notebook)}, key.master, key.names, Limits())
+@pytest.fixture
+def files():
+    """The answer is wrong at its test cell, and mended below it."""
+    notebook = solved(LESSON)
+    cell(notebook, "svm_choose_c-answer")["source"] += "\nsvm_choose_c = lambda *given: 0"
+    insert_after(notebook, "svm_choose_c-test", code(WITH_A_HELPER))
+    return {f"{LESSON}.ipynb": as_bytes(notebook)}
+
+
+def test_a_name_shared_with_a_closing_illustration_does_not_make_it_run(files):
+    key = key_of(LESSON)
+    _, work = choose_work(files, key.master, key.names, Limits())
     plan = plan_cells(work.cells, key.names, everything=False)
-    assert any(cell.role == "illustration" for cell in plan) == goes_on_below
+    assert "illustration" not in {each.role for each in plan}
+
+
+@pytest.mark.parametrize("render", [False, True])
+def test_a_closing_illustration_does_not_undo_a_helper(files, launcher, render):
+    result = grade_submission(key_of(LESSON), files, launcher, render=render).result
+    assert {exercise.state for exercise in result.exercises} == {"right"}
 
 
 def test_a_worker_can_unpack_a_key_without_the_slow_imports(tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograde.grading.plan import the_work
 from autograde.intake.reading import NeedsReview
 from autograde.intake.rebuild import Cell
 from autograde.sandbox.launch import Launcher
@@ -16,6 +17,7 @@ from textcat_utils._checking.results import clipped
 from textcat_utils._checking.spec import Spec
 
 WHOLE_CELL = -1
+END = "end of the work"  # a snapshot's name, as is each exercise's id
 USED_UP = ("MemoryError", "OSError")
 
 
@@ -62,10 +64,10 @@ class NotebookRun:
     def run_cases(
         self, spec: Spec, seconds: float, *, at_test: bool, stand_in: Any = None
     ) -> list[Any] | Stopped:
-        """A reply per case, with the names as they were at the test cell or at the very end."""
+        """A reply per case, with the names as they were at the test cell or at the work's end."""
         request = {
             "cases": [[case.call, case.uses, case.arguments] for case in spec.cases],
-            "at": spec.id if at_test else None,
+            "at": spec.id if at_test else END,
             "stand_in": stand_in,
         }
         session = self.start()
@@ -104,7 +106,11 @@ class NotebookRun:
             self._running: tuple[Cell, int] | None = None
             try:
                 self._session.send(self.settings)
-                for cell in self.plan:
+                work = the_work(self.plan)
+                for cell in work:
+                    self._run_cell(self._session, cell)
+                self._session.send({"snapshot": END})
+                for cell in self.plan[len(work) :]:
                     self._run_cell(self._session, cell)
             except Stopped as stop:
                 if self._is_to_blame(stop):

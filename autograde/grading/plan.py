@@ -17,15 +17,14 @@ def plan_cells(
     code = _stubs_first([cell for cell in cells if cell.is_code], names)
     if everything:
         return code
-    answers = [name for defined in names.values() for name in defined]
-    needed = supporting_cells(code, answers)
-    closing = list(itertools.takewhile(_only_illustrates, reversed(code)))
-    # The closing illustrations run too late to matter, unless an answer is taken again at the end.
-    if not needed.isdisjoint(closing) and not any(
-        continues_after_test(code, exercise, its) for exercise, its in names.items()
-    ):
-        needed = supporting_cells(code[: -len(closing)], answers)
-    return [cell for cell in code if not _only_illustrates(cell) or cell in needed]
+    work = the_work(code)
+    needed = supporting_cells(work, [name for defined in names.values() for name in defined])
+    return [cell for cell in work if not _only_illustrates(cell) or cell in needed]
+
+
+def the_work(code: list[Cell]) -> list[Cell]:
+    """Less the closing illustrations. Answers are taken before those, so no mark rests on them."""
+    return list(itertools.dropwhile(_only_illustrates, reversed(code)))[::-1]
 
 
 def _only_illustrates(cell: Cell) -> bool:
@@ -54,7 +53,7 @@ def continues_after_test(plan: list[Cell], exercise: str, names: Sequence[str]) 
     """Whether the student's work on an exercise goes on below its test cell."""
     test = next(i for i, c in enumerate(plan) if c.role == "test" and _exercise(c) == exercise)
     later = [cell for cell in plan[test:] if cell.own or cell.role == "locked"]
-    return bool(later) and not supporting_cells(plan, names).isdisjoint(later)
+    return bool(later) and not supporting_cells(the_work(plan), names).isdisjoint(later)
 
 
 def _exercise(cell: Cell) -> str:

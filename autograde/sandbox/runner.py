@@ -91,9 +91,9 @@ class Runner:
         )
         self.reply({"outputs": capture.outputs, "error": described})
 
-    def run_cases(self, cases: list[Any], at: str | None, stand_in: list[Any] | None) -> None:
+    def run_cases(self, cases: list[Any], at: str, stand_in: list[Any] | None) -> None:
         namespace = self.shell.user_ns
-        content = dict(self.snapshots[at] if at else namespace)
+        content = dict(self.snapshots[at])
         if stand_in:
             content |= stand_ins(*stand_in)
         with showing(namespace, content):

@@ -1,22 +1,5 @@
-"""Make nbgrader's commands and Formgrader's buttons use this grader and its feedback pages.
+"""A promised name, which every course's nbgrader_config.py imports."""
 
-A course's nbgrader_config.py calls `configure`. Assignments that are not lessons of ours are
-handled as nbgrader always handles them.
-"""
-
-from pathlib import Path
-
-from traitlets.config import Config
+from autograde.integrations.nbgrader.configuration import configure
 
 __all__ = ["configure"]
-
-
-def configure(c: Config, config_file: str) -> None:
-    # Steps are named, not imported: JupyterLab and every nbgrader command read this configuration.
-    steps = "autograde.course.nbgrader_steps"
-    if "root" not in c.CourseDirectory:
-        c.CourseDirectory.root = str(Path(config_file).resolve().parent)
-    c.Autograde.sanitize_preprocessors = [f"{steps}.Sanitize"]
-    c.Autograde.autograde_preprocessors = [f"{steps}.Grade"]
-    c.GenerateAssignment.preprocessors = [f"{steps}.Generate"]
-    c.GenerateFeedback.exporter_class = "autograde.reports.exporter.FeedbackExporter"

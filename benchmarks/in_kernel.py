@@ -9,7 +9,7 @@ import nbclient
 import nbformat
 from measure import print_row
 
-from autograde.masters import master_path, read_master
+from autograde.course.catalogue import shipped_catalogue
 
 # Runs last in the kernel: moves each control to both ends of its range, and times the redraws.
 MOVE_THE_CONTROLS = """
@@ -38,11 +38,8 @@ def duration(cell: nbformat.NotebookNode) -> float:
 
 
 def main(lesson: str) -> None:
-    master = read_master(master_path(lesson))
-    notebook = nbformat.from_dict(master.student_version())
-    for cell, ours in zip(notebook.cells, master.cells):
-        if ours.role == "answer":
-            cell.source = ours.source
+    [master] = shipped_catalogue().find(lesson).masters
+    notebook = nbformat.from_dict(master.solved_version())
     notebook.cells.append(nbformat.v4.new_code_cell(MOVE_THE_CONTROLS))
     start = time.perf_counter()
     nbclient.NotebookClient(notebook, extra_arguments=["--log-level=ERROR"]).execute()

@@ -14,11 +14,10 @@ from pathlib import Path
 import psutil
 from nbgrader.api import Gradebook
 
+from autograde.cli.demo.simulate import simulated_notebook
+from autograde.course.files import write_whole
 from autograde.course.folder import open_course
 from autograde.course.init import init_course
-from autograde.demo.simulate import simulated_notebook
-from autograde.files import write_whole
-from autograde.masters import read_master
 
 # In each five simulated students: one is right throughout, three partly, one hands in a blank.
 SKILLS = (1, 0.85, 0.7, 0.5, 0)
@@ -56,10 +55,11 @@ def make_class(root: Path, lesson: str, size: int) -> list[str]:
     """A course of simulated students. No two share an answer's text, so no cache can flatter us."""
     init_course(root, [lesson])
     course = open_course(root)
-    master = read_master(course.master_path(lesson))
+    [taken] = course.lessons([lesson])
+    [master] = taken.masters
     students = [f"simulated-{number:04}" for number in range(size)]
     for number, student in enumerate(students):
-        notebook = simulated_notebook(master, SKILLS[number % len(SKILLS)], random.Random(student))
+        notebook = simulated_notebook(taken, SKILLS[number % len(SKILLS)], random.Random(student))
         for cell, ours in zip(notebook["cells"], master.cells):
             if ours.role == "answer" and cell["source"] != ours.blank:
                 cell["source"] += f"\n# by {student}"

@@ -18,16 +18,14 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from measure import print_header, print_row, usable_cores
 
-from autograde.course.keys import make_key
-from autograde.exercises import lesson_ids
-from autograde.grading.key import Key
+from autograde.course.catalogue import shipped_catalogue
+from autograde.grading.key import AnswerKey
+from autograde.grading.limits import TextcatLimits
+from autograde.grading.sandbox.launch import Launcher, make_launcher
 from autograde.grading.submission import grade_submission
-from autograde.limits import Limits
-from autograde.masters import master_path, read_master
-from autograde.sandbox.launch import Launcher, make_launcher
 
 EXPLAINED = Path(__file__).with_name("equivalent_mutants")
-LIMITS = Limits(case_seconds=2, memory_mb=1024)  # many mutants never end
+LIMITS = TextcatLimits(case_seconds=2, memory_mb=1024)  # many mutants never end
 # All of Cosmic Ray's operators but two, which must be told which variables to act on.
 OPERATORS = [
     operator()
@@ -55,13 +53,13 @@ def mutants(source: str) -> Iterator[tuple[str, str]]:
                 yield mutant.splitlines()[number - 1].strip(), mutant
 
 
-def survives(key: Key, exercise: str, answer: str, launcher: Launcher) -> bool:
+def survives(key: AnswerKey, exercise: str, answer: str, launcher: Launcher) -> bool:
     notebook = key.master.student_version()
     for cell, ours in zip(notebook["cells"], key.master.cells):
         if ours.role == "answer":
             cell["source"] = answer if ours.exercise == exercise else ours.source
     its_own = {id: key.specs[id] for id in (*key.specs[exercise].needs, exercise)}
-    files = {f"{key.master.lesson}.ipynb": json.dumps(notebook).encode()}
+    files = {f"{key.master.name}.ipynb": json.dumps(notebook).encode()}
     result = grade_submission(replace(key, specs=its_own), files, launcher).result
     if result.reasons:
         raise RuntimeError(f"A mutant of {exercise} was not graded: {result.reasons}\n{answer}")
@@ -70,7 +68,7 @@ def survives(key: Key, exercise: str, answer: str, launcher: Launcher) -> bool:
 
 def try_lesson(lesson: str) -> tuple[int, list[tuple[str, str]]]:
     """How many mutants there were, and the exercise and changed line of each survivor."""
-    key = make_key(read_master(master_path(lesson)), "the mutants' secret")
+    [key] = shipped_catalogue().find(lesson).answer_keys("the mutants' secret")
     count, survivors = 0, []
     with contextlib.closing(make_launcher(LIMITS)) as launcher:
         for exercise, cell in key.master.by_exercise("answer").items():
@@ -84,8 +82,8 @@ def try_lesson(lesson: str) -> tuple[int, list[tuple[str, str]]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lesson", action="append", choices=lesson_ids())
-    lessons = parser.parse_args().lesson or lesson_ids()
+    parser.add_argument("--lesson", action="append", choices=list(shipped_catalogue().lessons))
+    lessons = parser.parse_args().lesson or list(shipped_catalogue().lessons)
     total, alive, faults = 0, 0, []
     print_header("Lesson", "Mutants", "Lose marks", "Survive")
     with ProcessPoolExecutor(min(len(usable_cores()), len(lessons))) as pool:

@@ -29,8 +29,8 @@ from measure import (
     usable_cores,
 )
 
-from autograde.exercises import lesson_ids
-from autograde.version import PACKAGE
+from autograde.course.catalogue import shipped_catalogue
+from autograde.grading.version import PACKAGE
 
 CLASS = 300
 ROUNDS = 3
@@ -130,7 +130,7 @@ def students_waits() -> None:
     for call in ("load_polarity()", "load_reuters()"):
         print_row(f"`{call}`", fresh("from textcat_utils import *", call))
     print_header("Lesson", "Run All", "Peak memory", "Slowest check", "Slowest redraw")
-    for lesson in lesson_ids():
+    for lesson in list(shipped_catalogue().lessons):
         subprocess.run(
             [sys.executable, Path(__file__).with_name("in_kernel.py"), lesson], check=True
         )
@@ -139,14 +139,14 @@ def students_waits() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["nbgrader", "scaling", "students"])
-    parser.add_argument("--lesson", action="append", choices=lesson_ids())
+    parser.add_argument("--lesson", action="append", choices=list(shipped_catalogue().lessons))
     options = parser.parse_args()
     # Without bytecode, every kernel compiles its libraries anew, and the baseline is twice as slow.
     for code in (sysconfig.get_path("purelib"), PACKAGE, PACKAGE.with_name("textcat_utils")):
         compileall.compile_dir(code, quiet=2, workers=0)
     with tempfile.TemporaryDirectory() as name:
         if options.only in (None, "nbgrader"):
-            against_nbgrader(Path(name), options.lesson or lesson_ids())
+            against_nbgrader(Path(name), options.lesson or list(shipped_catalogue().lessons))
         if options.only in (None, "scaling"):
             scaling(Path(name), (options.lesson or ["03_naive_bayes"])[0])
     if options.only in (None, "students"):

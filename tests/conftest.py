@@ -18,9 +18,21 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def launcher():
-    from autograde.limits import Limits
-    from autograde.sandbox.launch import make_launcher
+    from autograde.grading.limits import TextcatLimits
+    from autograde.grading.sandbox.launch import make_launcher
 
-    launcher = make_launcher(Limits())
+    launcher = make_launcher(TextcatLimits())
     yield launcher
     launcher.close()
+
+
+@pytest.fixture(scope="session")
+def student_python(tmp_path_factory):
+    """Of an environment that holds the kit and what it declares, and so no `autograde`."""
+    from environments import declared_needs, install
+
+    from autograde.integrations.kit import kit_files, write_kit
+
+    folder = tmp_path_factory.mktemp("student")
+    write_kit(folder / "kit", kit_files())
+    return install(folder / "kit", declared_needs(folder / "kit"), folder / "env") / "python"

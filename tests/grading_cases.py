@@ -10,9 +10,7 @@ from dataclasses import dataclass
 
 import nbformat
 from class_tools import FULL, LESSON, as_bytes, cell, code, insert_after, prose, solved
-from lesson_tools import master, solved_notebook
-
-from autograde.masters import master_path
+from lesson_tools import master, master_path, solved_notebook
 
 LIMITS = {"cell_seconds": 6, "case_seconds": 3, "memory_mb": 400, "disk_mb": 20, "processes": 8}
 NAME = f"{LESSON}.ipynb"

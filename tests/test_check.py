@@ -10,8 +10,8 @@ import scipy.sparse
 from lesson_tools import master_answers
 
 from textcat_utils import check, hint
-from textcat_utils._checking import inputs, results
 from textcat_utils._selfcheck import diagnose
+from textcat_utils.checking import inputs, results
 
 
 def told(exercise, source):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from class_tools import LESSON, gradebook_rows, run
 
-from autograde.demo import make_demo
+from autograde.cli.demo import make_demo
 
 pytestmark = pytest.mark.slow
 STUDENTS = 24
@@ -36,9 +36,11 @@ def test_a_killed_grader_loses_nothing_and_a_new_run_finishes(tmp_path):
     undisturbed = shutil.copytree(fresh, tmp_path / "undisturbed")
     run("textcat", "grade", undisturbed)
     expected, rng = gradebook_rows(undisturbed), random.Random(0)
+    families = []
     for kill in range(int(os.environ.get("TEXTCAT_KILLS", 2))):
         root = shutil.copytree(fresh, tmp_path / f"killed-{kill}")
         family = kill_at_a_random_moment(root, rng)
+        families += family
         survived = gradebook_rows(root)
         students = {row[0] for row in survived}
         assert survived == {row for row in expected if row[0] in students} != expected
@@ -47,3 +49,4 @@ def test_a_killed_grader_loses_nothing_and_a_new_run_finishes(tmp_path):
         for file in undisturbed.glob("autograded/*/*/*"):
             assert (root / file.relative_to(undisturbed)).read_bytes() == file.read_bytes()
         assert [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
+    assert families  # or no kill came late enough to show that

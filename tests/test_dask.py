@@ -11,8 +11,8 @@ from class_tools import LESSON, gradebook_rows, hand_in, run
 from distributed import Client
 from grading_cases import CASES
 
-from autograde.demo import make_demo
-from autograde.masters import CHECKOUT
+from autograde.cli.demo import make_demo
+from autograde.course.catalogue import CHECKOUT
 
 pytestmark = pytest.mark.slow
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

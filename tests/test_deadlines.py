@@ -14,9 +14,10 @@ from autograde.cli import app
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
 from autograde.course.gradebook import open_gradebook
-from autograde.course.times import read_time, stored
-from autograde.errors import CourseError
-from autograde.late import DAY, PerDay
+from autograde.course.times import read_deadline, stored
+from autograde.grading.errors import CourseError
+from autograde.integrations.nbgrader.late import DAY
+from autograde.late import PerDay
 
 DUE = "2027-02-05 17:00 Europe/Paris"  # 16:00 UTC
 POLICY = 'c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"\nc.PerDay.percent = 25\n'
@@ -135,7 +136,7 @@ def test_a_faulty_policy_is_named(course):
     ],
 )
 def test_one_moment_however_it_is_written(text):
-    assert stored(read_time(text, default_zone="Asia/Tokyo")) == datetime(2027, 7, 5, 15)
+    assert stored(read_deadline(text, default_zone="Asia/Tokyo")) == datetime(2027, 7, 5, 15)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +153,7 @@ def test_one_moment_however_it_is_written(text):
 )
 def test_an_unclear_time_is_refused(text, message):
     with pytest.raises(CourseError, match=message):
-        read_time(text)
+        read_deadline(text)
 
 
 @given(
@@ -162,9 +163,9 @@ def test_an_unclear_time_is_refused(text, message):
 def test_a_local_time_is_read_back_as_the_same_moment(utc, zone):
     utc = utc.replace(microsecond=0)
     local = utc.replace(tzinfo=ZoneInfo("UTC")).astimezone(ZoneInfo(zone))
-    assert stored(read_time(local.isoformat())) == utc
+    assert stored(read_deadline(local.isoformat())) == utc
     if (local - timedelta(hours=2)).utcoffset() == (local + timedelta(hours=2)).utcoffset():
-        assert stored(read_time(f"{local:%Y-%m-%d %H:%M:%S} {zone}")) == utc
+        assert stored(read_deadline(f"{local:%Y-%m-%d %H:%M:%S} {zone}")) == utc
 
 
 @given(st.integers(0, 100), st.integers(1, 20 * DAY), st.integers(0, DAY))

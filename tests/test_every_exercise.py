@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import pytest
 from class_tools import as_bytes, solved
-from lesson_tools import key_of, master, master_answers
+from lesson_tools import exercises_of, key_of, lesson_ids, master, master_answers
 
 from autograde.authoring.compile import compile_exercise, mistake_source
-from autograde.demo.simulate import mistaken_answer
-from autograde.exercises import exercises_of, lesson_ids
+from autograde.cli.demo.simulate import mistaken_answer
 from autograde.grading.submission import grade_submission
-from textcat_utils._checking.verdict import judge_namespace
 from textcat_utils._selfcheck import diagnose
+from textcat_utils.checking.verdict import judge_namespace
 
 EXERCISES = [
     pytest.param(lesson, exercise, id=f"{lesson}-{exercise.id}")

@@ -2,6 +2,9 @@
 
 import csv
 import json
+import os
+import subprocess
+import time
 
 import nbformat
 import psutil
@@ -13,7 +16,18 @@ from nbgrader.api import Gradebook
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def scratch(tmp_path_factory):
+    """The grader's temporary folder. All that it starts has this in its environment."""
+    return tmp_path_factory.mktemp("scratch")
+
+
+def started_in(scratch):
+    processes = psutil.process_iter(["environ", "cmdline"])
+    return [p.info["cmdline"] for p in processes if str(scratch) in str(p.info["environ"])]
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, scratch):
     course = make_course(tmp_path_factory.mktemp("class"), **LIMITS)
     for case in CASES.values():
         hand_in(course, case.name, case.make(course))
@@ -22,7 +36,11 @@ def course(tmp_path_factory):
     with Gradebook(course.directory.db_url) as book:
         book.add_student("absent", last_name="King, Jr.", first_name="=1+1")
     before = submitted_bytes(course)
-    run("textcat", "grade", course.root, "--jobs", 2)
+    command, seen = ["textcat", "grade", course.root, "--jobs", "2"], False
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as grader:
+        while not seen and grader.poll() is None:  # or finding none afterwards would prove nothing
+            seen = "sandbox.warm_parent" in str(started_in(scratch))
+    assert seen and grader.returncode == 0
     assert submitted_bytes(course) == before
     return course
 
@@ -84,9 +102,12 @@ def test_a_flood_of_output_is_cut(course):
     assert "The output is cut here" in marked_notebook(course, "flood").read_text()
 
 
-def test_nothing_is_left_running(course):
-    for process in psutil.process_iter(["cmdline", "environ"]):
-        assert str(course.root) not in str(process.info)
+def test_nothing_is_left_running(course, scratch):
+    give_up = time.monotonic() + 60  # the warm parents end when they notice that the judge has
+    while started_in(scratch) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    assert started_in(scratch) == []
+    assert list(scratch.iterdir()) == []
 
 
 def test_nbgrader_reads_the_same_marks(course):

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 from class_tools import as_bytes, code, insert_after
-from lesson_tools import key_of, master
+from lesson_tools import key_of, lesson_ids, master
 
-from autograde.exercises import lesson_ids
 from autograde.grading.submission import grade_submission
 
 ANSWERS = Path(__file__).with_name("independent_answers")

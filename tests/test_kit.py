@@ -1,19 +1,19 @@
-"""The kit holds all that students get, and nothing else."""
+"""The kit holds all that students get, and nothing else.
 
-import sys
+tests/lessons runs every lesson in an environment that holds only the kit and what it declares.
+"""
+
 import tomllib
 
-import nbformat
 import pytest
-from class_tools import LESSON, make_course, run
-from lesson_tools import solved_notebook
+from class_tools import LESSON, make_course
+from lesson_tools import lesson_ids
 from typer.testing import CliRunner
 
 from autograde.cli import app
-from autograde.errors import CourseError
-from autograde.exercises import exercises_of, lesson_ids
-from autograde.kit import kit_files, write_kit
-from autograde.masters import CHECKOUT
+from autograde.course.catalogue import CHECKOUT
+from autograde.grading.errors import CourseError
+from autograde.integrations.kit import kit_files, write_kit
 
 NOTEBOOK = f"notebooks/{LESSON}/{LESSON}.ipynb"
 
@@ -69,27 +69,5 @@ def test_an_update_keeps_edits_and_earlier_lessons_and_drops_stale_code(tmp_path
 def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
     (tmp_path / "solutions").mkdir()
     with pytest.raises(CourseError, match="holds solutions"):
-        write_kit(tmp_path, kit_files([]))
+        write_kit(tmp_path, kit_files())
     assert contents(tmp_path) == {}
-
-
-@pytest.mark.slow
-def test_every_lesson_works_in_a_fresh_environment(tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    kit(tmp_path / "kit")
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    scripts = tmp_path / "env" / "bin"
-    monkeypatch.setenv("PATH", f"{scripts}:/usr/bin:/bin")
-    constraints = ["--constraint", CHECKOUT / "constraints.txt"]
-    run(scripts / "pip", "install", "--no-compile", *constraints, tmp_path / "kit")
-    for lesson in lesson_ids():
-        notebook = nbformat.from_dict(solved_notebook(lesson))
-        absent = "import importlib.util\nassert not importlib.util.find_spec('autograde')"
-        notebook.cells.append(nbformat.v4.new_code_cell(absent))
-        nbformat.write(notebook, path := tmp_path / "kit" / "notebooks" / lesson / "solved.ipynb")
-        run(scripts / "jupyter", "execute", "--inplace", path, cwd=tmp_path)  # fails on any error
-        tests = [cell for cell in nbformat.read(path, 4).cells if cell.id.endswith("-test")]
-        assert len(tests) == len(exercises_of(lesson))
-        assert all(": right." in cell.outputs[0].data["text/plain"] for cell in tests), lesson

@@ -14,9 +14,9 @@ from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
 from autograde.course.submitted import find_submissions
-from autograde.errors import CourseError
-from autograde.lms import archive, attempts
-from autograde.lms.times import read_time
+from autograde.course.times import read_time
+from autograde.grading.errors import CourseError
+from autograde.integrations.lms import archive, attempts
 
 SECOND = "02_decision_trees"
 WORKSHEET = 'Identifier,"Full name","Email address",Grade,"Last modified (submission)"\n'

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
 
 MAX, KING, NUNEZ = 26, "23.5", "22.5"  # the written answers get 1.5, and Núñez is an hour late
 NOTEBOOK = f"{LESSON}.ipynb"

@@ -7,10 +7,10 @@ import pytest
 from class_tools import as_bytes, cell, code, insert_after, run, solved
 from lesson_tools import key_of
 
+from autograde.grading.intake.choosing import choose_work
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.plan import plan_cells
 from autograde.grading.submission import grade_submission
-from autograde.intake.choosing import choose_work
-from autograde.limits import Limits
 
 LESSON = "05_soft_margin"
 # The lesson's closing cross-validation has a variable of this helper's name.
@@ -35,7 +35,7 @@ def files():
 
 def test_a_name_shared_with_a_closing_illustration_does_not_make_it_run(files):
     key = key_of(LESSON)
-    _, work = choose_work(files, key.master, key.names, Limits())
+    _, work = choose_work(files, key.master, key.names, TextcatLimits())
     plan = plan_cells(work.cells, key.names, everything=False)
     assert "illustration" not in {each.role for each in plan}
 

@@ -9,13 +9,12 @@ from class_tools import LESSON, as_bytes, code, prose, solved
 from grading_cases import NAME, strip_metadata
 from hypothesis import given
 from hypothesis import strategies as st
-from lesson_tools import key_of, master
+from lesson_tools import key_of, lesson_ids, master
 
-from autograde.exercises import lesson_ids
 from autograde.grading.submission import grade_submission
-from textcat_utils._checking import results
-from textcat_utils._checking.describe import describe_failure
-from textcat_utils._checking.verdict import judge
+from textcat_utils.checking import results
+from textcat_utils.checking.describe import describe_failure
+from textcat_utils.checking.verdict import judge
 
 SCRATCH = [
     "print('trying things')",

@@ -18,23 +18,22 @@ from class_tools import (
     solved,
 )
 from grading_cases import NAME, NATURAL_LOG, WITHOUT_ENTROPY, WRITTEN, without
-from lesson_tools import key_of
+from lesson_tools import key_of, master_path
 from nbgrader.api import Gradebook
 
-from autograde.course import init, keys
+from autograde.course import keys
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
-from autograde.errors import CourseError
+from autograde.course.new import new_lesson
 from autograde.grading import worker
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.submission import grade_submission
-from autograde.limits import Limits
-from autograde.masters import master_path
 
 
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("template"))
-    keys.packed_key(course, LESSON)
+    keys.packed_keys(course, course.catalogue().find(LESSON))
     return course.root
 
 
@@ -125,7 +124,6 @@ def test_changed_points_make_results_stale(course):
     def five_points(notebook):
         test = cell(notebook, "entropy-test")
         test.metadata.nbgrader.points = 5
-        test.source = test.source.replace("points=3", "points=5")
 
     edit_master(course, five_points)
     assert marks_of(course)["s1"].status == "review"
@@ -133,11 +131,10 @@ def test_changed_points_make_results_stale(course):
     assert marks_of(course)["s1"].autograded == (FULL + 2, FULL + 2)
 
 
-def test_a_changed_exercise_module_makes_results_stale(course, tmp_path, monkeypatch):
-    package = shutil.copytree(keys.PACKAGE, tmp_path / "autograde")
-    monkeypatch.setattr(keys, "PACKAGE", package)
+def test_a_changed_exercise_module_makes_results_stale(course):
+    _, [copy] = new_lesson(course, LESSON)
     assert grade_course(course).graded == 0
-    with (package / "exercises" / f"lesson_{LESSON}.py").open("a") as module:
+    with copy.open("a") as module:
         module.write("# a changed case\n")
     assert (marks_of(course)["s1"].score, marks_of(course)["s1"].outdated) == (FULL, True)
     assert grade_course(course).graded == 1
@@ -162,25 +159,9 @@ def test_an_exercise_can_be_dropped_and_added_while_marks_exist(course):
 def test_a_cell_with_manual_marks_is_not_dropped(course):
     mark_by_hand(course, WRITTEN, 2)
     edit_master(course, lambda nb: without(nb, WRITTEN))
-    with pytest.raises(CourseError, match="holds manual marks"):
-        grade_course(course)
+    assert "holds manual marks" in grade_course(course).faults[LESSON]
     with Gradebook(course.directory.db_url) as book:
         assert book.find_submission(LESSON, "s1").score == FULL + 2
-
-
-def test_init_updates_a_master_unless_it_was_edited(course, tmp_path, monkeypatch):
-    secret, newer = course.secret, tmp_path / NAME
-    newer.write_text(
-        master_path(LESSON).read_text().replace("A news story arrives", "News arrives")
-    )
-    monkeypatch.setattr(init, "master_path", lambda lesson: newer)
-    assert init.init_course(course.root, [LESSON]) == {LESSON: "updated"}
-    assert "News arrives" in (course.path("release", ".", LESSON) / NAME).read_text()
-    edit_master(course, lambda nb: nb.cells.append(nbformat.v4.new_markdown_cell("Our own note")))
-    assert init.init_course(course.root, [LESSON]) == {LESSON: "kept your edited master"}
-    assert "Our own note" in (course.path("release", ".", LESSON) / NAME).read_text()
-    grade_course(course)
-    assert (open_course(course.root).secret, marks_of(course)["s1"].score) == (secret, FULL)
 
 
 def test_a_second_grader_refuses(course):
@@ -218,7 +199,7 @@ def test_rendering_draws_the_figures_and_gives_the_same_marks(course):
 
 
 def test_illustrations_that_use_up_the_time_cost_no_mark(launcher, monkeypatch):
-    monkeypatch.setattr(launcher, "limits", Limits(submission_seconds=3))
+    monkeypatch.setattr(launcher, "limits", TextcatLimits(submission_seconds=3))
     slow_drawing = code("import time\nfigures.class_mix = lambda entropy: time.sleep(60)")
     files = {NAME: as_bytes(insert_after(solved(), "setup-01", slow_drawing))}
     result = grade_submission(key_of(LESSON), files, launcher, render=True).result

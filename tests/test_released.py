@@ -15,11 +15,10 @@ import pytest
 import typer
 from class_tools import LESSON, hand_in, marks_of, run, solved
 from grading_cases import WRITTEN
-from lesson_tools import master
+from lesson_tools import exercises_of, lesson_ids, master
 
 from autograde.cli import app
 from autograde.course.folder import open_course
-from autograde.exercises import exercises_of, lesson_ids
 
 RELEASED = Path(__file__).with_name("released")
 SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
@@ -29,8 +28,6 @@ SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
 def course(tmp_path):
     with tarfile.open(RELEASED / "course-format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    for marked in tmp_path.glob("autograded/*/*/*.ipynb"):
-        marked.touch()  # as in a course that stayed in place: graded after it was handed in
     return open_course(tmp_path)
 
 

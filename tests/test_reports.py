@@ -1,6 +1,5 @@
 """The feedback pages and the class report, read in a real browser."""
 
-import dataclasses
 import html
 import os
 import shutil
@@ -14,7 +13,7 @@ from class_tools import LESSON, cell, hand_in, make_course, marks_of, run, solve
 from grading_cases import NATURAL_LOG
 from hypothesis import given
 from hypothesis import strategies as st
-from lesson_tools import master
+from lesson_tools import SHIPPED, master
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
@@ -22,13 +21,13 @@ from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from autograde.cli import app
+from autograde.cli.demo.simulate import add_slip
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
-from autograde.course.marks import Mark, Student, read_marks
-from autograde.demo.simulate import add_slip
-from autograde.errors import CourseError
-from autograde.grading.result import Result
-from autograde.reports import exporter
+from autograde.course.marks import LessonMark, Student, read_marks
+from autograde.grading.errors import CourseError
+from autograde.grading.result import NotebookResult
+from autograde.integrations.nbgrader import exporter
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page
 from autograde.reports.findings import findings_of
@@ -172,9 +171,9 @@ def test_work_under_review_has_a_reason_and_no_total(feedback, student, reason):
 
 def test_students_are_not_told_what_is_meant_for_the_instructor():
     reasons = ["The grader failed in some_function."]
-    for result in (None, Result(reasons=reasons, retry=True)):
-        mark = Mark(Student("a"), LESSON, "review", 26, reasons, result=result)
-        page = feedback_page(outline_of(master(LESSON)), mark, simulated=False)
+    for result in (None, NotebookResult(reasons=reasons, retry=True)):
+        mark = LessonMark(Student("a"), LESSON, "review", 26, reasons, result=result)
+        page = feedback_page(outline_of(SHIPPED[LESSON]), mark, simulated=False)
         assert "waiting to be graded" in page and "some_function" not in page
 
 
@@ -249,12 +248,12 @@ def test_the_report_links_to_each_page(tab, pages):
 
 def test_one_early_submission_does_not_become_the_open_lesson(course):
     marks = list(marks_of(course).values())
-    later = dataclasses.replace(master(LESSON), lesson="02_decision_trees")
-    missing = [Mark(mark.student, later.lesson, "missing", 26) for mark in marks]
+    later = SHIPPED["02_decision_trees"]
+    missing = [LessonMark(mark.student, later.id, "missing", 26) for mark in marks]
     missing[0].status = "review"
-    lessons = [findings_of(master(LESSON), marks), findings_of(later, missing)]
+    lessons = [findings_of(SHIPPED[LESSON], marks), findings_of(later, missing)]
     page = report_page(lessons, {}, simulated=False)
-    assert f'id="{LESSON}" open' in page and f'id="{later.lesson}">' in page
+    assert f'id="{LESSON}" open' in page and f'id="{later.id}">' in page
 
 
 def contents(pages):

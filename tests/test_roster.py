@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograde.errors import CourseError
-from autograde.hub.configuration import Service, service_config
-from autograde.hub.roster import Person, read_roster
+from autograde.grading.errors import CourseError
+from autograde.integrations.hub.configuration import Service, service_config
+from autograde.integrations.hub.roster import Person, read_roster
 
 CLEAN = 'login,first name,last name,role\nteach,,,instructor\nmk,Martin,"King, Jr.",student\n'
 

@@ -22,12 +22,12 @@ from grading_cases import (
 )
 from lesson_tools import key_of
 
+from autograde.grading.intake.rebuild import Cell
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.notebook_run import NotebookRun
+from autograde.grading.sandbox.launch import PlainLauncher, make_launcher, make_launchers
 from autograde.grading.submission import grade_submission
-from autograde.intake.rebuild import Cell
-from autograde.limits import Limits
-from autograde.sandbox.launch import PlainLauncher, make_launcher, make_launchers
-from autograde.version import PACKAGE
+from autograde.grading.version import PACKAGE
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
@@ -36,7 +36,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux conf
 def launcher():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HUB_TOKEN_OF_THIS_TEST", "secret")
-        launcher = make_launcher(Limits(disk_mb=10))
+        launcher = make_launcher(TextcatLimits(disk_mb=10))
     with contextlib.closing(launcher):
         if launcher.unconfined and not os.environ.get("CI"):
             pytest.skip(f"this system can't confine: {launcher.unconfined}")
@@ -97,7 +97,8 @@ def test_a_program_that_it_starts_is_confined_too(launcher, tmp_path):
 
 
 def test_the_references_are_unreadable_and_the_environment_read_only(launcher):
-    assert refused(launcher, f"open({str(PACKAGE / 'reference' / 'information.py')!r})")
+    reference = PACKAGE / "content" / "reference" / "information.py"
+    assert reference.is_file() and refused(launcher, f"open({str(reference)!r})")
     assert refused(launcher, f"open({pytest.__file__!r}, 'r+')")
     assert printed(launcher, f"print(bool(open({pytest.__file__!r}).read()))") == "True"
 
@@ -108,7 +109,7 @@ def test_a_course_inside_the_environment_is_still_hidden(tmp_path, monkeypatch):
     for name in ("course/secret", "library.py"):
         (packages / name).write_text("content")
     monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
-    with contextlib.closing(make_launcher(Limits(), [packages / "course"])) as launcher:
+    with contextlib.closing(make_launcher(TextcatLimits(), [packages / "course"])) as launcher:
         assert (
             printed(launcher, f"print(open({str(packages / 'library.py')!r}).read())") == "content"
         )
@@ -143,8 +144,8 @@ def test_the_environment_is_clean_and_holds_no_answer(launcher):
     modules = printed(
         launcher, f"import gc\ngc.unfreeze()\nprint([m for m in {homes} if 'autograde' in str(m)])"
     )
-    assert "autograde.sandbox.runner" in modules
-    assert not any(part in modules for part in ("reference", "exercises", "grading"))
+    assert "autograde.grading.sandbox.runner" in modules
+    assert not any(part in modules for part in ("reference", "exercises", "judge", "grading.key"))
 
 
 def test_one_submission_leaves_nothing_for_the_next(launcher):
@@ -160,7 +161,7 @@ def test_one_submission_leaves_nothing_for_the_next(launcher):
 
 
 def test_one_worker_is_not_charged_for_the_processes_of_another():
-    launchers = make_launchers(2, Limits())
+    launchers = make_launchers(2, TextcatLimits())
     with contextlib.closing(launchers[0]), contextlib.closing(launchers[1]):
         runs = [NotebookRun(each, [Cell("1", True)], {}, render=False) for each in launchers]
         assert [len(session.child.processes()) for session in [r.start() for r in runs]] == [1, 1]
@@ -194,13 +195,13 @@ def total(graded):
 
 
 def test_a_submission_past_its_total_time_goes_to_review(launcher, monkeypatch):
-    monkeypatch.setattr(launcher, "limits", Limits(submission_seconds=2))
+    monkeypatch.setattr(launcher, "limits", TextcatLimits(submission_seconds=2))
     result = grade(launcher, entropy_doing("time.sleep(3)")).result
     assert result.reasons == ["The notebook ran for more than 2 seconds in all."]
 
 
 def test_a_limit_that_the_watchdog_misses_is_still_charged_to_its_cause(launcher, monkeypatch):
-    monkeypatch.setattr("autograde.sandbox.session.WATCH_SECONDS", 600)
+    monkeypatch.setattr("autograde.grading.sandbox.session.WATCH_SECONDS", 600)
     assert total(grade(launcher, entropy_doing(once(FORKS)))) == WITHOUT_ENTROPY
 
 
@@ -223,13 +224,13 @@ def test_no_result_quotes_a_case_that_the_code_printed_or_raised(launcher):
     [entropy] = [exercise for exercise in graded.result.exercises if exercise.id == "entropy"]
     assert entropy.problem == "Your code raised an error."
     everything = graded.notebook.decode() + json.dumps(graded.result.to_json())
-    for case in key_of("01_entropy").specs["entropy"].cases:
-        assert not case.hidden or str(case.arguments["p"]) not in everything
+    hidden = [case for case in key_of("01_entropy").specs["entropy"].cases if case.hidden]
+    assert hidden and not any(str(case.arguments["p"]) in everything for case in hidden)
 
 
 def test_without_confinement_grading_works_and_says_so():
     notebook = solved(entropy=NATURAL_LOG)
     notebook["cells"].append(code(BARE_EXCEPT))
-    graded = grade(PlainLauncher(Limits(cell_seconds=5)), notebook)
+    graded = grade(PlainLauncher(TextcatLimits(cell_seconds=5)), notebook)
     assert total(graded) == WITHOUT_ENTROPY
     assert graded.result.unconfined == "only Linux can confine it"

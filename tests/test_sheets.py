@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograde.errors import CourseError
-from autograde.sheets import MAX_MB, read_sheet
+from autograde.grading.errors import CourseError
+from autograde.integrations.sheets import MAX_MB, read_sheet
 
 CLEAN = 'Login,Last name,Mark\nmk,"King, Jr.",7.5\njn,Núñez,\n'
 SEMICOLONS = "Login;Last name;Mark\r\nmk;King, Jr.;7,5\r\njn;Núñez;\r\n"

@@ -7,13 +7,11 @@ import nbformat
 import pytest
 from class_tools import LESSON, hand_in, make_course, marks_of, run, solved
 from grading_cases import CASES, NAME, NATURAL_LOG
-from lesson_tools import master
+from lesson_tools import SHIPPED, lesson_ids, master, master_path
 from nbgrader.api import Gradebook
 
+from autograde.cli.demo.simulate import simulated_notebook
 from autograde.course.folder import open_course
-from autograde.demo.simulate import simulated_notebook
-from autograde.exercises import lesson_ids
-from autograde.masters import master_path
 
 
 def scores(root, lesson):
@@ -34,7 +32,7 @@ def handed_in(tmp_path_factory):
         hand_in(course, "master", master_path(lesson).read_bytes(), lesson)
         released = course.path("release", ".", lesson) / f"{lesson}.ipynb"
         hand_in(course, "blank", released.read_bytes(), lesson)
-    hand_in(course, "partly", simulated_notebook(master(LESSON), 0.5, random.Random(1)))
+    hand_in(course, "partly", simulated_notebook(SHIPPED[LESSON], 0.5, random.Random(1)))
     return root
 
 

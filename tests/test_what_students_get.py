@@ -9,11 +9,10 @@ import sys
 import nbformat
 import pytest
 from class_tools import run
-from lesson_tools import key_of, master
+from lesson_tools import exercises_of, key_of, lesson_ids, master
 
-from autograde.exercises import exercises_of, lesson_ids
-from autograde.masters import CHECKOUT
-from textcat_utils._selfcheck import CHECKS
+from autograde.course.catalogue import CHECKOUT
+from textcat_utils.checking.stored import SHIPPED as CHECKS
 
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n(.*?)\n *### END SOLUTION", re.DOTALL)
 
@@ -74,7 +73,7 @@ def test_the_student_package_never_imports_the_grader():
 def test_a_stale_or_leaky_notebook_is_caught(tmp_path):
     for folder in ("autograde", "textcat_utils", "solutions", "notebooks"):
         shutil.copytree(CHECKOUT / folder, tmp_path / folder)
-    for module in tmp_path.glob("autograde/exercises/lesson_*.py"):
+    for module in tmp_path.glob("autograde/content/exercises/*.py"):
         if "01_entropy" not in module.name:
             module.unlink()
     build = [sys.executable, "-c", "from autograde.cli import main; main()", "build"]

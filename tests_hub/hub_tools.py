@@ -15,8 +15,8 @@ from pathlib import Path
 import psutil
 import requests
 
-from autograde.hub.layout import Layout
-from autograde.masters import CHECKOUT
+from autograde.course.catalogue import CHECKOUT
+from autograde.integrations.hub.layout import Layout
 
 LESSON = "01_entropy"
 TEXTCAT = [sys.executable, "-P", "-c", "from autograde.cli import main; main()"]

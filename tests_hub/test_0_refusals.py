@@ -8,8 +8,8 @@ import sys
 import pytest
 from hub_tools import Hub
 
-from autograde.errors import CourseError
-from autograde.hub.accounts import make_accounts
+from autograde.grading.errors import CourseError
+from autograde.integrations.hub.accounts import make_accounts
 
 
 @pytest.fixture

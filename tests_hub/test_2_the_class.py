@@ -57,7 +57,7 @@ def test_a_student_can_reach_no_file_that_is_not_theirs(hub, thirty):
     [handed_in] = inbound(hub).glob(f"{hub.classmate}+*")
     files = [
         *map(notebook, (course / "source", library / "solutions", hub.checkout / "solutions")),
-        library / "reference" / "information.py",
+        library / "content" / "reference" / "information.py",
         course / ".textcat" / "secret",
         course / "gradebook.db",
         handed_in / f"{LESSON}.ipynb",  # even if they knew its random name

@@ -1,9 +1,9 @@
 """Everything that a student of the course imports: corpora, figures, `check` and `hint`."""
 
-from textcat_utils._corpora import load_loans, load_polarity, load_reuters
 from textcat_utils._lesson import start_lesson
 from textcat_utils._own_corpus import load_corpus
 from textcat_utils._selfcheck import check, hint
+from textcat_utils.corpora import load_loans, load_polarity, load_reuters
 
 __all__ = [
     "check",

@@ -4,17 +4,22 @@ import ast
 from types import TracebackType
 from typing import Any
 
-from textcat_utils._checking.probe import is_stub, stub_name
+from textcat_utils.checking import stored
+from textcat_utils.checking.probe import is_stub, stub_name
 
 
-def start_lesson() -> None:
-    """Give figures the course's look, and make a cell that needs an unwritten answer say so."""
+def start_lesson(lesson: str | None = None) -> None:
+    """Give figures the course's look, and make a cell that needs an unwritten answer say so.
+
+    With a `lesson`, `check` and `hint` use only the file that was released with it.
+    """
     import scipy.sparse  # noqa: F401 (or the first check with a sparse case would wait for it)
     from IPython import get_ipython
 
     from textcat_utils.figures import use_style
 
     use_style()
+    stored.current_lesson = lesson
     shell = get_ipython()
     if shell is not None and not hasattr(shell, "textcat_waiting"):
         shell.textcat_waiting = _Waiting(shell)

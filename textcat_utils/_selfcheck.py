@@ -1,20 +1,18 @@
 """`check` and `hint`: feedback in the notebook, offline, from stored results of public cases."""
 
 import difflib
-import json
 import os
 import sys
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from textcat_utils._checking.describe import describe_failure, describe_outcome
-from textcat_utils._checking.spec import Spec
-from textcat_utils._checking.verdict import Verdict, judge_namespace
 from textcat_utils._message import Message
+from textcat_utils.checking import stored
+from textcat_utils.checking.describe import describe_failure, describe_outcome
+from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.verdict import Verdict, judge_namespace
 
-CHECKS = Path(__file__).parent / "_checks"
 _hints_asked: Counter[str] = Counter()
 
 
@@ -35,9 +33,12 @@ def check(exercise: str) -> None:
 
 def hint(exercise: str) -> None:
     """Show a hint for `exercise`. Call it again for the next one."""
-    spec = _load(exercise)
-    if spec is None:
-        _unknown(exercise).show()
+    spec = _find(exercise)
+    if isinstance(spec, Message):
+        spec.show()
+        return
+    if not spec.hints:
+        Message("hint", f"{spec.title}: there are no hints for this one.").show()
         return
     _hints_asked[exercise] += 1
     shown = spec.hints[: _hints_asked[exercise]]
@@ -50,19 +51,20 @@ def hint(exercise: str) -> None:
 
 
 def diagnose(exercise: str, namespace: Mapping[str, Any]) -> Message:
-    spec = _load(exercise)
-    if spec is None:
-        return _unknown(exercise)
+    spec = _find(exercise)
+    if isinstance(spec, Message):
+        return spec
     verdict = judge_namespace(spec, namespace)
     if verdict.state == "right":
-        detail = "" if spec.concealed else f" All {len(spec.cases)} public cases pass."
+        passed = f"All {len(spec.cases)} public cases pass" if spec.cases[1:] else "Its case passes"
+        detail = "" if spec.concealed else f" {passed}."
         return Message("right", f"{spec.title}: right.{detail}")
     if verdict.state == "not attempted":
         names = ", ".join(f"`{name}`" for name in spec.names)
         advice = f"Fill in {names} above, run that cell, then run this one again."
         return Message("waiting", f"{spec.title}: not attempted yet.", [advice])
     message = _wrong_answer(spec, verdict)
-    for earlier in filter(None, map(_load, spec.needs)):
+    for earlier in filter(None, map(stored.find_spec, spec.needs)):
         if judge_namespace(earlier, namespace).state != "right":
             # Any misconception named now could really belong to the earlier answer.
             message.paragraphs = [
@@ -80,7 +82,7 @@ def _wrong_answer(spec: Spec, verdict: Verdict) -> Message:
         "wrong",
         f"{spec.title}: not right yet.",
         [mistake.message for mistake in verdict.mistakes],
-        footer=f'Stuck? Run `hint("{spec.id}")` in a new cell.',
+        footer=f'Stuck? Run `hint("{spec.id}")` in a new cell.' if spec.hints else "",
     )
     case, outcome = verdict.failure
     if outcome.kind == "unwritten":
@@ -95,19 +97,16 @@ def _wrong_answer(spec: Spec, verdict: Verdict) -> Message:
     return message
 
 
-def _load(exercise: object) -> Spec | None:
-    if exercise not in _known():
-        return None
-    return Spec.from_json(json.loads((CHECKS / f"{exercise}.json").read_bytes()))
-
-
-def _known() -> list[str]:
-    return [path.stem for path in CHECKS.glob("*.json")]
+def _find(exercise: object) -> Spec | Message:
+    try:
+        return (isinstance(exercise, str) and stored.find_spec(exercise)) or _unknown(exercise)
+    except stored.ChecksUnavailable as problem:
+        return Message("wrong", "The checks can't be loaded.", [str(problem)])
 
 
 def _unknown(exercise: object) -> Message:
     name = str(getattr(exercise, "__name__", exercise))
-    nearest = difflib.get_close_matches(name, _known(), n=1)
+    nearest = difflib.get_close_matches(name, stored.known_exercises(), n=1)
     advice = f'Did you mean `"{nearest[0]}"`?' if nearest else "Its id is in the cell below it."
     if not isinstance(exercise, str):
         return Message("wrong", "Name the exercise in quotes.", [advice])

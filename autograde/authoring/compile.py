@@ -1,39 +1,44 @@
 """Work an exercise's definition out into data: its cases, and the results to expect of them."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from autograde.authoring.definition import Case, Exercise, Group, Mistake
-from autograde.authoring.portable import portable_source
-from autograde.errors import CourseError
-from autograde.names import global_names
-from textcat_utils._checking import inputs, probe, results
-from textcat_utils._checking.spec import CaseSpec, MistakeSpec, Spec
-from textcat_utils._checking.verdict import Outcome, read_outcome
+from autograde.authoring.portable import NotPortable, portable_source, with_helpers
+from autograde.grading.errors import CourseError
+from autograde.grading.names import global_names
+from textcat_utils.checking import inputs, probe, results
+from textcat_utils.checking.spec import CaseSpec, MistakeSpec, Spec
+from textcat_utils.checking.verdict import Outcome, read_outcome
 
 PUBLIC_SEED = "public"
 
 
-def compile_exercise(exercise: Exercise, secret: str | None = None) -> Spec:
-    """The public cases, and with a course's `secret` the hidden ones too."""
+def compile_exercise(
+    exercise: Exercise, secret: str | None = None, others: Iterable[Exercise] = ()
+) -> Spec:
+    """The public cases, and with a course's `secret` the hidden ones too.
+
+    No case may hold a reference: of this exercise, of those that it needs, or of `others`.
+    """
+    if not exercise.groups or not exercise.reference:
+        raise CourseError(
+            f"{exercise.place}: '{exercise.id}' needs a reference and some cases, as in "
+            'reference=[f], cases=[Case("f(x)", x=1)].'
+        )
     right = reference_namespace(exercise)
+    answers = (f for e in (exercise, *exercise.needs, *others) for f in e.reference.values())
+    references = with_helpers(filter(callable, answers))
     cases = [
-        _case_spec(case, group, set(right), hidden=seed != PUBLIC_SEED)
+        _case_spec(case, group, right, references, hidden=seed != PUBLIC_SEED)
         for seed in filter(None, [PUBLIC_SEED, secret])
         for group in exercise.groups
         if group.random or seed == PUBLIC_SEED
-        for case in group.make(_generator(seed, exercise, group))
+        for case in _cases_of(group, _generator(seed, exercise, group))
     ]
-    for case in cases:
-        outcome = _run(case, right)
-        if outcome.kind != "value" or isinstance(outcome.seen, results.Opaque):
-            raise CourseError(
-                f"The reference of exercise '{exercise.id}' gives no plain result for {case.call} "
-                f"in group '{case.group}': {outcome.seen or outcome.name} {outcome.message}"
-            )
-        case.expected = _stored(outcome.seen)
     total = sum(group.share for group in exercise.groups)
     return Spec(
         id=exercise.id,
@@ -73,26 +78,69 @@ def _generator(seed: str, exercise: Exercise, group: Group) -> np.random.Generat
     return np.random.default_rng(int.from_bytes(key))
 
 
-def _case_spec(case: Case, group: Group, names: set[str], *, hidden: bool) -> CaseSpec:
-    return CaseSpec(
-        group=group.name,
-        call=case.call,
-        uses=sorted((global_names(case.call).reads & names) - set(case.arguments)),
-        arguments={name: _encode(value) for name, value in case.arguments.items()},
-        view=_encode(case.view),
-        facts={name: _encode(value) for name, value in case.facts.items()},
-        hidden=hidden,
-    )
+def _cases_of(group: Group, rng: np.random.Generator) -> list[Case]:
+    try:
+        made: Any = group.make(rng)
+    except TypeError as error:
+        if "positional argument" not in str(error):
+            raise
+        raise CourseError(
+            f"{group.place}: {error}. A `.random` group's function takes `rng`, and a `.fixed` "
+            "group's takes nothing."
+        ) from error
+    cases = [made] if isinstance(made, Case) else list(made or [])
+    if not cases or not all(isinstance(case, Case) for case in cases):
+        raise CourseError(
+            f"{group.place}: the group '{group.name}' must give a list of one or more Case(...)."
+        )
+    return cases
 
 
-def _encode(value: Any) -> Any:
-    if callable(value):
-        if value.__module__.startswith("autograde.reference"):
-            raise CourseError(
-                f"A case can't hold the reference `{value.__name__}`: students get it."
-            )
-        value = inputs.Source(value.__name__, portable_source(value, value.__name__))
-    return inputs.encode(value)
+def _case_spec(
+    case: Case, group: Group, right: dict[str, Any], references: frozenset[Any], *, hidden: bool
+) -> CaseSpec:
+    def encode(value: Any) -> Any:
+        if callable(value):
+            name = getattr(value, "__name__", "function")
+            value = inputs.Source(name, portable_source(value, name, secret=references))
+        return inputs.encode(value)
+
+    try:
+        uses = sorted((global_names(case.call).reads & set(right)) - set(case.arguments))
+        spec = CaseSpec(
+            group=group.name,
+            call=case.call,
+            uses=uses,
+            arguments={name: encode(value) for name, value in case.arguments.items()},
+            view=encode(case.view),
+            facts={name: encode(value) for name, value in case.facts.items()},
+            hidden=hidden,
+        )
+    except (NotPortable, TypeError) as problem:
+        raise CourseError(f"{case.place}: {str(problem).rstrip('.')}.") from problem
+    if not uses:
+        raise CourseError(
+            f"{case.place}: {case.call!r} must be Python, in quotes, that calls one of the "
+            f"student's functions: {', '.join(right)}."
+        )
+    spec.expected = _expected(spec, right, case.place)
+    return spec
+
+
+def _expected(case: CaseSpec, right: dict[str, Any], place: str) -> Any:
+    outcome = _run(case, right)
+    if outcome.kind != "value":
+        raise CourseError(
+            f"{place}: with the reference, {case.call} raises {outcome.name or 'an error'}: "
+            f"{outcome.message.rstrip('.')}. Mend the reference, or this case: each name in its "
+            "call must be given as an argument."
+        )
+    if isinstance(outcome.seen, results.Opaque):
+        raise CourseError(
+            f"{place}: with the reference, {case.call} gives {outcome.seen}. Only numbers, text "
+            "and their collections are compared, so make the call, or its view, pick those out."
+        )
+    return _stored(outcome.seen)
 
 
 def _run(case: CaseSpec, namespace: dict[str, Any]) -> Outcome:

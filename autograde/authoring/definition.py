@@ -1,13 +1,27 @@
 """The one definition of an exercise, from which checks, marks and diagnoses all derive."""
 
 import hashlib
+import re
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from numpy.random import Generator
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+# The loader empties this before it runs a module, so an exercise need not be given a name.
+DEFINED: list["Exercise"] = []
+
+
+def _caller() -> str:
+    """The file and line of the author's code that is being run."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return f"{frame.f_code.co_filename}, line {frame.f_lineno}"
 
 
 class Case:
@@ -31,6 +45,7 @@ class Case:
         **arguments: Any,
     ) -> None:
         self.call, self.view, self.facts, self.arguments = call, view, facts or {}, arguments
+        self.place = _caller()
 
 
 @dataclass(frozen=True)
@@ -41,6 +56,7 @@ class Group:
     share: float
     make: Callable[[Generator], list[Case]]
     random: bool  # drawn twice: from a public seed, and from the course's secret
+    place: str = field(default_factory=_caller)
 
 
 @dataclass(frozen=True)
@@ -48,15 +64,16 @@ class Mistake:
     id: str
     message: str
     answers: dict[str, Any]  # the student's name -> a wrong function or value
+    place: str = field(default_factory=_caller)
 
 
 class Exercise:
     """Functions for the student to write.
 
-    `reference` holds the right functions, named as the student's must be. `needs` lists earlier
-    exercises of the lesson that an answer may call. `forbid` lists dotted names, or their
-    prefixes, of library functions that would do the work for the student. `patience` multiplies
-    the time limit of each case.
+    `reference` holds the right functions, named as the student's must be. `cases` are a first
+    group of public cases. `needs` lists earlier exercises of the lesson that an answer may call.
+    `forbid` lists dotted names, or their prefixes, of library functions that would do the work for
+    the student. `patience` multiplies the time limit of each case.
     """
 
     concealed = False
@@ -67,22 +84,34 @@ class Exercise:
         title: str,
         *,
         reference: Sequence[Callable[..., Any]],
-        hints: Sequence[str],
+        hints: Sequence[str] = (),
         needs: Sequence["Exercise"] = (),
         forbid: Sequence[str] = (),
         tolerance: float = 1e-6,
         patience: float = 1,
+        cases: Sequence[Case] = (),
     ) -> None:
-        self.id, self.title, self.hints = id, title, list(hints)
+        if not re.fullmatch(r"[\w-]+", id):
+            raise ValueError(f"an id may hold only letters, digits, _ and -, unlike {id!r}")
+        reference, needs = _listed(reference), _listed(needs)
+        if not all(callable(f) and getattr(f, "__name__", "").isidentifier() for f in reference):
+            raise TypeError("`reference` takes functions made with `def`, as in reference=[f]")
+        if not all(isinstance(need, Exercise) and not need.concealed for need in needs):
+            raise TypeError("`needs` takes earlier Exercise objects, not their ids or Questions")
+        self.id, self.title, self.hints, self.place = id, title, _listed(hints), _caller()
         self.reference: dict[str, Any] = {function.__name__: function for function in reference}
-        self.forbid, self.tolerance, self.patience = tuple(forbid), tolerance, patience
+        self.forbid, self.tolerance, self.patience = tuple(_listed(forbid)), tolerance, patience
         indirect = [earlier for need in needs for earlier in (*need.needs, need)]
         self.needs: list[Exercise] = list(dict.fromkeys(indirect))
         self.groups: list[Group] = []
         self.mistakes: list[Mistake] = []
+        if cases:
+            self.fixed("the examples")(_listed(cases).copy)
+        DEFINED.append(self)
 
-    def fixed(self, name: str, *, share: float) -> Callable[[Function], Function]:
+    def fixed(self, name: str, *, share: float = 1) -> Callable[[Function], Function]:
         """Decorate a function that returns a group of public cases."""
+        self._check_group(name, share)
 
         def register(make: Function) -> Function:
             self.groups.append(Group(name, share, lambda _rng: make(), random=False))
@@ -90,14 +119,21 @@ class Exercise:
 
         return register
 
-    def random(self, name: str, *, share: float) -> Callable[[Function], Function]:
+    def random(self, name: str, *, share: float = 1) -> Callable[[Function], Function]:
         """Decorate a function that draws a group of cases from a NumPy generator."""
+        self._check_group(name, share)
 
         def register(make: Function) -> Function:
             self.groups.append(Group(name, share, make, random=True))
             return make
 
         return register
+
+    def _check_group(self, name: str, share: float) -> None:
+        if not isinstance(name, str) or any(group.name == name for group in self.groups):
+            raise ValueError('give each group a name of its own, as in .fixed("edge cases")')
+        if not share > 0:
+            raise ValueError("a group's share must be more than 0")
 
     def mistake(
         self, id: str, message: str = "", *, replaces: str | None = None
@@ -107,9 +143,13 @@ class Exercise:
         `replaces` names the function that it stands for, if the exercise has several. For another
         way to make the same mistake, repeat the id and leave out the message.
         """
-        if replaces is None:
+        if replaces is None and len(self.reference) == 1:
             [replaces] = self.reference
-        message = message or next(m.message for m in self.mistakes if m.id == id)
+        if replaces is None or replaces not in self.reference:
+            raise ValueError(f"set replaces= to one of: {', '.join(map(repr, self.reference))}")
+        message = message or next((m.message for m in self.mistakes if m.id == id), "")
+        if not message:
+            raise ValueError("a mistake needs an id and a message for the student")
 
         def register(wrong: Function) -> Function:
             self.mistakes.append(Mistake(id, message, {replaces: wrong}))
@@ -133,7 +173,7 @@ class Question(Exercise):
         title: str,
         *,
         answers: dict[str, Any],
-        hints: Sequence[str],
+        hints: Sequence[str] = (),
         decimals: int = 2,
     ) -> None:
         super().__init__(id, title, reference=[], hints=hints)
@@ -144,7 +184,15 @@ class Question(Exercise):
 
     def wrong(self, id: str, message: str, **answers: Any) -> None:
         """Declare a wrong answer and the misconception behind it."""
+        if not answers or not answers.keys() <= self.reference.keys():
+            raise ValueError(f"give a wrong value for one of: {', '.join(self.reference)}")
         self.mistakes.append(Mistake(id, message, answers))
+
+
+def _listed(items: Any) -> list[Any]:
+    """One item needs no brackets."""
+    alone = isinstance(items, str | Case | Exercise) or callable(items)
+    return [items] if alone else list(items)
 
 
 def digest(result: Any, salt: str, decimals: int) -> str:

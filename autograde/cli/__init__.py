@@ -5,7 +5,7 @@ import sys
 import typer
 
 from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
 
 app = typer.Typer(
     help="A notebook course on text categorization, and its grader. Try `textcat demo` first.",
@@ -17,6 +17,8 @@ app = typer.Typer(
 for command in (
     marking.demo,
     setting_up.init,
+    authoring.new,
+    authoring.build,
     hosting.kit,
     hosting.hub,
     deadlines.due,
@@ -24,7 +26,6 @@ for command in (
     marking.grade,
     reporting.report,
     lms.export,
-    authoring.build,
 ):
     app.command()(command)
 

@@ -1,24 +1,96 @@
-"""Commands for those who change the lessons."""
+"""Commands for those who write and change lessons."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograde.cli.common import console
-from autograde.errors import CourseError
+from autograde.cli.common import CoursePath, Lessons, console, print_faults
+from autograde.grading.errors import CourseError
+
+if TYPE_CHECKING:
+    from autograde.course.release import BuildOutcome
+
+
+def new(
+    course: CoursePath,
+    lesson: Annotated[
+        str, typer.Argument(metavar="LESSON", help="A new id, or a shipped lesson's.")
+    ],
+) -> None:
+    """Start a lesson of your own: a small master and its exercise module, which already work.
+
+    For a shipped lesson, it gives you its definitions to change. Upgrades then leave it alone.
+    """
+    from autograde.course.folder import open_course
+    from autograde.course.new import new_lesson
+    from autograde.course.release import build_lessons
+
+    opened = open_course(course)
+    with opened.locked(), console.status("Writing and checking the lesson"):
+        id, written = new_lesson(opened, lesson)
+        [built] = build_lessons(opened, opened.lessons([id]))
+    for path in written:
+        console.print(f"Wrote {path}")
+    console.print(f"Edit the master and the module, then run `textcat build {course}`.")
+    print_faults({id: built.notes[0]} if built.state == "broken" else {})
 
 
 def build(
+    course: Annotated[
+        Path | None,
+        typer.Argument(metavar="[COURSE]", help="Without it, a clone's shipped lessons."),
+    ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if anything is stale.")
     ] = False,
+    lessons: Lessons = None,
 ) -> None:
-    """Regenerate the student notebooks and the self-check data from the masters."""
-    from autograde.build import build as build_all
+    """Check the course's lessons, and make their student versions.
 
-    stale = build_all(write=not check)
+    A lesson with a fault keeps the student version that it had, and stops no other.
+    """
+    if course is None:
+        if lessons:
+            raise CourseError("--lesson needs a course, as in `textcat build mycourse`.")
+        return _build_checkout(check)
+    from autograde.course.folder import open_course
+    from autograde.course.release import build_lessons
+
+    opened = open_course(course)
+    if check:
+        states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or []), write=False))
+    else:
+        with opened.locked():
+            states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or [])))
+    if not states:
+        console.print(f"There are no lessons yet. Start one with `textcat new {course} LESSON`.")
+    if "built" in states:
+        console.print(f"The student versions are in {opened.path('release', '.', '<lesson>')}.")
+    if "stale" in states:
+        console.print(f"Stale lessons are sound, but need `textcat build {course}`.")
+    if states & {"stale", "broken"}:
+        raise typer.Exit(1)
+
+
+def _print_outcomes(outcomes: Iterable["BuildOutcome"]) -> set[str]:
+    states = set[str]()
+    with console.status("Checking the lessons"):
+        for each in outcomes:
+            states.add(each.state)
+            console.print(f"{each.lesson}: {each.state}", style="red" * (each.state == "broken"))
+            for note in each.notes:
+                console.print(f"  {note}")
+    return states
+
+
+def _build_checkout(check: bool) -> None:
+    from autograde.course.checkout import build_checkout
+
+    stale = build_checkout(write=not check)
     for path in stale:
         console.print(f"{'Stale' if check else 'Updated'}: {path}")
     if check and stale:
         raise CourseError("Generated files are out of date. Run `textcat build` and commit them.")
-    console.print("Everything is up to date.")
+    console.print("The shipped lessons are up to date. For a course, run `textcat build COURSE`.")

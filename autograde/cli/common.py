@@ -1,11 +1,14 @@
 """What the sub-commands share."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+
+from autograde.grading.errors import CourseError
 
 # No markup: much of what is printed is students' text.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -26,6 +29,12 @@ def warn_of_outdated(count: int) -> None:
             "until you run `textcat grade`.",
             style="yellow",
         )
+
+
+def print_faults(faults: Mapping[str, str]) -> None:
+    """Last of all, as the other lessons have been seen to. Any fault makes the command fail."""
+    if faults:
+        raise CourseError("\n".join(f"{id} was left out. {fault}" for id, fault in faults.items()))
 
 
 def printable(text: str) -> str:

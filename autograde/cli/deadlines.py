@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from autograde.cli.common import CoursePath, Lessons, console, printable
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
 
 
 def due(
@@ -28,7 +28,7 @@ def due(
     from autograde.course import deadlines, times
     from autograde.course.folder import open_course
     from autograde.course.late import late_policy
-    from autograde.late import PerDay
+    from autograde.integrations.nbgrader.late import PerDay
 
     changing = at is not None or clear
     if at is not None and clear:
@@ -38,9 +38,9 @@ def due(
     if changing and not lessons:
         raise CourseError("Say which lesson, as in `--lesson 1`.")
     opened = open_course(course)
-    chosen, policy = opened.lessons(lessons or []), late_policy(opened)
+    chosen, policy = [each.id for each in opened.lessons(lessons or [])], late_policy(opened)
     usual_zone = opened.config.NbGraderAPI.get("timezone")
-    moment = None if at is None else times.read_time(at, usual_zone)
+    moment = None if at is None else times.read_deadline(at, usual_zone)
     zone = (moment and moment.tzinfo) or times.find_zone(usual_zone or "UTC")
     for lesson in chosen if changing else []:
         when = times.stored(moment) if moment else None

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console
-from autograde.errors import CourseError
+from autograde.cli.common import CoursePath, Lessons, console, print_faults
+from autograde.grading.errors import CourseError
 
 if TYPE_CHECKING:
-    from autograde.hub.plan import Plan
+    from autograde.integrations.hub.plan import Plan
 
 
 def kit(
@@ -21,28 +21,22 @@ def kit(
     lessons: Lessons = None,
     course: Annotated[
         Path | None,
-        typer.Option("--course", metavar="COURSE", help="Use this course's edited masters."),
+        typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
     ] = None,
 ) -> None:
     """Write all that students get: notebooks, an installable textcat_utils, an environment file.
 
     Run it again to update the kit. It leaves alone any file that you have edited there.
     """
-    from autograde.course.folder import find_lesson, open_course
-    from autograde.exercises import lesson_ids
-    from autograde.kit import kit_files, write_kit
-    from autograde.masters import master_path
+    from autograde.course.folder import open_course
+    from autograde.integrations.kit import make_kit
 
-    if course:
-        opened = open_course(course)
-        masters = [opened.master_path(lesson) for lesson in opened.lessons(lessons or [])]
-    else:
-        chosen = {find_lesson(name, lesson_ids()) for name in lessons or lesson_ids()}
-        masters = [master_path(lesson) for lesson in sorted(chosen)]
-    for name in write_kit(folder, kit_files(masters)):
+    made = make_kit(folder, open_course(course) if course else None, lessons or [])
+    for name in made.kept:
         console.print(f"Kept your edited {name}. Delete it to take the new one.")
-    count = f"{len(masters)} lesson{'' if len(masters) == 1 else 's'}"
+    count = f"{len(made.lessons)} lesson{'s' * (len(made.lessons) != 1)}"
     console.print(f"Wrote {count} to {folder}. Its README tells students how to start.")
+    print_faults(made.faults)
 
 
 def hub(
@@ -78,8 +72,8 @@ def hub(
         return
     if sys.platform != "linux":
         raise CourseError("A hub needs Linux. For laptops, use `textcat kit`.")
-    from autograde.hub.launch import SITE_CONFIG, become_hub, set_up
-    from autograde.hub.plan import make_plan
+    from autograde.integrations.hub.launch import SITE_CONFIG, become_hub, set_up
+    from autograde.integrations.hub.plan import make_plan
 
     try:
         address = ipaddress.ip_address(ip)
@@ -110,7 +104,7 @@ def hub(
 
 
 def _print_plan(plan: "Plan", hand_over: bool) -> None:
-    from autograde.hub.checks import can_run
+    from autograde.integrations.hub.checks import can_run
 
     layout = plan.layout
     if not layout.course.exists():
@@ -136,10 +130,10 @@ def _print_plan(plan: "Plan", hand_over: bool) -> None:
 
 def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder: Path) -> None:
     from autograde.course.folder import open_course
-    from autograde.hub.configuration import SERVICE_CONFIG, write_for_existing_hub
-    from autograde.hub.enrol import add_students
-    from autograde.hub.layout import inner_ports
-    from autograde.hub.roster import read_roster
+    from autograde.integrations.hub.configuration import SERVICE_CONFIG, write_for_existing_hub
+    from autograde.integrations.hub.enrol import add_students
+    from autograde.integrations.hub.layout import inner_ports
+    from autograde.integrations.hub.roster import read_roster
 
     if not roster:
         raise CourseError("--config-only needs --roster FILE, to know who the instructors are.")

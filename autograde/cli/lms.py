@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from autograde.cli.common import CoursePath, Lessons, console, printable, warn_of_outdated
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
 
 
 def collect(
@@ -32,7 +32,7 @@ def collect(
     Run it again with a later download. Earlier attempts are kept in COURSE/superseded.
     """
     from autograde.course.folder import open_course
-    from autograde.lms.collect import collect_download
+    from autograde.integrations.lms.collect import collect_download
 
     done = collect_download(open_course(course), archive, lesson, sheet, timezone or "")
     counts = ", ".join(f"{n} {outcome}" for outcome, n in Counter(done.outcomes.values()).items())
@@ -71,10 +71,10 @@ def export(
 
     A sheet for an LMS gets final marks only. The students left out are listed.
     """
+    from autograde.course.files import write_whole
     from autograde.course.folder import open_course
-    from autograde.files import write_whole
-    from autograde.lms.collect import SYSTEMS
-    from autograde.lms.export import bare_sheet, fill_sheet, is_download
+    from autograde.integrations.lms.collect import SYSTEMS
+    from autograde.integrations.lms.export import bare_sheet, fill_sheet, is_download
 
     if to is Format.csv:
         if sheet or column or scale:
@@ -99,10 +99,10 @@ def export(
 
 
 def _export_csv(course: Path, output: Path, lessons: list[str]) -> None:
+    from autograde.course.files import write_whole
     from autograde.course.folder import open_course
     from autograde.course.marks import read_marks
-    from autograde.files import write_whole
-    from autograde.lms.plain_csv import marks_csv
+    from autograde.integrations.lms.plain_csv import marks_csv
 
     marks = read_marks(open_course(course), lessons)
     write_whole(output, marks_csv(marks))

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console
-from autograde.tuning import tune_this_process
+from autograde.cli.common import CoursePath, Lessons, console, print_faults
+from autograde.grading.tuning import tune_this_process
 
 
 def demo(
@@ -16,13 +16,14 @@ def demo(
 ) -> None:
     """Make a course with a simulated class, grade it, and show the results."""
     from autograde.cli import summary
+    from autograde.cli.demo import OWN_LESSON, make_demo
     from autograde.course.marks import read_marks
-    from autograde.demo import make_demo
     from autograde.reports.writing import write_pages
 
     console.print(
         "This class is simulated. Its notebooks are made from the masters, the blanks, the "
-        "known mistakes and a slip, and graded by the real pipeline."
+        "known mistakes and a slip, and graded by the real pipeline. "
+        f"The lesson {OWN_LESSON} is the course's own, as `textcat new` writes it."
     )
     with console.status("Making the course"):
         course = make_demo(folder)
@@ -59,7 +60,9 @@ def grade(
     from autograde.course.marks import read_marks
 
     opened = open_course(course)
-    summary.grade_with_progress(
+    done = summary.grade_with_progress(
         opened, lessons or [], jobs=jobs, force=force, render=render, scheduler=scheduler
     )
-    summary.print_statuses(read_marks(opened, lessons or [], answers=False))
+    marks = read_marks(opened, lessons or [], answers=False)
+    summary.print_statuses([mark for mark in marks if mark.lesson not in done.faults])
+    print_faults(done.faults)

@@ -1,6 +1,6 @@
 """The command that writes the feedback pages and the class report."""
 
-from autograde.cli.common import CoursePath, console, warn_of_outdated
+from autograde.cli.common import CoursePath, console, print_faults, warn_of_outdated
 
 
 def report(course: CoursePath) -> None:
@@ -22,3 +22,4 @@ def report(course: CoursePath) -> None:
             f"Marks not final yet: {waiting}. The report says why. "
             "Run this again after you grade or mark."
         )
+    print_faults(pages.faults)

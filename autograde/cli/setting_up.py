@@ -1,20 +1,57 @@
 """Commands that get a course ready."""
 
-from autograde.cli.common import CoursePath, console
+from typing import Annotated
+
+import typer
+
+from autograde.cli.common import CoursePath, console, print_faults
 
 
-def init(course: CoursePath) -> None:
-    """Make an nbgrader course with every lesson, ready to release and grade.
+def init(
+    course: CoursePath,
+    lessons: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--lesson",
+            metavar="ID",
+            help="Take only this shipped lesson, or `none`. Repeatable, and remembered.",
+        ),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
+    ] = False,
+    upgrade: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Update this lesson although work is in. Repeatable."),
+    ] = None,
+) -> None:
+    """Make an nbgrader course with the shipped lessons, ready to release and grade.
 
-    Run it again to take in changed lessons. It never overwrites your edits or any mark.
+    Run it again after an upgrade. It keeps your edits, and holds any lesson that has work in.
     """
     from autograde.course.init import init_course
 
     with console.status("Setting up the lessons"):
-        changes = init_course(course)
-    for lesson, change in changes.items():
-        console.print(f"{lesson}: {change}")
-    console.print(
-        f"\nThe students' notebooks are in {course / 'release'}. Put their work in "
-        f"{course / 'submitted' / '<student>' / '<lesson>'}, then run `textcat grade {course}`."
-    )
+        done = init_course(course, lessons or [], upgrade=upgrade or [], write=not dry_run)
+    for lesson, its in done.upgrades.items():
+        would = dry_run and its.outcome in ("added", "updated")
+        console.print(f"{lesson}: {'would be ' * would}{its.outcome}")
+        for change in its.changes:
+            console.print(f"  {change}")
+        if its.outcome == "held":
+            console.print(f"  To take this in: textcat init {course} --upgrade {lesson}")
+    if done.others:
+        console.print(
+            f"Still in the course: {', '.join(done.others)}. To drop one, move its folder out of "
+            f"{course / 'source'}."
+        )
+    if dry_run:
+        console.print("\nNothing was changed.")
+    elif not done.upgrades:
+        console.print(f"Start a lesson with `textcat new {course} LESSON`.")
+    else:
+        console.print(
+            f"\nThe students' notebooks are in {course / 'release'}. Put their work in "
+            f"{course / 'submitted' / '<student>' / '<lesson>'}, then run `textcat grade {course}`."
+        )
+    print_faults(done.faults)

@@ -9,11 +9,11 @@ from rich.table import Table
 
 from autograde.cli.common import console, printable
 from autograde.course.folder import Course
-from autograde.course.grade import grade_course
-from autograde.course.marks import Mark
+from autograde.course.grade import Summary, grade_course
+from autograde.course.marks import LessonMark
 
 
-def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) -> None:
+def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) -> Summary:
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("Grading", total=None)
@@ -25,7 +25,7 @@ def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) 
         )
     if done.graded or done.unchanged:
         console.print(f"Graded {done.graded}; {done.unchanged} unchanged.")
-    else:
+    elif not done.faults and not done.left_to_nbgrader:
         where = course.path("submitted", "<student>", "<lesson>")
         console.print(f"There is nothing to grade. Work goes in {where}.")
     for reason in done.unconfined:
@@ -34,9 +34,16 @@ def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) 
             "could read and change your files.",
             style="yellow",
         )
+    for lesson, reason in done.left_to_nbgrader.items():
+        console.print(
+            f"{lesson} is left to nbgrader, because {reason}. `nbgrader autograde {lesson}` grades "
+            "it, unconfined.",
+            style="yellow",
+        )
+    return done
 
 
-def print_statuses(marks: list[Mark]) -> None:
+def print_statuses(marks: list[LessonMark]) -> None:
     for lesson in dict.fromkeys(mark.lesson for mark in marks):
         these = [mark for mark in marks if mark.lesson == lesson]
         counts = Counter(mark.status for mark in these)
@@ -49,7 +56,7 @@ def print_statuses(marks: list[Mark]) -> None:
                 console.print(printable(f"  {mark.student.id} ({mark.status}): {' '.join(notes)}"))
 
 
-def print_marks(marks: list[Mark]) -> None:
+def print_marks(marks: list[LessonMark]) -> None:
     lessons = list(dict.fromkeys(mark.lesson for mark in marks))
     rows: dict[str, list[str]] = {}
     for mark in marks:
@@ -62,11 +69,11 @@ def print_marks(marks: list[Mark]) -> None:
     console.print(table)
 
 
-def count_misconceptions(mark: Mark) -> int:
+def count_misconceptions(mark: LessonMark) -> int:
     return sum(len(exercise.mistakes) for exercise in mark.result.exercises) if mark.result else 0
 
 
-def print_misconceptions(marks: list[Mark], most: int = 6) -> None:
+def print_misconceptions(marks: list[LessonMark], most: int = 6) -> None:
     counts = Counter(
         (exercise.id, message)
         for mark in marks

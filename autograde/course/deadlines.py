@@ -8,9 +8,9 @@ from nbgrader.api import Assignment, Gradebook, MissingEntry
 
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, open_gradebook
-from autograde.course.late import apply_late_policy, granted_extensions
+from autograde.course.late import late_rules, store_late_penalties
 from autograde.course.submitted import find_submissions
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,14 @@ def read_deadlines(course: Course, lessons: list[str]) -> list[Deadline]:
     deadlines = []
     with open_gradebook(course) as book:
         for lesson in lessons:
-            apply_late_policy(course, book, lesson)
-            assignment = _assignment(course, book, lesson)
-            due, extensions = assignment.duedate, granted_extensions(book, lesson)
+            assignment = book.db.query(Assignment).filter_by(name=lesson).first()
+            due, extensions = assignment and assignment.duedate, {}
             if due:  # with those that were granted through nbgrader's own API
-                extended = (work for work in assignment.submissions if work.extension)
-                extensions |= {work.student_id: work.duedate for work in extended}
+                extensions = {
+                    w.student_id: w.duedate for w in assignment.submissions if w.extension
+                }
+            if assignment:
+                extensions |= late_rules(course, book, assignment).extensions
             deadlines.append(Deadline(lesson, due, dict(sorted(extensions.items()))))
     return deadlines
 
@@ -37,7 +39,7 @@ def read_deadlines(course: Course, lessons: list[str]) -> list[Deadline]:
 def set_due_date(course: Course, lesson: str, due: datetime | None) -> None:
     with course.locked(wait=True), open_gradebook(course) as book:
         _assignment(course, book, lesson).duedate = due
-        apply_late_policy(course, book, lesson)
+        store_late_penalties(course, book, lesson)
         book.db.commit()
 
 
@@ -60,7 +62,7 @@ def set_extension(course: Course, lesson: str, student: str, until: datetime | N
         for work in assignment.submissions:
             if work.student_id == student:
                 work.extension = None
-        apply_late_policy(course, book, lesson)
+        store_late_penalties(course, book, lesson)
         book.db.commit()
 
 
@@ -69,7 +71,7 @@ def _assignment(course: Course, book: Gradebook, lesson: str) -> Assignment:
         return book.find_assignment(lesson)
     except MissingEntry:
         raise CourseError(
-            f"{lesson} is not in the gradebook. Run `textcat init {course.root}` first."
+            f"{lesson} is not in the gradebook. Run `textcat build {course.root}` first."
         ) from None
 
 

@@ -6,19 +6,22 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from pathlib import Path
 
+import dateutil.tz
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
-from autograde.errors import CourseError
-from autograde.exercises import lesson_ids
-from autograde.limits import Limits
+from autograde.authoring.lesson import Lesson
+from autograde.course.catalogue import Catalogue, course_catalogue
+from autograde.course.settings import CONFIG, TextcatCourse, read_section
+from autograde.grading.errors import CourseError
+from autograde.grading.limits import TextcatLimits
 
-FORMAT = 1
-CONFIG = "nbgrader_config.py"
+FORMAT = 2
 PRIVATE = ".textcat"
 ON_A_HUB = "hub"  # a file in PRIVATE, which says how to run a command as the course's owner
 
@@ -34,7 +37,7 @@ class Course:
 
     @property
     def private(self) -> Path:
-        """Holds the secret, the lock, the cached keys and the record of the copied masters."""
+        """Holds the secret, the lock, the cached keys and what was taken from the package."""
         return self.root / PRIVATE
 
     @property
@@ -53,8 +56,27 @@ class Course:
             ) from error
 
     @property
-    def limits(self) -> Limits:
-        return Limits.from_settings(self.config.get("TextcatLimits", {}))
+    def limits(self) -> TextcatLimits:
+        return read_section(TextcatLimits, self.config)
+
+    @property
+    def settings(self) -> TextcatCourse:
+        return read_section(TextcatCourse, self.config)
+
+    @functools.cached_property
+    def zones(self) -> list[tzinfo]:
+        """Those that the settings name, as nbgrader reads them."""
+        names = (self.config.get(part, {}).get("timezone") for part in ("Exchange", "NbGraderAPI"))
+        return [zone for name in names if name and (zone := dateutil.tz.gettz(name))]
+
+    @property
+    def exercises(self) -> Path:
+        """Apart from source/, as nbgrader copies what it finds there to students."""
+        return self.root / "exercises"
+
+    @property
+    def shipped_copies(self) -> Path:
+        return self.private / "shipped"
 
     def path(self, step: str, student: str, lesson: str) -> Path:
         """`step` is source, release, submitted, autograded or feedback."""
@@ -64,13 +86,15 @@ class Course:
     def master_path(self, lesson: str) -> Path:
         return self.path("source", ".", lesson) / f"{lesson}.ipynb"
 
-    def marked_path(self, student: str, lesson: str) -> Path:
-        return self.path("autograded", student, lesson) / f"{lesson}.ipynb"
+    def marked_path(self, student: str, lesson: str, notebook: str) -> Path:
+        return self.path("autograded", student, lesson) / f"{notebook}.ipynb"
 
-    def lessons(self, chosen: Sequence[str] = ()) -> list[str]:
-        """The lessons that have a master here, or those `chosen`, each by its id or its number."""
-        here = [lesson for lesson in lesson_ids() if self.master_path(lesson).exists()]
-        return sorted({find_lesson(name, here) for name in chosen}) or here
+    def catalogue(self) -> Catalogue:
+        """As the folder stands now."""
+        return course_catalogue(self.directory, self.exercises, self.shipped_copies)
+
+    def lessons(self, chosen: Sequence[str] = ()) -> list[Lesson]:
+        return self.catalogue().choose(chosen)
 
     @contextlib.contextmanager
     def locked(self, *, wait: bool = False) -> Iterator[None]:
@@ -109,10 +133,3 @@ def open_course(root: Path) -> Course:
     if "root" not in config.CourseDirectory:
         config.CourseDirectory.root = str(root.resolve())
     return Course(config, CourseDirectory(config=config))
-
-
-def find_lesson(name: str, lessons: list[str]) -> str:
-    for lesson in lessons:
-        if name.lower() == lesson or name.zfill(2) == lesson.partition("_")[0]:
-            return lesson
-    raise CourseError(f"This course has no lesson '{name}'. Choose from: {', '.join(lessons)}.")

@@ -1,23 +1,27 @@
-"""Whether a recorded mark still belongs to the files, the master and the grader that are here now.
-
-A fingerprint is `work:rules` and a last character. The first part covers the submitted files and
-the master; the second the exercises, the grader, the secret and the limits.
-"""
+"""Whether a recorded mark still belongs to the files, lesson and grader that are here now."""
 
 import hashlib
-from dataclasses import dataclass
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 import sqlalchemy as sql
 from nbgrader.api import Assignment, Gradebook
 
+from autograde.authoring.authored import authored_cells, points_in
+from autograde.authoring.lesson import Lesson
 from autograde.course.folder import Course
 from autograde.course.gradebook import NOTEBOOKS, RESULTS, SUBMISSIONS
-from autograde.course.keys import lesson_version
 from autograde.course.submitted import Submission
-from autograde.version import digest_of
-
-RENDERED, PLAIN = "r", "-"  # the last character
+from autograde.grading.errors import CourseError
+from autograde.grading.intake.choosing import choose_work
+from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.limits import TextcatLimits
+from autograde.grading.marked_notebook import NOTES
+from autograde.grading.version import digest_of
 
 # An outdated mark is of the same work, by earlier rules. It stands until it is graded again, so
 # that an upgrade takes no mark away.
@@ -25,34 +29,85 @@ State = Literal["current", "outdated", "new work"]
 
 
 @dataclass(frozen=True)
-class Standing:
+class Fingerprint:
+    """What a mark was given for. With its colons it fills a column of 64 characters."""
+
+    content: str  # of the files handed in
+    stamps: str  # their sizes and times: while these stay the same, the files need not be read
+    points: str  # which cells carry how many marks
+    rules: str  # the master's code, the exercises, the grader, the secret and the limits
+    rendered: str  # "r" if the illustrations were run
+
+    def __str__(self) -> str:
+        return ":".join(astuple(self))
+
+
+@dataclass(frozen=True)
+class Freshness:
     submission: Submission
     state: State
-    fingerprint: str  # to record if it is graded now
+    now: Fingerprint  # less the content, which is taken from the very bytes that are graded
+
+    def fingerprint(self, files: Mapping[str, bytes] | NeedsReview) -> str:
+        return str(replace(self.now, content=_content(self.submission, files)))
 
 
-def standings(
-    course: Course, book: Gradebook, submissions: list[Submission], *, render: bool = False
-) -> list[Standing]:
-    """`submissions` are of one lesson. With `render`, a mark made without it is not current."""
-    lesson, limits = submissions[0].lesson, course.limits
-    master, rules = digest_of([course.master_path(lesson)]), lesson_version(course, lesson)[:31]
-    recorded, found = _recorded_fingerprints(book, lesson), []
+def check_freshness(
+    course: Course,
+    book: Gradebook,
+    lesson: Lesson,
+    submissions: list[Submission],
+    *,
+    render: bool = False,
+) -> list[Freshness]:
+    """With `render`, a mark made without it is not current."""
+    limits, points = course.limits, [points_in(path) for path in lesson.notebooks.values()]
+    rules = digest_of(lesson.marking_version, course.secret, limits.values())[:13]
+    # A master that can't be read is no reason to doubt the marks that it gave.
+    scheme = "" if None in points else digest_of(points)[:10]
+    recorded, found = _recorded_fingerprints(book, lesson.id), []
     for submission in submissions:
-        work = hashlib.sha256(repr((master, submission.stamps(limits))).encode()).hexdigest()[:31]
-        fingerprint = f"{work}:{rules}{RENDERED if render else PLAIN}"
-        old = recorded.get(submission.student, "")
+        stamps = digest_of(submission.stamps(limits))[:12]
+        now = Fingerprint("", stamps, scheme, rules, "r" * render)
+        texts = recorded[submission.student]
+        marked = (course.marked_path(submission.student, lesson.id, n) for n in lesson.notebooks)
         state: State = "new work"
-        if old and course.marked_path(submission.student, lesson).exists():
-            if old in (fingerprint, fingerprint[:-1] + RENDERED):
-                state = "current"
-            elif old.startswith(f"{work}:") or (":" not in old and _untouched(course, submission)):
+        if (
+            len(texts) == 1
+            and (text := min(texts))
+            and (not scheme or all(map(Path.exists, marked)))
+        ):
+            if text.count(":") > 1:
+                state = _compare(Fingerprint(*text.split(":")), now, submission, limits)
+            elif _same_as_marked(course, lesson, submission):
                 state = "outdated"
-        found.append(Standing(submission, state, fingerprint))
+        found.append(Freshness(submission, state, now))
     return found
 
 
-def _recorded_fingerprints(book: Gradebook, lesson: str) -> dict[str, str]:
+def _compare(
+    old: Fingerprint, now: Fingerprint, submission: Submission, limits: TextcatLimits
+) -> State:
+    if now.points not in ("", old.points):
+        return "new work"
+    if now.stamps != old.stamps and _content(submission, submission.files(limits)) != old.content:
+        return "new work"
+    return (
+        "current" if now.rules == old.rules and now.rendered in ("", old.rendered) else "outdated"
+    )
+
+
+def _content(submission: Submission, files: Mapping[str, bytes] | NeedsReview) -> str:
+    if isinstance(files, NeedsReview):
+        return digest_of(str(files))[:24]
+    everything = {**files, **submission.receipts()}
+    return digest_of(sorted((n, hashlib.sha256(data).digest()) for n, data in everything.items()))[
+        :24
+    ]
+
+
+def _recorded_fingerprints(book: Gradebook, lesson: str) -> defaultdict[str, set[str]]:
+    """By student. Their notebooks have the same one, unless the grader was stopped between two."""
     query = (
         sql.select(SUBMISSIONS.c.student_id, RESULTS.c.fingerprint)
         .join(NOTEBOOKS, NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
@@ -60,14 +115,33 @@ def _recorded_fingerprints(book: Gradebook, lesson: str) -> dict[str, str]:
         .join(Assignment, Assignment.id == SUBMISSIONS.c.assignment_id)
         .where(Assignment.name == lesson)
     )
+    found = defaultdict(set)
     with book.engine.connect() as db:
-        return {row.student_id: row.fingerprint for row in db.execute(query)}
+        for row in db.execute(query):
+            found[row.student_id].add(row.fingerprint)
+    return found
 
 
-def _untouched(course: Course, submission: Submission) -> bool:
-    """A gradebook may hold a fingerprint in one part, which can't say what changed. Times can."""
-    graded = course.marked_path(submission.student, submission.lesson).stat().st_mtime_ns
-    changes = [changed for *_, changed in submission.stamps(course.limits)]
-    for path in (submission.folder, course.master_path(submission.lesson)):
-        changes.append(path.stat().st_ctime_ns)
-    return max(changes) <= graded
+def _same_as_marked(course: Course, lesson: Lesson, submission: Submission) -> bool:
+    """Format 1's fingerprints rest on files' times. The marked notebook shows what was graded."""
+    marked = course.marked_path(submission.student, lesson.id, lesson.id)
+    if submission.receipts() != replace(submission, folder=marked.parent).receipts():
+        return False
+    try:
+        [master], names = lesson.masters, {id: [*e.reference] for id, e in lesson.exercises.items()}
+    except CourseError:
+        return True
+    if points_in(marked) != points_in(lesson.notebooks[lesson.id]):
+        return False
+    try:
+        _, work = choose_work(submission.read(course.limits), master, names, course.limits)
+    except NeedsReview as problem:
+        return json.dumps(str(problem))[1:-1] in marked.read_text("utf-8")
+    then = {
+        source
+        for kind, source, labels in authored_cells(marked) or []
+        if (kind == "code" or "grade" in labels) and source.strip()
+    }
+    blanks = {cell.blank for cell in master.cells} | {NOTES}
+    now = {c.source for c in work.cells if (c.is_code or c.role == "written") and c.source.strip()}
+    return then - blanks == now - blanks

@@ -1,6 +1,7 @@
 """nbgrader's gradebook, with tables of ours for what it has no place for."""
 
 import contextlib
+import logging
 import os
 import sysconfig
 from collections.abc import Iterator
@@ -9,7 +10,10 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from autograde.course.folder import Course
-from autograde.errors import CourseError
+from autograde.grading.errors import CourseError
+
+QUIET = logging.getLogger("textcat.nbgrader")  # for nbgrader's own steps
+QUIET.setLevel(logging.ERROR)
 
 STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
     table.__table__

@@ -1,22 +1,29 @@
 """`textcat init`: make a course folder, or update one without losing an edit or a mark."""
 
+import contextlib
 import json
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from nbgrader.converters import GenerateAssignment, NbGraderException
-
-from autograde.course.folder import CONFIG, FORMAT, PRIVATE, Course, open_course
+from autograde.course.catalogue import shipped_catalogue
+from autograde.course.files import write_whole
+from autograde.course.folder import FORMAT, PRIVATE, Course, open_course
 from autograde.course.gradebook import open_gradebook
-from autograde.course.late import QUIET
-from autograde.errors import CourseError
-from autograde.exercises import lesson_ids
-from autograde.files import write_whole
-from autograde.masters import master_path
-from autograde.version import digest_of
+from autograde.course.release import build_lessons
+from autograde.course.settings import CONFIG
+from autograde.course.upgrade import (
+    Upgrade,
+    apply_upgrade,
+    format_1_masters,
+    master_digest,
+    plan_upgrade,
+)
+from autograde.grading.errors import CourseError
 
+NO_LESSON = "none"
 HOOK = """\
 from autograde.nbgrader_plugin import configure
 
@@ -35,31 +42,65 @@ c.CourseDirectory.course_id = "textcat"
 # c.PerDay.percent = 10
 """
 
-Change = Literal["added", "updated", "unchanged", "kept your edited master"]
+
+@dataclass
+class Initialised:
+    upgrades: dict[str, Upgrade] = field(default_factory=dict)  # by lesson
+    faults: dict[str, str] = field(default_factory=dict)  # of the lessons that could not be built
+    others: list[str] = field(default_factory=list)  # shipped, here already, and not chosen now
 
 
-def init_course(root: Path, lessons: Sequence[str] = ()) -> dict[str, Change]:
-    """Returns what became of each lesson."""
+def init_course(
+    root: Path, lessons: Sequence[str] = (), *, upgrade: Sequence[str] = (), write: bool = True
+) -> Initialised:
+    """Takes the shipped `lessons`: by default those chosen before, or all in a new course.
+
+    Those in `upgrade` are brought up to date even if work has been handed in.
+    """
     if root.exists() and not root.is_dir():
         raise CourseError(f"{root} is a file. Name a folder, new or existing.")
-    _write_settings(root)
+    shipped, done = shipped_catalogue(), Initialised()
+    chosen = sorted({shipped.find(name).id for name in lessons if name.lower() != NO_LESSON})
+    insisted = {shipped.find(name).id for name in upgrade}
+    if write:
+        _write_settings(root)
     course = open_course(root)
-    changes: dict[str, Change] = {}
-    with course.locked(), open_gradebook(course) as book:
-        record = course.private / "course.json"
-        copied = json.loads(record.read_bytes())["masters"] if record.exists() else {}
-        known = {assignment.name for assignment in book.assignments if assignment.notebooks}
-        book.db.commit()
-        for lesson in lessons or lesson_ids():
-            changes[lesson] = _copy_master(course, lesson, copied)
-            write_whole(
-                record, json.dumps({"format": FORMAT, "masters": copied}, indent=1).encode()
-            )
-            released = course.path("release", ".", lesson) / f"{lesson}.ipynb"
-            edited = course.master_path(lesson).stat().st_mtime
-            if lesson not in known or not released.exists() or released.stat().st_mtime < edited:
-                _generate(root, lesson)
-    return changes
+    with course.locked() if write else contextlib.nullcontext():
+        record = _read_record(course)
+        if lessons:
+            record["lessons"] = chosen
+        wanted = {*insisted, *record.get("lessons", shipped.lessons)}
+        here = course.catalogue().lessons.keys() & shipped.lessons.keys()
+        if lessons:
+            done.others = sorted(here - wanted)
+        else:
+            wanted |= here
+        for id in (id for id in shipped.lessons if id in wanted):
+            copied, insist = record["masters"].get(id), id in insisted
+            done.upgrades[id] = plan_upgrade(course, shipped.lessons[id], copied, insist=insist)
+        if write:
+            _carry_out(course, record, done)
+    return done
+
+
+def _carry_out(course: Course, record: Any, done: Initialised) -> None:
+    for id, upgrade in done.upgrades.items():
+        apply_upgrade(course, id, upgrade)
+        if upgrade.master:
+            record["masters"][id] = master_digest(upgrade.master)
+    with open_gradebook(course):
+        write_whole(course.private / "course.json", json.dumps(record, indent=1).encode())
+    taken = [lesson for lesson in course.lessons() if lesson.id in done.upgrades]
+    for built in build_lessons(course, taken):
+        if built.state == "broken":
+            done.faults[built.lesson] = built.notes[0]
+
+
+def _read_record(course: Course) -> Any:
+    """The lessons that were chosen, if any were, and the digest of each master as it was taken."""
+    path = course.private / "course.json"
+    record = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "masters": {}}
+    return {"format": FORMAT, "masters": format_1_masters()} if record["format"] == 1 else record
 
 
 def _write_settings(root: Path) -> None:
@@ -72,25 +113,3 @@ def _write_settings(root: Path) -> None:
         write_whole(config, (HOOK + SETTINGS).encode())
     elif b"autograde.nbgrader_plugin" not in (theirs := config.read_bytes()):
         write_whole(config, theirs + b"\n" + HOOK.encode())
-
-
-def _copy_master(course: Course, lesson: str, copied: dict[str, str]) -> Change:
-    """`copied` holds the digest of each master as last copied, which tells if it was edited."""
-    source, target = master_path(lesson), course.master_path(lesson)
-    ours, theirs = digest_of([source]), digest_of([target]) if target.exists() else None
-    if theirs not in (None, ours, copied.get(lesson)):
-        return "kept your edited master"
-    copied[lesson] = ours
-    if theirs == ours:
-        return "unchanged"
-    write_whole(target, source.read_bytes())
-    return "updated" if theirs else "added"
-
-
-def _generate(root: Path, lesson: str) -> None:
-    course = open_course(root)  # its own, as nbgrader's converter changes the one that it is given
-    course.directory.assignment_id = lesson
-    try:
-        GenerateAssignment(course.directory, config=course.config, force=True, log=QUIET).start()
-    except NbGraderException as error:
-        raise CourseError(f"nbgrader could not generate {lesson}. Its reason is above.") from error

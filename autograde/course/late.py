@@ -1,44 +1,67 @@
-"""Apply the course's late policy, through nbgrader's own plugin."""
+"""Late penalties, by the course's policy, through nbgrader's own plugin."""
 
-import logging
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Assignment, Gradebook
 from nbgrader.plugins import BasePlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import TraitError
 
-from autograde.course.folder import CONFIG, Course
-from autograde.course.gradebook import EXTENSIONS
-from autograde.errors import CourseError
-
-QUIET = logging.getLogger("textcat.nbgrader")
-QUIET.setLevel(logging.ERROR)
+from autograde.course.folder import Course
+from autograde.course.gradebook import EXTENSIONS, QUIET
+from autograde.course.settings import CONFIG
+from autograde.grading.errors import CourseError
 
 
-def apply_late_policy(
+@dataclass(frozen=True)
+class LateRules:
+    """Those of one lesson."""
+
+    policy: BasePlugin
+    due: datetime | None
+    extensions: dict[str, datetime]  # by student
+
+    def extension(self, student: str, recorded: timedelta | None) -> timedelta | None:
+        """`recorded` is nbgrader's own, which holds unless `textcat due` has granted another."""
+        if not (until := self.extensions.get(student)):
+            return recorded
+        return until - self.due if self.due and until > self.due else None
+
+    def seconds_late(
+        self, student: str, handed_in: datetime | None, recorded: timedelta | None
+    ) -> float:
+        if not (self.due and handed_in):
+            return 0.0
+        late = handed_in - self.due - (self.extension(student, recorded) or timedelta())
+        return max(late.total_seconds(), 0.0)
+
+    def penalty(self, student: str, score: float, seconds_late: float) -> float | None:
+        if not seconds_late:
+            return None
+        penalty = self.policy.late_submission_penalty(student, score, seconds_late)
+        return None if penalty is None else float(min(max(penalty, 0), score))
+
+
+def late_rules(course: Course, book: Gradebook, assignment: Assignment) -> LateRules:
+    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=assignment.name))
+    extensions = {row.student_id: row.until for row in rows}
+    return LateRules(late_policy(course), assignment.duedate, extensions)
+
+
+def store_late_penalties(
     course: Course, book: Gradebook, lesson: str, only: str | None = None
 ) -> None:
-    """nbgrader does this while it autogrades. Doing it apart lets a new due date, an extension or
-    a manual mark take effect without a regrade."""
-    try:
-        notebook = book.find_notebook(lesson, lesson)
-    except MissingEntry:
+    """For nbgrader's own pages and export. Ours work the penalty out when they read a mark."""
+    if not (assignment := book.db.query(Assignment).filter_by(name=lesson).first()):
         return
-    policy, due = late_policy(course), notebook.assignment.duedate
-    extensions = granted_extensions(book, lesson)
-    for work in (
-        [book.find_submission_notebook(lesson, lesson, only)] if only else notebook.submissions
-    ):
-        if extensions and (until := extensions.get(work.assignment.student_id)):
-            work.assignment.extension = until - due if due and until > due else None
-        penalty = None
-        if due and (seconds := work.assignment.total_seconds_late) > 0:
-            student = work.assignment.student_id
-            penalty = policy.late_submission_penalty(student, work.score, seconds)
-        penalty = None if penalty is None else min(max(penalty, 0), work.score)
-        if work.late_submission_penalty != penalty:
-            work.late_submission_penalty = penalty
+    rules = late_rules(course, book, assignment)
+    for work in [book.find_submission(lesson, only)] if only else assignment.submissions:
+        work.extension = rules.extension(work.student_id, work.extension)
+        seconds = rules.seconds_late(work.student_id, work.timestamp, work.extension)
+        for notebook in work.notebooks:
+            score = notebook.score if seconds else 0  # a query of its own
+            notebook.late_submission_penalty = rules.penalty(work.student_id, score, seconds)
     book.db.commit()
 
 
@@ -51,8 +74,3 @@ def late_policy(course: Course) -> BasePlugin:
             f"The late policy in {course.root / CONFIG} has a fault: {error}"
         ) from error
     return step.plugin_inst
-
-
-def granted_extensions(book: Gradebook, lesson: str) -> dict[str, datetime]:
-    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
-    return {row.student_id: row.until for row in rows}

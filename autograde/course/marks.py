@@ -1,5 +1,9 @@
-"""Read the marks as they stand: automatic and manual, less late penalties, each with a status."""
+"""Read the marks as they stand: automatic and manual, less late penalties, each with a status.
 
+Reading writes nothing.
+"""
+
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -8,8 +12,10 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
+from autograde.authoring.authored import points_in
+from autograde.authoring.lesson import Lesson
 from autograde.course.folder import Course
-from autograde.course.freshness import standings
+from autograde.course.freshness import check_freshness
 from autograde.course.gradebook import (
     COMMENTS,
     GRADES,
@@ -19,11 +25,11 @@ from autograde.course.gradebook import (
     SUBMISSIONS,
     open_gradebook,
 )
-from autograde.course.late import apply_late_policy
+from autograde.course.late import LateRules, late_rules
+from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.recording import awaits_second_look
 from autograde.course.submitted import find_submissions
-from autograde.grading.result import Result, Status
-from autograde.lesson import answer_cell, is_test
+from autograde.grading.result import NotebookResult, Status
 
 
 @dataclass(frozen=True)
@@ -49,18 +55,18 @@ class CellMark:
 
 
 @dataclass
-class Mark:
-    """One student's standing in one lesson."""
+class LessonMark:
+    """One student's mark for one lesson."""
 
     student: Student
     lesson: str
     status: Status
     max_score: float
     reasons: list[str] = field(default_factory=list)
-    cells: dict[str, CellMark] = field(default_factory=dict)  # by the graded cell's id
+    cells: dict[str, CellMark] = field(default_factory=dict)  # by `part_id`
     late_penalty: float = 0.0
     seconds_late: float = 0.0
-    result: Result | None = None  # None if our grader has not seen these files
+    result: NotebookResult | None = None  # None if our grader has not seen these files
     outdated: bool = False  # graded before the exercises, the grader or a limit changed
 
     @property
@@ -83,7 +89,9 @@ class Mark:
         return round(sum(cell.score or 0 for cell in cells), 2), sum(cell.points for cell in cells)
 
 
-def read_marks(course: Course, lessons: Sequence[str] = (), *, answers: bool = True) -> list[Mark]:
+def read_marks(
+    course: Course, lessons: Sequence[str] = (), *, answers: bool = True
+) -> list[LessonMark]:
     """A mark for every known student in `lessons`: by default, those that have any work in.
 
     Without `answers`, a result keeps only its reasons and repairs, and takes far less memory.
@@ -91,13 +99,13 @@ def read_marks(course: Course, lessons: Sequence[str] = (), *, answers: bool = T
     with open_gradebook(course) as book:
         students = enrolled_students(book)
         found = {
-            lesson: _lesson_marks(course, book, lesson, students, answers)
+            lesson.id: _lesson_marks(course, book, lesson, students, answers)
             for lesson in course.lessons(lessons)
         }
     for _, marks in found.values():
         students |= {id: mark.student for id, mark in marks.items()}
     return [
-        marks.get(id) or Mark(students[id], lesson, "missing", points)
+        marks.get(id) or LessonMark(students[id], lesson, "missing", points)
         for lesson, (points, marks) in found.items()
         if marks or lessons
         for id in sorted(students)
@@ -110,35 +118,78 @@ def enrolled_students(book: api.Gradebook) -> dict[str, Student]:
     return {row.id: Student(*(text or "" for text in row)) for row in rows}
 
 
+def part_id(lesson: Lesson, notebook: str, cell: str) -> str:
+    """A cell's id is unique only within its notebook, and an assignment may have several."""
+    return f"{notebook}/{cell}" if len(lesson.notebooks) > 1 else cell
+
+
 def _lesson_marks(
-    course: Course, book: api.Gradebook, lesson: str, students: dict[str, Student], answers: bool
-) -> tuple[float, dict[str, Mark]]:
-    apply_late_policy(course, book, lesson)
-    try:
-        notebook = book.find_notebook(lesson, lesson)
-    except api.MissingEntry:
-        notebook = None
-    points = notebook.max_score if notebook else 0.0
-    marks = _recorded(book, notebook, students, answers) if notebook else {}
-    if submissions := find_submissions(course, lesson):
-        for standing in standings(course, book, submissions):
-            id = standing.submission.student
-            old = marks.get(id)
-            if old and standing.state != "new work":
-                old.outdated = standing.state == "outdated"
-            # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
-            elif old is None or old.result is not None or old.status == "review":
-                student = students.get(id) or Student(id)
-                reasons = ["It is new or changed since the last grading: run `textcat grade`."]
-                if old and old.result and old.result.retry:
-                    reasons = old.reasons
-                marks[id] = Mark(student, lesson, "review", points, reasons)
+    course: Course, book: api.Gradebook, lesson: Lesson, students: dict[str, Student], answers: bool
+) -> tuple[float, dict[str, LessonMark]]:
+    marks: dict[str, LessonMark] = {}
+    assignment = book.db.query(api.Assignment).filter_by(name=lesson.id).first()
+    known = (
+        [each for each in assignment.notebooks if each.name in lesson.notebooks]
+        if assignment
+        else []
+    )
+    points = sum(notebook.max_score for notebook in known)
+    if not known:
+        points = sum(p for path in lesson.notebooks.values() for _, p in points_in(path) or [])
+    left = why_left_to_nbgrader(course, lesson)
+    for notebook in known:
+        late = late_rules(course, book, assignment)
+        for id, mark in _recorded(book, notebook, late, students, answers).items():
+            mark.result = None if left else mark.result
+            if len(lesson.notebooks) > 1:
+                whole = marks.get(id) or LessonMark(mark.student, lesson.id, "graded", points)
+                mark = _added(whole, mark, lesson, notebook.name)
+            marks[id] = mark
+    submissions = find_submissions(course, lesson.id)
+    for freshness in check_freshness(course, book, lesson, submissions) if submissions else ():
+        id = freshness.submission.student
+        old = marks.get(id)
+        if old and freshness.state != "new work":
+            old.outdated = freshness.state == "outdated" and not left
+        # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
+        elif old is None or old.result is not None or old.status == "review":
+            command = f"nbgrader autograde {lesson.id}" if left else "textcat grade"
+            reasons = [f"It is new or changed since the last grading: run `{command}`."]
+            if old and old.result and old.result.retry:
+                reasons = old.reasons
+            marks[id] = LessonMark(
+                students.get(id) or Student(id), lesson.id, "review", points, reasons
+            )
     return points, marks
 
 
+def _added(whole: LessonMark, part: LessonMark, lesson: Lesson, notebook: str) -> LessonMark:
+    """`whole`, with the mark for one more of the assignment's notebooks."""
+    name = functools.partial(part_id, lesson, notebook)
+    whole.cells |= {name(id): cell for id, cell in part.cells.items()}
+    whole.reasons += [f"{notebook}: {reason}" for reason in part.reasons]
+    whole.late_penalty, whole.seconds_late = (
+        whole.late_penalty + part.late_penalty,
+        part.seconds_late,
+    )
+    whole.status = min(whole.status, part.status, key=["review", "repaired", "graded"].index)
+    if found := part.result:
+        result = whole.result = whole.result or NotebookResult()
+        result.reasons += [f"{notebook}: {reason}" for reason in found.reasons]
+        result.repairs += [f"{notebook}: {repair}" for repair in found.repairs]
+        result.exercises += [replace(each, cell=name(each.cell)) for each in found.exercises]
+        result.written |= {name(id): text for id, text in found.written.items()}
+        result.retry |= found.retry
+    return whole
+
+
 def _recorded(
-    book: api.Gradebook, notebook: api.Notebook, students: dict[str, Student], answers: bool
-) -> dict[str, Mark]:
+    book: api.Gradebook,
+    notebook: api.Notebook,
+    late: LateRules,
+    students: dict[str, Student],
+    answers: bool,
+) -> dict[str, LessonMark]:
     graded = {cell.id: cell for cell in notebook.grade_cells + notebook.task_cells}
     names = {cell.id: cell.name for cell in notebook.solution_cells + notebook.task_cells}
     ours = NOTEBOOKS.c.notebook_id == notebook.id
@@ -147,7 +198,7 @@ def _recorded(
     for row in book.db.execute(COMMENTS.select().join(NOTEBOOKS).where(ours, commented)):
         comments[row.notebook_id][names[row.cell_id]] = row.manual_comment
     query = (
-        sql.select(SUBMISSIONS, NOTEBOOKS.c.late_submission_penalty, NOTEBOOKS.c.id.label("work"))
+        sql.select(SUBMISSIONS, NOTEBOOKS.c.id.label("work"))
         .add_columns(RESULTS.c.result, RESULTS.c.changed_answers)
         .join(NOTEBOOKS, NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
         .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
@@ -156,37 +207,38 @@ def _recorded(
     grades_of = GRADES.select().where(
         GRADES.c.notebook_id == sql.bindparam("work"), GRADES.c.cell_id.in_(graded)
     )
-    marks, due, points = {}, notebook.assignment.duedate, notebook.max_score
+    marks, lesson, points = {}, notebook.assignment.name, notebook.max_score
+    written = set(names.values())  # a cell that takes both a mark and a comment
     for row in book.db.execute(query):
-        mark = Mark(students[row.student_id], notebook.name, "graded", points)
-        mark.result = row.result and Result.from_json(row.result)
-        if mark.result and not answers:
-            mark.result = replace(mark.result, exercises=[], written={})
-        mark.late_penalty = row.late_submission_penalty or 0.0
-        if due and row.timestamp:
-            allowed = row.extension.total_seconds() if row.extension else 0
-            mark.seconds_late = max(0, (row.timestamp - due).total_seconds() - allowed)
+        mark = LessonMark(students[row.student_id], lesson, "graded", points)
+        result = NotebookResult.from_json(row.result) if row.result else NotebookResult()
+        if row.result:
+            mark.result = result if answers else replace(result, exercises=[], written={})
         changed, grades = [], book.db.execute(grades_of, {"work": row.work})
         for grade in sorted(grades, key=lambda grade: graded[grade.cell_id].name):
             cell = graded[grade.cell_id]
-            comment = comments[row.work].get(answer_cell(cell.name), "")
-            mark.cells[cell.name] = _cell_mark(cell, grade, comment)
+            said = map(comments[row.work].get, result.comment_cells(cell.name))
+            comment = "\n\n".join(filter(None, said))
+            mark.cells[cell.name] = _cell_mark(cell, grade, cell.name in written, comment)
             if awaits_second_look(cell.name, grade, row.changed_answers or {}):
                 changed.append(cell.name)
+        earned = sum(cell.score or 0 for cell in mark.cells.values())
+        mark.seconds_late = late.seconds_late(row.student_id, row.timestamp, row.extension)
+        mark.late_penalty = late.penalty(row.student_id, earned, mark.seconds_late) or 0.0
         _settle_status(mark, changed)
         marks[row.student_id] = mark
     return marks
 
 
-def _cell_mark(cell: Any, grade: Any, comment: str) -> CellMark:
+def _cell_mark(cell: Any, grade: Any, written: bool, comment: str) -> CellMark:
     by_hand = grade.manual_score is not None
     score = grade.manual_score if by_hand else grade.auto_score
     if score is not None:
         score += grade.extra_credit or 0
-    return CellMark(cell.max_score, not is_test(cell.name), score, by_hand, comment)
+    return CellMark(cell.max_score, written, score, by_hand, comment)
 
 
-def _settle_status(mark: Mark, changed: list[str]) -> None:
+def _settle_status(mark: LessonMark, changed: list[str]) -> None:
     """A review is over once a person has marked every exercise that the grader held back."""
     if any(cell.score is None and not cell.written for cell in mark.cells.values()):
         mark.reasons += (mark.result and mark.result.reasons) or ["It has not been autograded."]

@@ -19,8 +19,7 @@ from autograde.course.gradebook import (
     STUDENTS,
     SUBMISSIONS,
 )
-from autograde.grading.result import Result
-from autograde.lesson import answer_cell, cell_id
+from autograde.grading.result import NotebookResult
 
 # What the gradebook has of one student's work on one lesson: as many of its rows as exist.
 WORK_SO_FAR = (
@@ -42,10 +41,10 @@ WORK_SO_FAR = (
 
 
 class Recorder:
-    """Writes the results of one lesson."""
+    """Writes the results of one notebook of a lesson."""
 
-    def __init__(self, book: api.Gradebook, lesson: str) -> None:
-        notebook = book.find_notebook(lesson, lesson)
+    def __init__(self, book: api.Gradebook, lesson: str, name: str) -> None:
+        notebook = book.find_notebook(name, lesson)
         self.engine, self.notebook_id, self.assignment_id = (
             book.engine,
             notebook.id,
@@ -60,7 +59,7 @@ class Recorder:
             index.create(self.engine, checkfirst=True)
 
     def record(
-        self, student: str, timestamp: datetime | None, fingerprint: str, result: Result
+        self, student: str, timestamp: datetime | None, fingerprint: str, result: NotebookResult
     ) -> None:
         with self.engine.begin() as db:
             ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
@@ -80,7 +79,7 @@ class Recorder:
                 new_grades[cell] = {"auto_score": scores.get(name), "needs_manual_grade": waiting}
             blank = {name for name, text in result.written.items() if text is None}
             blank |= {
-                cell_id(e.id, "answer") for e in result.exercises if e.state == "not attempted"
+                id for e in result.exercises if e.state == "not attempted" for id in e.answer_cells
             }
             new_comments = {
                 cell: {"auto_comment": "No response." if name in blank else None}
@@ -125,18 +124,20 @@ class Recorder:
         )
 
     def _changed_answers(
-        self, old: Any, result: Result, grades: dict[str, Any], comments: dict[str, Any]
+        self, old: Any, result: NotebookResult, grades: dict[str, Any], comments: dict[str, Any]
     ) -> dict[str, float | None]:
         """Cells whose manual mark or comment was given to another answer than the present one."""
         if old is None:
             return {}
-        before, now = _answers(Result.from_json(old.result)), _answers(result)
+        earlier = NotebookResult.from_json(old.result)
+        before, now = _answers(earlier), _answers(result)
         changed = {}
         for name, cell in self.graded.items():
             if (grade := grades.get(cell)) is None:
                 continue
-            comment = comments.get(self.commented.get(answer_cell(name), ""))
-            by_hand = grade.manual_score is not None or (comment and comment.manual_comment)
+            places = {*earlier.comment_cells(name), *result.comment_cells(name)}
+            said = (comments.get(self.commented.get(place, "")) for place in places)
+            by_hand = grade.manual_score is not None or any(c and c.manual_comment for c in said)
             if by_hand and (
                 before.get(name) != now.get(name)
                 or awaits_second_look(name, grade, old.changed_answers)
@@ -151,15 +152,15 @@ def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, float |
     return unchanged and bool(grade.needs_manual_grade)
 
 
-def _scores(result: Result) -> dict[str, float | None]:
+def _scores(result: NotebookResult) -> dict[str, float | None]:
     unanswered: dict[str, float | None] = {
         id: 0.0 for id, text in result.written.items() if text is None
     }
-    return unanswered | {cell_id(e.id, "test"): e.score for e in result.exercises}
+    return unanswered | {e.cell: e.score for e in result.exercises}
 
 
-def _answers(result: Result) -> dict[str, str | None]:
-    return result.written | {cell_id(e.id, "test"): e.answer for e in result.exercises}
+def _answers(result: NotebookResult) -> dict[str, str | None]:
+    return result.written | {e.cell: e.answer for e in result.exercises}
 
 
 def _add(db: sql.Connection, table: sql.Table, **values: Any) -> str:

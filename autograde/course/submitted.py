@@ -2,15 +2,16 @@
 
 import os
 import stat
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 
-from nbgrader.utils import parse_utc
-
+from autograde.course import times
 from autograde.course.folder import Course
-from autograde.intake.reading import NeedsReview
-from autograde.limits import MEGABYTE, Limits
+from autograde.grading.errors import CourseError
+from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.limits import MEGABYTE, TextcatLimits
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
@@ -27,14 +28,14 @@ class Submission:
     lesson: str
     folder: Path
 
-    def stamps(self, limits: Limits) -> list[tuple[str, int, int, int]]:
+    def stamps(self, limits: TextcatLimits) -> list[tuple[str, int, int, int]]:
         """Each file's name, size and times. It reads no file, so size is no matter."""
         return [
             (name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             for name, status in self._listing(limits).items()
         ]
 
-    def read(self, limits: Limits) -> dict[str, bytes]:
+    def read(self, limits: TextcatLimits) -> dict[str, bytes]:
         listing = self._listing(limits)
         if len(listing) > limits.files:
             raise NeedsReview(f"More than {limits.files:,.0f} files were handed in.")
@@ -52,6 +53,13 @@ class Submission:
         except OSError as error:
             raise NeedsReview(f"A file can't be read: {error.strerror}.") from error
 
+    def files(self, limits: TextcatLimits) -> dict[str, bytes] | NeedsReview:
+        """The files, or why they can't be had."""
+        try:
+            return self.read(limits)
+        except NeedsReview as problem:
+            return problem
+
     def receipts(self) -> dict[str, bytes]:
         paths = (self.folder / name for name in RECEIPTS)
         return {
@@ -60,14 +68,15 @@ class Submission:
             if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000
         }
 
-    def timestamp(self) -> datetime | None:
+    def timestamp(self, zones: Sequence[tzinfo] = ()) -> datetime | None:
+        """In UTC. `zones` are the course's, whose abbreviations are understood."""
         text = self.receipts().get("timestamp.txt", b"").decode("utf-8-sig", "replace").strip()
         try:
-            return parse_utc(text) if text else None
-        except (ValueError, OverflowError):
-            raise NeedsReview(f"timestamp.txt holds {text[:40]!r}, which is not a time.") from None
+            return times.stored(times.read_time(text[:80], zones)) if text else None
+        except CourseError as error:
+            raise NeedsReview(f"timestamp.txt can't be read: {error}") from None
 
-    def _listing(self, limits: Limits) -> dict[str, os.stat_result]:
+    def _listing(self, limits: TextcatLimits) -> dict[str, os.stat_result]:
         """Regular files only: a link could point at the master, or at a classmate's work."""
         found: dict[str, os.stat_result] = {}
         folders = [] if self.folder.is_symlink() else [""]

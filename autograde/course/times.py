@@ -1,76 +1,113 @@
-"""Times as an instructor types and reads them. nbgrader stores them as UTC with no zone."""
+"""Times and zones, as people type them and as other systems write them. Nothing is guessed.
+
+nbgrader stores a time as UTC with no zone.
+"""
 
 import difflib
+import functools
 import re
-from datetime import UTC, datetime, time, tzinfo
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from autograde.errors import CourseError
+import dateutil.parser
+
+from autograde.grading.errors import CourseError
 
 EXAMPLE = "2027-02-05 17:00 Europe/Paris"
-WHEN = re.compile(
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)"
-    r"(?:[T ] *(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))? *(?P<half>[AP]M\b)?)?"
-    r" *(?P<zone>[A-Z+-]\S*)?",
+CLOCK = re.compile(r"\d:\d\d")
+ZONE_AT_END = re.compile(
+    r"(?:(?<=:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})|\s)\s*(?:UTC|GMT)??\s*"
+    r"(?P<zone>(?![AP]M$)[A-Z][A-Z0-9_/+-]*|[-+]\d\d(?::?\d\d)?)$",
     re.IGNORECASE | re.ASCII,
 )
+# These never have summer time, though the places that people mean by them do. In the last kind,
+# the sign is the reverse of an offset's.
+MISLEADING = re.compile(r"EST|MST|Etc/GMT[-+][1-9]\d?", re.IGNORECASE)
 
 
-def read_time(text: str, default_zone: str | None = None) -> datetime:
-    """A date alone means the end of that day."""
-    if not (found := WHEN.fullmatch(text.strip())):
-        raise CourseError(f"{text!r} is not a time. Write it year first, like '{EXAMPLE}'.")
-    try:
-        day = datetime(int(found["year"]), int(found["month"]), int(found["day"]))
-        local = datetime.combine(day, _time_of_day(found))
-        if not 1970 < day.year < 3000:
-            raise ValueError("the year is out of range")
-    except ValueError as error:
-        raise CourseError(f"{text!r} is not a time: {error}.") from None
-    if not (zone := found["zone"] or default_zone):
-        raise CourseError(
-            f"{text!r} has no time zone. Add one, as in '{EXAMPLE}', or set "
-            'c.NbGraderAPI.timezone = "Europe/Paris" in the course\'s nbgrader_config.py.'
-        )
-    moment = local.replace(tzinfo=find_zone(zone))
+def read_time(text: str, home: Sequence[tzinfo] = (), *, need_clock: bool = False) -> datetime:
+    """With a zone if the text gives one. A date alone means the end of that day.
+
+    An abbreviation such as CEST is understood only if one of the `home` zones used it then.
+    """
+    found = ZONE_AT_END.search(text := text.strip())
+    local = _local_time(text[: found.start()] if found else text, text, need_clock)
+    if not found:
+        return local
+    for moment in (local.replace(tzinfo=zone, fold=fold) for zone in home for fold in (0, 1)):
+        if moment.tzname() == found["zone"].upper():
+            return moment.astimezone(timezone(moment.utcoffset() or timedelta(), found["zone"]))
+    return local.replace(tzinfo=find_zone(found["zone"]))
+
+
+def _local_time(part: str, text: str, need_clock: bool) -> datetime:
+    advice = f"Write it year first, like '{EXAMPLE}'."
+    has_clock = bool(CLOCK.search(part) or re.search(r"\d ?[ap]m\b", part, re.IGNORECASE))
+    if re.search(r"(?<![\d:])(1[3-9]|2\d|0?0)(:\d\d){1,2} ?[ap]m", part, re.IGNORECASE):
+        raise CourseError(f"{text!r} is not a time: with am or pm, the hour is from 1 to 12.")
+    orders = [False] if re.match(r"\d{4}", part) else [False, True]
+    clock = (0, 0, 0) if has_clock else (23, 59, 59)
+    try:  # two defaults, so that a part of the date that is left out shows as a difference
+        readings = {
+            dateutil.parser.parse(part, datetime(*day, *clock), dayfirst=order, ignoretz=True)
+            for order in orders
+            for day in ((1904, 1, 1), (1908, 3, 3))
+        }
+    except (ValueError, OverflowError):
+        raise CourseError(f"{text!r} is not a time. {advice}") from None
+    local = readings.pop()
+    stray_hour = not has_clock and (local.hour, local.minute) != clock[:2]
+    if readings or stray_hour or not re.search(r"\d{4}", part) or (need_clock and not has_clock):
+        raise CourseError(f"{text!r} is not a time that reads in only one way. {advice}")
+    if not 1970 < local.year < 3000:
+        raise CourseError(f"{text!r} is not a time: the year is out of range.")
+    return local
+
+
+def read_deadline(text: str, default_zone: str | None = None) -> datetime:
+    """A moment that needs no guess: it has a zone, and the clocks don't change at it."""
+    moment = read_time(text)
+    if not moment.tzinfo:
+        if not default_zone:
+            raise CourseError(
+                f"{text!r} has no time zone. Add one, as in '{EXAMPLE}', or set "
+                'c.NbGraderAPI.timezone = "Europe/Paris" in the course\'s nbgrader_config.py.'
+            )
+        moment = moment.replace(tzinfo=find_zone(default_zone))
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise CourseError(
-            f"The clocks change in {zone} at {local}, so that time comes twice or not at all. "
-            "Choose another, or give an offset such as +01:00 in place of the zone."
+            f"The clocks change in {moment.tzinfo} at {moment:%Y-%m-%d %H:%M}, so that time comes "
+            "twice or not at all. Choose another, or give an offset such as +01:00 for the zone."
         )
     return moment
 
 
-def _time_of_day(found: re.Match[str]) -> time:
-    if not found["hour"]:
-        return time(23, 59, 59)
-    hour = int(found["hour"])
-    if found["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError("with am or pm, the hour is from 1 to 12")
-        hour = hour % 12 + (12 if found["half"].lower() == "pm" else 0)
-    return time(hour, int(found["minute"]), int(found["second"] or 0))
-
-
 def find_zone(name: str) -> tzinfo:
-    if name.upper() in ("UTC", "Z"):
+    if name.upper() in ("UTC", "Z", "GMT"):
         return UTC
-    if re.fullmatch(r"[-+]([01]\d):?[0-5]\d", name):
-        return datetime.strptime(name, "%z").tzinfo or UTC
-    # Places only: "EST" is an hour out all summer, and "Etc/GMT+5" lies five hours west.
-    places = {z.lower(): z for z in available_timezones() if "/" in z and not z.startswith("Etc/")}
-    if name.lower() in places:
-        return ZoneInfo(places[name.lower()])
-    near = [zone for key, zone in places.items() if key.endswith(f"/{name.lower()}")]
-    near += [places[key] for key in difflib.get_close_matches(name.lower(), places, cutoff=0.8)]
+    if offset := re.fullmatch(r"([-+][01]\d)(?::?([0-5]\d))?", name):
+        return datetime.strptime(offset[1] + (offset[2] or "00"), "%z").tzinfo or UTC
+    zones = _zones()
+    if name.lower() in zones:
+        return ZoneInfo(zones[name.lower()])
+    near = [zone for key, zone in zones.items() if key.endswith(f"/{name.lower()}")]
+    places = [key for key in zones if "/" in key and not key.startswith("etc/")]
+    near += [zones[key] for key in difflib.get_close_matches(name.lower(), places, cutoff=0.8)]
     raise CourseError(
-        f"{name!r} is not a time zone. Give a place such as {(near or ['America/New_York'])[0]}, "
-        "an offset such as +01:00, or UTC."
+        f"{name!r} is not a time zone that reads in only one way. Give a place such as "
+        f"{(near or ['America/New_York'])[0]}, an offset such as +01:00, or UTC."
     )
 
 
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones() if not MISLEADING.fullmatch(zone)}
+
+
 def stored(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None)
+    """A time with no zone is taken to be UTC already."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def shown(utc: datetime, zone: tzinfo) -> str:

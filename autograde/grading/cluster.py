@@ -6,17 +6,17 @@ from concurrent.futures import CancelledError, Future
 
 from distributed import Client, KilledWorker
 
-from autograde.errors import CourseError
 from autograde.grading import worker
-from autograde.grading.result import Graded
-from autograde.grading.worker import Graders
-from autograde.version import installed_version
+from autograde.grading.errors import CourseError
+from autograde.grading.result import GradedNotebook
+from autograde.grading.version import grader_version
+from autograde.grading.worker import GraderPool
 
 CONNECT_SECONDS = 10
 
 
 @contextlib.contextmanager
-def cluster_graders(settings: worker.Settings, address: str) -> Iterator[Graders]:
+def cluster_graders(settings: worker.GradingOptions, address: str) -> Iterator[GraderPool]:
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -27,16 +27,16 @@ def cluster_graders(settings: worker.Settings, address: str) -> Iterator[Graders
             raise CourseError(
                 f"The scheduler at {address} has no workers. Start some with `dask worker`."
             )
-        executor, version, keys = client.get_executor(pure=False), installed_version(), {}
+        executor, version, keys = client.get_executor(pure=False), grader_version(), {}
 
-        def submit(key: bytes, files: Mapping[str, bytes]) -> Future[Graded]:
+        def submit(key: bytes, files: Mapping[str, bytes]) -> Future[list[GradedNotebook]]:
             # A task, not scattered data: the scheduler can make it again if its worker is lost.
             if key not in keys:
                 keys[key] = client.submit(bytes, key)
             return executor.submit(grade_on_worker, version, keys[key], files, settings)
 
         try:
-            yield Graders(submit, window=4 * threads)
+            yield GraderPool(submit, window=4 * threads)
         except (KilledWorker, CancelledError) as error:
             raise CourseError(
                 f"The cluster failed ({error}). The marks so far are saved: run this again."
@@ -44,10 +44,10 @@ def cluster_graders(settings: worker.Settings, address: str) -> Iterator[Graders
 
 
 def grade_on_worker(
-    version: str, key: bytes, files: Mapping[str, bytes], settings: worker.Settings
-) -> Graded:
+    version: str, key: bytes, files: Mapping[str, bytes], settings: worker.GradingOptions
+) -> list[GradedNotebook]:
     # Checked with every task, as workers can join at any time.
-    if version != installed_version():
+    if version != grader_version():
         raise CourseError(
             "A Dask worker has another version of textcat-course. Install this machine's version "
             "on every worker, and restart them."

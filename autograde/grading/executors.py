@@ -7,19 +7,19 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from importlib.util import find_spec
 
-from autograde.errors import CourseError
 from autograde.grading import worker
-from autograde.grading.result import Graded
-from autograde.grading.worker import Graders
-from autograde.sandbox.launch import make_launchers
+from autograde.grading.errors import CourseError
+from autograde.grading.result import GradedNotebook
+from autograde.grading.sandbox.launch import make_launchers
+from autograde.grading.worker import GraderPool
 
 # Below this many submissions each, another worker takes longer to start than it saves.
 WORTH_A_WORKER = 8
 
 
 def open_graders(
-    settings: worker.Settings, submissions: int, jobs: int | None, scheduler: str | None
-) -> contextlib.AbstractContextManager[Graders]:
+    settings: worker.GradingOptions, submissions: int, jobs: int | None, scheduler: str | None
+) -> contextlib.AbstractContextManager[GraderPool]:
     if scheduler:
         if not find_spec("distributed"):
             raise CourseError('--scheduler needs Dask. In the clone, run: pip install ".[dask]"')
@@ -33,20 +33,20 @@ def open_graders(
     return _process_pool(settings, jobs) if jobs > 1 else _this_process(settings)
 
 
-def here(settings: worker.Settings) -> Graders:
+def here(settings: worker.GradingOptions) -> GraderPool:
     """Grades in the calling thread, whose warm parent stays until `worker.close_launcher`."""
 
-    def submit(key: bytes, files: Mapping[str, bytes]) -> Future[Graded]:
-        future: Future[Graded] = Future()
+    def submit(key: bytes, files: Mapping[str, bytes]) -> Future[list[GradedNotebook]]:
+        future: Future[list[GradedNotebook]] = Future()
         future.set_result(worker.grade_files(key, files, settings))
         return future
 
     worker.launcher_for(settings)
-    return Graders(submit, window=1)
+    return GraderPool(submit, window=1)
 
 
 @contextlib.contextmanager
-def _this_process(settings: worker.Settings) -> Iterator[Graders]:
+def _this_process(settings: worker.GradingOptions) -> Iterator[GraderPool]:
     try:
         yield here(settings)
     finally:
@@ -54,7 +54,7 @@ def _this_process(settings: worker.Settings) -> Iterator[Graders]:
 
 
 @contextlib.contextmanager
-def _process_pool(settings: worker.Settings, jobs: int) -> Iterator[Graders]:
+def _process_pool(settings: worker.GradingOptions, jobs: int) -> Iterator[GraderPool]:
     # Spawned, as a fork would inherit the course's lock and the open gradebook.
     context = multiprocessing.get_context("spawn")
     launchers, numbers = (
@@ -68,7 +68,7 @@ def _process_pool(settings: worker.Settings, jobs: int) -> Iterator[Graders]:
         for number in range(jobs):  # they start on demand, and can warm up while the key is made
             numbers.put(number)
             pool.submit(int)
-        yield Graders(
+        yield GraderPool(
             lambda key, files: pool.submit(worker.grade_files, key, files, settings), 4 * jobs
         )
     except BrokenExecutor as error:

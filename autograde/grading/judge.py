@@ -3,17 +3,18 @@
 import builtins
 from dataclasses import dataclass, field
 
-from autograde.grading.key import Key, stand_in_sources
+from autograde.grading.assert_tests import mark_assert_tests
+from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
+from autograde.grading.key import AnswerKey, stand_in_sources
 from autograde.grading.libraries import first_match, libraries_used
+from autograde.grading.names import global_names
 from autograde.grading.notebook_run import NotebookRun, StartOver
 from autograde.grading.plan import continues_after_test
 from autograde.grading.result import ExerciseResult
-from autograde.intake.rebuild import Cell, Work
-from autograde.names import global_names
-from autograde.sandbox.session import Stopped
-from textcat_utils._checking.describe import describe_outcome
-from textcat_utils._checking.spec import Spec
-from textcat_utils._checking.verdict import Verdict, judge
+from autograde.grading.sandbox.session import Stopped
+from textcat_utils.checking.describe import describe_outcome
+from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.verdict import Verdict, judge
 
 # These need shared memory, which the sandbox doesn't grant.
 PARALLEL = ("multiprocessing", "concurrent.futures.ProcessPoolExecutor")
@@ -32,7 +33,7 @@ class Attempt:
 
 
 def mark_exercises(
-    key: Key, work: Work, run: NotebookRun
+    key: AnswerKey, work: RebuiltNotebook, run: NotebookRun
 ) -> tuple[list[ExerciseResult], list[str]]:
     """A result per exercise, and the reasons for any that a person must decide."""
     try:
@@ -41,7 +42,10 @@ def mark_exercises(
         return _mark_all(key, work, run)
 
 
-def _mark_all(key: Key, work: Work, run: NotebookRun) -> tuple[list[ExerciseResult], list[str]]:
+def _mark_all(
+    key: AnswerKey, work: RebuiltNotebook, run: NotebookRun
+) -> tuple[list[ExerciseResult], list[str]]:
+    run.start()
     own = {id: _best_attempt(key, spec, run, []) for id, spec in key.specs.items()}
     final = dict(own)
     # Every own attempt is over before a stand-in enters the sandbox, and the lesson's order means
@@ -54,17 +58,17 @@ def _mark_all(key: Key, work: Work, run: NotebookRun) -> tuple[list[ExerciseResu
             if helped.rank >= own[id].rank:
                 final[id] = helped
     run.confirm()
-    results, reasons = [], []
+    results, reasons = mark_assert_tests(key.master, run)
     for id, attempt in final.items():
         result = _result(key, key.specs[id], attempt, own[id], run)
-        if doubt := _doubt(key, id, attempt, work, run):
+        if result.points and (doubt := _doubt(key, id, attempt, work, run)):
             result.score = None
             reasons.append(f"{id}: {doubt}")
         results.append(result)
     return results, reasons
 
 
-def _best_attempt(key: Key, spec: Spec, run: NotebookRun, broken: list[str]) -> Attempt:
+def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str]) -> Attempt:
     """At the test cell, as a real kernel would take it; and at the end, if the work goes on."""
     names = [name for need in broken for name in key.specs[need].names]
     stand_in = [stand_in_sources(key.master, spec.id, spec.needs), names] if broken else None
@@ -95,7 +99,7 @@ def _answer_cells(spec: Spec, run: NotebookRun) -> list[Cell]:
 
 
 def _result(
-    key: Key, spec: Spec, attempt: Attempt, own: Attempt, run: NotebookRun
+    key: AnswerKey, spec: Spec, attempt: Attempt, own: Attempt, run: NotebookRun
 ) -> ExerciseResult:
     test, verdict = key.master.by_exercise("test")[spec.id], attempt.verdict
     cells = _answer_cells(spec, run)
@@ -107,6 +111,8 @@ def _result(
         score=round(test.points * verdict.share, 2),
         state=verdict.state,
         answer="\n\n".join(cell.source for cell in cells),
+        cell=test.id,
+        answer_cells=[c.id for c in key.master.cells if c.exercise == spec.id and c is not test],
         mistakes={mistake.id: mistake.message for mistake in verdict.mistakes},
         followed=attempt.stood_in if verdict.share > own.verdict.share else [],
     )
@@ -128,11 +134,9 @@ def _problem(attempt: Attempt, cells: list[Cell], run: NotebookRun) -> str:
     """What went wrong besides the results. Cases' error messages could quote a hidden input."""
     if attempt.stopped:
         return f"Your code was stopped, because {attempt.stopped}."
-    for ran in (run.cells[cell] for cell in cells):
-        if ran.stopped:
-            return f"A statement in your cell was stopped, because {ran.stopped}."
-        if ran.error:
-            return f"Your cell stopped with {ran.error[0]}: {ran.error[1]}"
+    for cell in cells:
+        if trouble := run.cells[cell].trouble:
+            return trouble
     failure = attempt.verdict.failure
     if failure and failure[1].kind == "error" and not attempt.verdict.mistakes:
         name = failure[1].name
@@ -143,7 +147,9 @@ def _problem(attempt: Attempt, cells: list[Cell], run: NotebookRun) -> str:
     return ""
 
 
-def _doubt(key: Key, id: str, attempt: Attempt, work: Work, run: NotebookRun) -> str:
+def _doubt(
+    key: AnswerKey, id: str, attempt: Attempt, work: RebuiltNotebook, run: NotebookRun
+) -> str:
     if attempt.verdict.state == "not attempted":
         return ""
     cells = run.plan

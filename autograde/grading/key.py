@@ -1,18 +1,23 @@
-"""All that the judge needs to grade one lesson, as data."""
+"""All that the judge needs to grade one notebook, as data."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from autograde.lesson import Master
-from textcat_utils._checking.spec import Spec
+from autograde.grading.intake.rebuild import Cell
+from autograde.grading.master import Master
+from autograde.grading.names import as_python, global_names
+from autograde.grading.plan import supporting_cells
+from textcat_utils.checking.spec import Spec
 
 
 @dataclass(frozen=True)
-class Key:
+class AnswerKey:
     master: Master
     specs: dict[str, Spec]  # in the lesson's order, hidden cases included
     forbid: dict[str, tuple[str, ...]]
     patience: dict[str, float]
+    given_files: dict[str, bytes] = field(default_factory=dict)  # released beside the notebook
+    other_notebooks: tuple[str, ...] = ()  # the file names of the rest of the assignment
 
     @property
     def names(self) -> dict[str, list[str]]:
@@ -21,10 +26,15 @@ class Key:
 
 def stand_in_sources(master: Master, exercise: str, needs: Collection[str]) -> list[str]:
     """Code that defines the master's answers to `needs`, and no other answer."""
-    sources = []
-    for cell in master.cells:
-        if cell.exercise == exercise:
+    cells = []
+    for ours in master.cells:
+        if ours.exercise == exercise:
             break
-        if cell.role in ("locked", "answer"):
-            sources.append(cell.source if cell.exercise in needs else cell.blank)
-    return sources
+        if ours.is_code and ours.role in ("locked", "answer", "illustration"):
+            source = ours.source if ours.exercise in needs else ours.blank
+            cells.append(Cell(as_python(source), True, ours, own=False))
+    given = [cell for cell in cells if cell.role != "illustration"]
+    defined = {name for cell in given for name in global_names(cell.source).binds}
+    wanted = {name for cell in given for name in global_names(cell.source).reads} - defined
+    needed = supporting_cells(cells, wanted)  # such as an import in a cell that is not locked
+    return [cell.source for cell in cells if cell in given or cell in needed]

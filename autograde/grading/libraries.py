@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
-from autograde.names import parse_cell
+from autograde.grading.names import parse_cell
 
 
 def libraries_used(sources: Iterable[str], names: Iterable[str], skip: Collection[str]) -> set[str]:

@@ -5,30 +5,32 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from autograde.grading.intake.rebuild import Cell
+from autograde.grading.master import Master
 from autograde.grading.notebook_run import CellRun
-from autograde.grading.result import ExerciseResult, Result
-from autograde.intake.rebuild import Cell
-from autograde.lesson import Master
+from autograde.grading.result import ExerciseResult, NotebookResult
 
+NOTES = "# Notes from the grader"
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 
 
 def marked_notebook(
-    master: Master, cells: list[Cell], runs: Mapping[Cell, CellRun], result: Result
+    master: Master, cells: list[Cell], runs: Mapping[Cell, CellRun], result: NotebookResult
 ) -> bytes:
-    exercises = {exercise.id: exercise for exercise in result.exercises}
+    exercises = {exercise.cell: exercise for exercise in result.exercises}
     written = []
     if notes := result.reasons + result.repairs:
         text = "\n".join([f"Status: {result.status}", *notes]) + "\n"
-        written.append(_cell("textcat-notes", "# Notes from the grader", True, {}, [_stream(text)]))
+        written.append(_cell("textcat-notes", NOTES, True, {}, [_stream(text)]))
     for number, cell in enumerate(cells):
         ours = cell.master
-        outputs = _outputs(runs.get(cell))
-        if ours and ours.role == "test" and ours.exercise in exercises:
-            outputs = _verdict(exercises[ours.exercise])
+        source, outputs = cell.source, _outputs(runs.get(cell))
+        if ours and ours.id in exercises:
+            source = ours.source if ours.is_assert_test else source
+            outputs += _verdict(exercises[ours.id])
         id = ours.released["id"] if ours else f"textcat-added-{number}"
         metadata = ours.released["metadata"] if ours else {}
-        written.append(_cell(id, cell.source, cell.is_code, metadata, outputs))
+        written.append(_cell(id, source, cell.is_code, metadata, outputs))
     return json.dumps(master.notebook(written)).encode()
 
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.intake.rebuild import Cell
 from autograde.grading.plan import the_work
-from autograde.intake.reading import NeedsReview
-from autograde.intake.rebuild import Cell
-from autograde.sandbox.launch import Launcher
-from autograde.sandbox.session import Session, Stopped
-from autograde.sandbox.usage import memory_reason
-from textcat_utils._checking.results import clipped
-from textcat_utils._checking.spec import Spec
+from autograde.grading.sandbox.launch import Launcher
+from autograde.grading.sandbox.session import Session, Stopped
+from autograde.grading.sandbox.usage import memory_reason
+from textcat_utils.checking.results import clipped
+from textcat_utils.checking.spec import Spec
 
 WHOLE_CELL = -1
 END = "end of the work"  # a snapshot's name, as is each exercise's id
@@ -30,6 +30,16 @@ class CellRun:
     outputs: list[Any] = field(default_factory=list)  # as the sandbox sent them
     error: tuple[str, str] | None = None
     stopped: str = ""  # why a statement of it was stopped
+    unwritten: bool = False  # it ran into an answer's stub
+    used_stderr: bool = False
+    value: str = ""  # of its last expression, as text
+
+    @property
+    def trouble(self) -> str:
+        """For the student whose cell it is."""
+        if self.stopped:
+            return f"A statement in your cell was stopped, because {self.stopped}."
+        return f"Your cell stopped with {self.error[0]}: {self.error[1]}" if self.error else ""
 
 
 class NotebookRun:
@@ -123,14 +133,17 @@ class NotebookRun:
         return self._session
 
     def _run_cell(self, session: Session, cell: Cell) -> None:
-        if cell.role == "test" and cell.master:
+        source = cell.source
+        if cell.master and cell.master.is_assert_test:
+            source = cell.master.source
+        elif cell.master and cell.role == "test":
             session.send({"snapshot": cell.master.exercise})
             return
         if WHOLE_CELL in self._skipped[cell]:
             return
         self._running = cell, WHOLE_CELL
         self._allow(session, self.limits.cell_seconds)
-        session.send({"cell": cell.source, "skip": self._skipped[cell], "pause": self._careful})
+        session.send({"cell": source, "skip": self._skipped[cell], "pause": self._careful})
         while True:
             reply = session.receive()
             if self._careful:
@@ -145,11 +158,11 @@ class NotebookRun:
                 case {"outputs": list(outputs), "error": None | [str(), str()] as error}:
                     # Once a child has seen a hidden case, nothing that cells say is kept.
                     if not self._cases_sent:
-                        self.cells[cell].outputs = outputs
-                        self.cells[cell].error = error and (
-                            clipped(error[0], 80),
-                            clipped(error[1], 300),
-                        )
+                        ran = self.cells[cell]
+                        ran.outputs, ran.value = outputs, str(reply.get("value"))
+                        ran.error = error and (clipped(error[0], 80), clipped(error[1], 300))
+                        ran.unwritten = bool(reply.get("unwritten"))
+                        ran.used_stderr = bool(reply.get("stderr"))
                     return
                 case _:
                     raise session.stop(Stopped("it disturbed the grader's channel"))

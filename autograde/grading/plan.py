@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 
-from autograde.intake.rebuild import Cell
-from autograde.names import global_names
+from autograde.grading.intake.rebuild import Cell
+from autograde.grading.names import global_names
 
 # Calling a function of these modules draws something, and changes no variable.
 DRAWING = frozenset({"figures", "plt"})

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
+from autograde.grading.master import cell_id
+
 Status = Literal["graded", "repaired", "review", "missing"]
 
 
@@ -22,10 +24,16 @@ class ExerciseResult:
     followed: list[str] = field(default_factory=list)  # ids that a right answer stood in for
     problem: str = ""  # an error or a limit, in our own words
     wrong_result: str = ""  # instructors only: a public case's result that no mistake explains
+    cell: str = ""  # the test cell, which holds the mark
+    answer_cells: list[str] = field(default_factory=list)  # which hold a marker's comments
+
+    def __post_init__(self) -> None:
+        if not self.cell:
+            self.cell, self.answer_cells = cell_id(self.id, "test"), [cell_id(self.id, "answer")]
 
 
 @dataclass
-class Result:
+class NotebookResult:
     reasons: list[str] = field(default_factory=list)  # why a person should look
     repairs: list[str] = field(default_factory=list)
     exercises: list[ExerciseResult] = field(default_factory=list)  # none if it couldn't be graded
@@ -38,6 +46,11 @@ class Result:
     def status(self) -> Status:
         return "review" if self.reasons else "repaired" if self.repairs else "graded"
 
+    def comment_cells(self, graded_cell: str) -> list[str]:
+        """Where Formgrader keeps the comments on a mark."""
+        tests = {exercise.cell: exercise.answer_cells for exercise in self.exercises}
+        return tests.get(graded_cell, [graded_cell])
+
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"exercises": [vars(exercise) for exercise in self.exercises]}
 
@@ -47,6 +60,6 @@ class Result:
 
 
 @dataclass
-class Graded:
-    result: Result
+class GradedNotebook:
+    result: NotebookResult
     notebook: bytes  # for autograded/, where Formgrader reads it

@@ -13,36 +13,39 @@ from dataclasses import dataclass
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
-from autograde.errors import CourseError
-from autograde.grading.result import Graded
+from autograde.grading.errors import CourseError
+from autograde.grading.key import AnswerKey
+from autograde.grading.limits import TextcatLimits
+from autograde.grading.result import GradedNotebook
+from autograde.grading.sandbox.launch import Launcher, make_launcher
 from autograde.grading.submission import grade_submission, ungraded
-from autograde.limits import Limits
-from autograde.sandbox.launch import Launcher, make_launcher
-from autograde.tuning import tune_this_process
+from autograde.grading.tuning import tune_this_process
 
 _state = threading.local()
 _unpack = functools.lru_cache(maxsize=4)(pickle.loads)
 
 
 @dataclass(frozen=True)
-class Settings:
-    limits: Limits
+class GradingOptions:
+    limits: TextcatLimits
     secrets: tuple[Path, ...] = ()  # folders to hide from students' code
     render: bool = False
 
 
 @dataclass(frozen=True)
-class Graders:
-    submit: Callable[[bytes, Mapping[str, bytes]], Future[Graded]]  # a packed key, and the files
+class GraderPool:
+    submit: Callable[
+        [bytes, Mapping[str, bytes]], Future[list[GradedNotebook]]
+    ]  # packed keys, and files
     window: int  # how many submissions keep them all busy
 
 
-def launcher_for(settings: Settings) -> Launcher:
+def launcher_for(settings: GradingOptions) -> Launcher:
     """Returns at once: the warm parent gets ready in the background."""
-    wanted = settings.limits, settings.secrets
+    wanted = settings.limits.values(), settings.secrets
     if getattr(_state, "wanted", None) != wanted:
         close_launcher()
-        _state.launcher, _state.wanted = make_launcher(*wanted), wanted
+        _state.launcher, _state.wanted = make_launcher(settings.limits, settings.secrets), wanted
     launcher: Launcher = _state.launcher
     return launcher
 
@@ -53,10 +56,17 @@ def close_launcher() -> None:
         _state.launcher.close()
 
 
-def grade_files(packed_key: bytes, files: Mapping[str, bytes], settings: Settings) -> Graded:
-    """`packed_key` is a pickled Key, made by the course's own process."""
+def grade_files(
+    packed_keys: bytes, files: Mapping[str, bytes], settings: GradingOptions
+) -> list[GradedNotebook]:
+    """`packed_keys` holds the key of each notebook, pickled by the course's own process."""
+    return [_grade_notebook(key, files, settings) for key in _unpack(packed_keys)]
+
+
+def _grade_notebook(
+    key: AnswerKey, files: Mapping[str, bytes], settings: GradingOptions
+) -> GradedNotebook:
     launcher = launcher_for(settings)
-    key = _unpack(packed_key)
     try:
         return grade_submission(key, files, launcher, render=settings.render)
     except CourseError:
@@ -69,7 +79,7 @@ def grade_files(packed_key: bytes, files: Mapping[str, bytes], settings: Setting
 
 
 def start_pool_worker(
-    settings: Settings, launchers: list[Launcher], numbers: "SimpleQueue[int]"
+    settings: GradingOptions, launchers: list[Launcher], numbers: "SimpleQueue[int]"
 ) -> None:
     def exit_with_parent() -> None:
         parent = multiprocessing.parent_process()
@@ -80,4 +90,7 @@ def start_pool_worker(
     tune_this_process()
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))  # the parent reports Ctrl-C, once
     threading.Thread(target=exit_with_parent, daemon=True).start()
-    _state.launcher, _state.wanted = launchers[numbers.get()], (settings.limits, settings.secrets)
+    _state.launcher, _state.wanted = (
+        launchers[numbers.get()],
+        (settings.limits.values(), settings.secrets),
+    )

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import fmean
 
-from autograde.course.marks import Mark, Student
-from autograde.reports.findings import Findings
+from autograde.course.marks import LessonMark, Student
+from autograde.reports.findings import LessonFindings
 from autograde.reports.rendering import render
 
 
 @dataclass(frozen=True)
 class Progress:
     student: Student
-    marks: list[Mark]  # one for each lesson
+    marks: list[LessonMark]  # one for each lesson
     mean: float | None  # share of the exercises' marks, over the lessons that have one
 
 
 def report_page(
-    lessons: list[Findings], links: Mapping[tuple[str, str], str], *, simulated: bool
+    lessons: list[LessonFindings], links: Mapping[tuple[str, str], str], *, simulated: bool
 ) -> str:
     """`links` holds the address of the feedback page of each (student, lesson) that has one."""
     most = max(len(lesson.marks) for lesson in lessons)
@@ -35,7 +35,7 @@ def report_page(
     )
 
 
-def _progress(lessons: list[Findings]) -> list[Progress]:
+def _progress(lessons: list[LessonFindings]) -> list[Progress]:
     """Those who most need help come first."""
     by_student = defaultdict(list)
     for lesson in lessons:

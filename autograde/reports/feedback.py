@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from autograde.course.marks import CellMark, Mark
-from autograde.grading.result import ExerciseResult, Result
+from autograde.course.marks import CellMark, LessonMark
+from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.reports.outline import Outline, Part
 from autograde.reports.rendering import render
 
@@ -12,7 +12,7 @@ Tone = Literal["full", "part", "none", "blank", "waiting"]
 
 
 @dataclass(frozen=True)
-class Item:
+class PartFeedback:
     """How a student did on one part."""
 
     part: Part
@@ -25,24 +25,26 @@ class Item:
     def tone(self) -> Tone:
         if self.cell.score is None:
             return "waiting"
+        if not self.cell.points and self.found and self.found.state != "right":  # practice
+            return "blank" if self.blank else "none"
         if self.cell.score >= self.cell.points:
             return "full"
         return "part" if self.cell.score > 0 else "blank" if self.blank else "none"
 
 
-def items_of(outline: Outline, mark: Mark) -> list[Item]:
-    result = mark.result or Result()
-    exercises = {each.id: replace(each, wrong_result="") for each in result.exercises}
+def items_of(outline: Outline, mark: LessonMark) -> list[PartFeedback]:
+    result = mark.result or NotebookResult()
+    exercises = {each.cell: replace(each, wrong_result="") for each in result.exercises}
     items = []
     for part in outline.parts:
         if cell := mark.cells.get(part.id):
-            found, text = exercises.get(part.exercise or ""), result.written.get(part.id, "")
+            found, text = exercises.get(part.id), result.written.get(part.id, "")
             blank = found.state == "not attempted" if found else text is None
-            items.append(Item(part, cell, found, text, blank))
+            items.append(PartFeedback(part, cell, found, text, blank))
     return items
 
 
-def feedback_page(outline: Outline, mark: Mark, *, simulated: bool) -> str:
+def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str:
     items = items_of(outline, mark)
     lost = [item for item in items if item.tone in ("part", "none")]
     return render(
@@ -58,7 +60,7 @@ def feedback_page(outline: Outline, mark: Mark, *, simulated: bool) -> str:
     )
 
 
-def _reasons_for_student(mark: Mark) -> list[str]:
+def _reasons_for_student(mark: LessonMark) -> list[str]:
     """Those about the work. The others tell the instructor what to run, or of our own faults."""
     if mark.result is None or mark.result.retry:
         return []

@@ -6,9 +6,9 @@ from statistics import fmean
 
 import numpy as np
 
-from autograde.course.marks import Mark
+from autograde.authoring.lesson import Lesson
+from autograde.course.marks import LessonMark, part_id
 from autograde.grading.result import ExerciseResult
-from autograde.lesson import Master
 from autograde.reports.feedback import items_of
 from autograde.reports.outline import Outline, Part, outline_of
 
@@ -21,7 +21,7 @@ class Finding:
 
     part: Part
     text: str
-    marks: list[Mark]
+    marks: list[LessonMark]
     example: str  # the first student's code
 
 
@@ -29,7 +29,7 @@ class Finding:
 class Unmarked:
     part: Part
     rubric: str  # the master's cell, in Markdown
-    answers: list[tuple[Mark, str]]
+    answers: list[tuple[LessonMark, str]]
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,12 @@ class PartMarks:
 
 
 @dataclass(frozen=True)
-class Findings:
+class LessonFindings:
     outline: Outline
-    marks: list[Mark]  # of those who handed in
-    missing: list[Mark]
+    marks: list[LessonMark]  # of those who handed in
+    missing: list[LessonMark]
     graded: int  # how many submissions the grader ran
-    reviews: dict[str, list[Mark]]  # by the reason
+    reviews: dict[str, list[LessonMark]]  # by the reason
     unmarked: list[Unmarked]
     misconceptions: list[Finding]
     unexplained: list[Finding]
@@ -65,21 +65,21 @@ class Findings:
         return np.quantile(shares, [0.25, 0.5, 0.75]).tolist() if shares else []
 
 
-def findings_of(master: Master, everyone: list[Mark]) -> Findings:
-    outline = outline_of(master)
+def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
+    outline = outline_of(lesson, everyone)
     marks = [mark for mark in everyone if mark.status != "missing"]
     reviews = defaultdict(list)
     for mark in marks:
         if mark.status == "review":
             reviews[" ".join(mark.reasons)].append(mark)
     misconceptions, unexplained = _what_went_wrong(outline, marks)
-    return Findings(
+    return LessonFindings(
         outline,
         marks,
         missing=[mark for mark in everyone if mark.status == "missing"],
         graded=sum(bool(mark.result and mark.result.exercises) for mark in marks),
         reviews=dict(reviews),
-        unmarked=_unmarked(master, outline, marks),
+        unmarked=_unmarked(lesson, outline, marks),
         misconceptions=misconceptions,
         unexplained=unexplained,
         parts=_part_marks(outline, marks),
@@ -91,8 +91,10 @@ def findings_of(master: Master, everyone: list[Mark]) -> Findings:
     )
 
 
-def _unmarked(master: Master, outline: Outline, marks: list[Mark]) -> list[Unmarked]:
-    sources = {cell.id: cell.source for cell in master.cells}
+def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list[Unmarked]:
+    sources = {
+        part_id(lesson, m.name, cell.id): cell.source for m in lesson.masters for cell in m.cells
+    }
     answers = defaultdict(list)
     for mark in marks:
         for id in mark.unmarked:
@@ -100,18 +102,20 @@ def _unmarked(master: Master, outline: Outline, marks: list[Mark]) -> list[Unmar
     return [Unmarked(p, sources[p.id], answers[p.id]) for p in outline.parts if p.id in answers]
 
 
-def _what_went_wrong(outline: Outline, marks: list[Mark]) -> tuple[list[Finding], list[Finding]]:
+def _what_went_wrong(
+    outline: Outline, marks: list[LessonMark]
+) -> tuple[list[Finding], list[Finding]]:
     """The known mistakes, and the other wrong results, each with the commonest first."""
-    parts = {part.exercise: part for part in outline.parts}
+    parts = {part.id: part for part in outline.parts}
     known: dict[tuple[str, str], Finding] = {}
     unknown: dict[tuple[str, str], Finding] = {}
     for mark in marks:
         for found in mark.result.exercises if mark.result else []:
-            if found.state == "wrong" and found.id in parts:
+            if found.state == "wrong" and found.cell in parts:
                 tally = known if found.mistakes else unknown
                 for text in found.mistakes.values() or [_symptom(found)]:
-                    first = Finding(parts[found.id], text, [], found.answer)
-                    tally.setdefault((found.id, text), first).marks.append(mark)
+                    first = Finding(parts[found.cell], text, [], found.answer)
+                    tally.setdefault((found.cell, text), first).marks.append(mark)
 
     def rank(finding: Finding) -> tuple[int, int]:
         return -len(finding.marks), outline.parts.index(finding.part)
@@ -124,7 +128,7 @@ def _symptom(found: ExerciseResult) -> str:
     return found.wrong_result or found.problem or hidden_only
 
 
-def _part_marks(outline: Outline, marks: list[Mark]) -> list[PartMarks]:
+def _part_marks(outline: Outline, marks: list[LessonMark]) -> list[PartMarks]:
     by_part = defaultdict(list)
     for mark in marks:
         for item in items_of(outline, mark):

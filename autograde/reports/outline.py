@@ -1,10 +1,11 @@
 """What a lesson asks, taken from its student version alone, so that it is safe to show."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograde.exercises import exercises_of
-from autograde.lesson import Master
+from autograde.authoring.lesson import Lesson
+from autograde.course.marks import LessonMark, part_id
 
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 
@@ -27,19 +28,22 @@ class Outline:
     parts: list[Part]
 
 
-def outline_of(master: Master) -> Outline:
-    exercises = exercises_of(master.lesson)
+def outline_of(lesson: Lesson, marks: Iterable[LessonMark] = ()) -> Outline:
+    """Exercises' titles come with the `marks`, so that reading them runs no exercise module."""
+    titles = {e.cell: e.title for mark in marks if mark.result for e in mark.result.exercises}
     parts, prose = [], ""
-    for cell in master.cells:
-        if cell.role == "test" and cell.exercise:
-            title = exercises[cell.exercise].title if cell.exercise in exercises else cell.exercise
-            parts.append(Part(cell.id, title, cell.section, cell.exercise))
-        elif cell.role == "written":
-            number = 1 + sum(part.exercise is None for part in parts)
-            # A task cell holds its own question. An answer cell follows its question.
-            is_task = cell.released["metadata"]["nbgrader"].get("task")
-            question = HEADING.split(cell.blank if is_task else prose)[-1].strip()
-            parts.append(Part(cell.id, f"Written answer {number}", cell.section, None, question))
-        if cell.role != "illustration":
-            prose = cell.blank if cell.role == "prose" else ""
-    return Outline(master.lesson, master.title or master.lesson, parts)
+    for master in lesson.masters:
+        for cell in master.cells:
+            id = part_id(lesson, master.name, cell.id)
+            if cell.role == "test":
+                title = titles.get(id, cell.exercise) if cell.exercise else None
+                parts.append(Part(id, title or id, cell.section, cell.exercise or id))
+            elif cell.role == "written":
+                number = 1 + sum(part.exercise is None for part in parts)
+                # A task cell holds its own question. An answer cell follows its question.
+                question = HEADING.split(cell.blank if cell.is_task else prose)[-1].strip()
+                parts.append(Part(id, f"Written answer {number}", cell.section, None, question))
+            if cell.role != "illustration":
+                prose = cell.blank if cell.role == "prose" else ""
+    title = lesson.masters[0].title if len(lesson.masters) == 1 else ""
+    return Outline(lesson.id, title or lesson.id, parts)

@@ -1,16 +1,16 @@
 """`textcat report`: write the pages into the course folder."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from autograde.course.files import write_whole
 from autograde.course.folder import Course
-from autograde.course.marks import Mark
+from autograde.course.marks import LessonMark
+from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.submitted import Submission
-from autograde.errors import CourseError
-from autograde.files import write_whole
-from autograde.masters import read_master
+from autograde.grading.errors import CourseError
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page
 from autograde.reports.findings import findings_of
@@ -21,31 +21,38 @@ REPORT = "class-report.html"
 @dataclass(frozen=True)
 class Pages:
     report: Path
-    feedback: dict[tuple[str, str], Path]  # by student and lesson
+    feedback: dict[tuple[str, str], Path] = field(default_factory=dict)  # by student and lesson
+    faults: dict[str, str] = field(default_factory=dict)  # by lesson: why it was left out
 
 
-def write_pages(course: Course, marks: list[Mark]) -> Pages:
-    lessons = [
-        findings_of(read_master(course.master_path(id)), [m for m in marks if m.lesson == id])
-        for id in dict.fromkeys(mark.lesson for mark in marks)
-    ]
-    if not lessons:
-        where = course.path("submitted", "<student>", "<lesson>")
-        raise CourseError(
-            f"There is no work to report on. Put it in {where}, then run `textcat grade`."
-        )
-    pages, simulated = Pages(course.root / REPORT, {}), course.simulated
-    for lesson in lessons:
-        for mark in lesson.marks:
+def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
+    pages, simulated, lessons = Pages(course.root / REPORT), course.simulated, []
+    for lesson in course.lessons():
+        if not (its_marks := [mark for mark in marks if mark.lesson == lesson.id]):
+            continue
+        try:
+            lessons.append(findings := findings_of(lesson, its_marks))
+        except CourseError as fault:  # it stops no other lesson
+            pages.faults[lesson.id] = str(fault)
+            continue
+        for mark in [] if why_left_to_nbgrader(course, lesson) else findings.marks:
             whose = mark.student.id, mark.lesson
             graded = Submission(*whose, course.path("autograded", *whose))
             if not graded.folder.is_dir():
                 continue
-            path = pages.feedback[whose] = course.path("feedback", *whose) / f"{mark.lesson}.html"
-            write_whole(path, feedback_page(lesson.outline, mark, simulated=simulated).encode())
-            # release_feedback reads these to tell which submission the page belongs to.
-            for name, content in graded.receipts().items():
-                write_whole(path.with_name(name), content)
+            # release_feedback looks for a page for each notebook, and reads the receipts to tell
+            # which submission they belong to.
+            page = feedback_page(findings.outline, mark, simulated=simulated).encode()
+            files = {f"{name}.html": page for name in lesson.notebooks}
+            for name, content in (files | graded.receipts()).items():
+                write_whole(course.path("feedback", *whose) / name, content)
+            pages.feedback[whose] = course.path("feedback", *whose) / min(files)
+    if not lessons:
+        where = course.path("submitted", "<student>", "<lesson>")
+        raise CourseError(
+            " ".join(pages.faults.values())
+            or f"There is no work to report on. Put it in {where}, then run `textcat grade`."
+        )
     links = {
         whose: quote(os.fsencode(Path(os.path.relpath(path, course.root)).as_posix()))
         for whose, path in pages.feedback.items()

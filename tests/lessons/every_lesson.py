@@ -1,6 +1,6 @@
 """What must hold of every lesson. Each lesson's test module imports these, to share its one run."""
 
-from lesson_tools import master, run_in_kernel, with_hidden_tests
+from lesson_tools import master
 
 __all__ = [
     "test_a_blank_notebook_waits_politely",
@@ -13,14 +13,13 @@ def test_the_solved_lesson_runs_cleanly(request, solved):
     exercises = master(request.module.LESSON).by_exercise("test")
     assert solved.complaints == []
     assert solved.marks == [(cell.points, cell.points) for cell in exercises.values()]
-    assert solved.text.count("✓") == len(exercises)
+    assert solved.text.count("✓") == solved.text.count(": right.") == len(exercises)
     assert "Waiting for your answer" not in solved.text
     assert sum("image/png" in output.get("data", {}) for output in solved.outputs) >= 4
 
 
-def test_a_blank_notebook_waits_politely(request, tmp_path):
+def test_a_blank_notebook_waits_politely(request, blank):
     lesson = master(request.module.LESSON)
-    blank = run_in_kernel(with_hidden_tests(lesson.student_version(), lesson.lesson), tmp_path)
     assert {earned for earned, _ in blank.marks} == {0}
     assert blank.complaints == []
     assert blank.text.count("not attempted yet") == len(lesson.by_exercise("test"))

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from autograde.reference import vectors
 
 LESSON = "00_text_vectors"
+KEEP_VARIABLES = True
 
 
 @pytest.fixture(params=["master", "reference"])

@@ -2,18 +2,19 @@ import re
 
 import numpy as np
 import pytest
+from lesson_tools import definitions_of
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import mutual_info_score
 
 from autograde.authoring.compile import compile_exercise
-from autograde.exercises import lesson_02_decision_trees as lesson
 from autograde.reference import trees
 from textcat_utils import load_reuters
-from textcat_utils._checking.verdict import judge_namespace
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "02_decision_trees"
+lesson = definitions_of(LESSON)
 
 
 @pytest.fixture(params=["master", "reference"])

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
+from lesson_tools import definitions_of
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold
 
-from autograde.exercises import samples
-from autograde.exercises.lesson_03_naive_bayes import tiny_corpus
+from autograde.authoring import samples
 from autograde.reference import naive_bayes
 
 LESSON = "03_naive_bayes"
+tiny_corpus = definitions_of(LESSON).tiny_corpus
 
 
 @pytest.fixture(params=["master", "reference"])

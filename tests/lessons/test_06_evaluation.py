@@ -1,37 +1,23 @@
 import math
 import random
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from lesson_tools import master
+from lesson_tools import exercises_of
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 
 from autograde.authoring.compile import compile_exercise
-from autograde.exercises import exercises_of
 from autograde.reference import evaluation
-from textcat_utils._checking.verdict import judge_namespace
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "06_evaluation"
+KEEP_VARIABLES = True
 
 
 @pytest.fixture(params=["master", "reference"])
 def f(request, answers):
     return answers if request.param == "master" else vars(evaluation)
-
-
-@pytest.fixture(scope="module")
-def lesson(answers):
-    """The lesson's own variables, from the cells that work on the shipping stories."""
-    namespace = dict(answers)
-    wanted = ("def about(", "ship_scores =", "def table_of(", "def report(", "log_ship =", "trial(")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(plt, "show", plt.close)
-        for cell in master(LESSON).cells:
-            if cell.role != "prose" and any(text in cell.source for text in wanted):
-                exec(cell.source, namespace)
-    return namespace
 
 
 def test_the_shy_classifier(f):
@@ -61,25 +47,25 @@ def test_the_worked_curve(f):
     assert f["break_even_point"](*ranking) == 0.5
 
 
-def test_the_thresholds_of_the_model_answer(lesson):
-    ranking = lesson["ship_test"], lesson["ship_scores"]
-    assert lesson["table_of"](*ranking, -0.55) == [[85, 4], [29, 2901]]
-    assert lesson["table_of"](*ranking, 0.6) == [[21, 68], [0, 2930]]
+def test_the_thresholds_of_the_model_answer(variables):
+    ranking = variables["ship_test"], variables["ship_scores"]
+    assert variables["table_of"](*ranking, -0.55) == [[85, 4], [29, 2901]]
+    assert variables["table_of"](*ranking, 0.6) == [[21, 68], [0, 2930]]
 
 
-def test_one_story_separates_the_break_even_points(lesson):
-    assert lesson["break_even"] == approx({"SVM": 74 / 89, "Naive Bayes": 73 / 89})
+def test_one_story_separates_the_break_even_points(variables):
+    assert variables["break_even"] == approx({"SVM": 74 / 89, "Naive Bayes": 73 / 89})
 
 
-def test_the_best_training_share_is_neither_natural_nor_balanced(lesson):
-    by_share = lesson["by_share"]
+def test_the_best_training_share_is_neither_natural_nor_balanced(variables):
+    by_share = variables["by_share"]
     assert max(by_share, key=lambda share: by_share[share]["F1"]) == 0.3
     assert by_share[0.03]["recall"] < 0.05
     assert by_share[0.5]["precision"] < 0.5
 
 
-def test_two_topics_hold_nearly_half_of_the_test_labels(lesson):
-    labels = lesson["test_stories"]["topics"].explode()
+def test_two_topics_hold_nearly_half_of_the_test_labels(variables):
+    labels = variables["test_stories"]["topics"].explode()
     assert 0.45 < labels.isin(["earn", "acq"]).mean() < 0.5
 
 

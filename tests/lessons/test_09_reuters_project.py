@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
+from lesson_tools import definitions_of
 from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 
 from autograde.authoring.compile import compile_exercise
-from autograde.exercises import lesson_09_reuters_project as definitions
 from autograde.reference import reuters
-from textcat_utils._checking.verdict import judge_namespace
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "09_reuters_project"
+definitions = definitions_of(LESSON)
+KEEP_VARIABLES = True
 MEASURED = {
     "Naive Bayes": [96.0, 95.8, 69.3, 78.5, 85.2, 58.1, 71.0, 77.5, 70.4, 58.9, 72.1],
     "SVM": [98.3, 96.9, 79.3, 93.3, 88.4, 79.5, 82.4, 85.4, 85.9, 85.7, 88.1],

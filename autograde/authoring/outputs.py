@@ -1,0 +1,55 @@
+"""The text of each generated file."""
+
+import json
+from pathlib import Path
+
+import nbformat
+
+from autograde.authoring.masters import StateMarks
+from autograde.grading.master import Master
+from textcat_utils.checking.results import close
+from textcat_utils.checking.spec import Spec
+
+NOTEBOOK_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def clean_master(path: Path) -> str:
+    """The master without the outputs and the machine's details that JupyterLab saves in it."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata = NOTEBOOK_METADATA
+    StateMarks().preprocess(notebook, {})  # for plain nbgrader, which has no such step
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return nbformat.writes(notebook) + "\n"
+
+
+def student_notebook(master: Master) -> str:
+    return nbformat.writes(nbformat.from_dict(master.student_version())) + "\n"
+
+
+def check_data(spec: Spec) -> str:
+    """JSON with a line per case and per mistake, so that a diff shows which of them changed."""
+
+    def dump(value: object) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+    fields = [
+        f"{dump(name)}:[\n" + ",\n".join(map(dump, value)) + "\n]"
+        if name in ("cases", "mistakes")
+        else f"{dump(name)}:{dump(value)}"
+        for name, value in spec.to_json().items()
+    ]
+    return "{\n" + ",\n".join(fields) + "\n}\n"
+
+
+def same_data(old: str, new: str, tolerance: float) -> bool:
+    """Equal but for the last digits of results, which differ from one processor to another."""
+    try:
+        stored, fresh = json.loads(old), json.loads(new)
+        return stored["tolerance"] == tolerance and close(stored, fresh, tolerance / 10)
+    except (ValueError, KeyError):
+        return False

@@ -1,0 +1,62 @@
+"""`textcat demo`: a course with a simulated class, graded by the real pipeline."""
+
+import json
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograde.cli.demo.simulate import add_slip, simulated_notebook
+from autograde.course.files import write_whole
+from autograde.course.folder import PRIVATE, Course, open_course
+from autograde.course.gradebook import open_gradebook
+from autograde.course.init import NO_LESSON, init_course
+from autograde.course.new import new_lesson
+from autograde.course.release import build_lessons
+from autograde.grading.errors import CourseError
+
+LESSONS = ("01_entropy", "03_naive_bayes")
+OWN_LESSON = "word_variety"
+
+
+def make_demo(
+    root: Path, students: int = 16, lessons: Sequence[str] = (*LESSONS, OWN_LESSON)
+) -> Course:
+    """A course whose submissions are made from the masters, the blanks and the known mistakes."""
+    label = root / PRIVATE / "simulated"
+    if root.exists() and not label.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise CourseError(f"{root} is in use, and the demo would mix with it. Name a new folder.")
+    label.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    label.touch()
+    shipped = [lesson for lesson in lessons if lesson != OWN_LESSON]
+    init_course(root, shipped or [NO_LESSON])
+    course = open_course(root)
+    if OWN_LESSON in lessons:
+        with course.locked():
+            if OWN_LESSON not in course.catalogue().lessons:
+                new_lesson(course, OWN_LESSON)
+            [built] = build_lessons(course, course.lessons([OWN_LESSON]))
+        if built.state == "broken":
+            raise CourseError(built.notes[0])
+    ids = [f"simulated-{number:0{len(str(students))}}" for number in range(1, students + 1)]
+    with open_gradebook(course) as book:
+        for id in ids:
+            book.update_or_create_student(
+                id, first_name="Simulated", last_name=id.partition("-")[2]
+            )
+    for each in course.lessons(lessons):
+        lesson, [master] = each.id, each.masters
+        for rank, id in enumerate(ids):
+            # The first student is always right and the last hands in a blank.
+            skill = 1 - 0.6 * rank / students if rank < students - 1 or rank == 0 else 0
+            notebook = simulated_notebook(each, skill, random.Random(f"{id}/{lesson}"))
+            if skill and rank % 25 in (6, 13):
+                add_slip(master, notebook)
+            name, content = f"{lesson}.ipynb", json.dumps(notebook, indent=1).encode()
+            if lesson == lessons[0] and rank == 4:
+                name = f"{lesson} (1).ipynb"
+            elif lesson == lessons[0] and rank == 9:
+                content = content[: len(content) // 2]
+            elif lesson == (shipped or lessons)[-1] and rank == 11:
+                continue
+            write_whole(course.path("submitted", id, lesson) / name, content)
+    return course

@@ -1,0 +1,60 @@
+"""Simulated students' notebooks."""
+
+import ast
+import random
+from typing import Any
+
+from autograde.authoring.compile import mistake_source
+from autograde.authoring.definition import Exercise, Mistake
+from autograde.authoring.lesson import Lesson
+from autograde.grading.master import Master, MasterCell
+
+WRITTEN = "A simulated answer, standing in for a few sentences that a person would mark."
+
+
+def simulated_notebook(lesson: Lesson, skill: float, rng: random.Random) -> dict[str, Any]:
+    """Each answer is right with probability `skill`, and otherwise a known mistake or a blank."""
+    [master] = lesson.masters
+    notebook = master.student_version()
+    for cell, ours in zip(notebook["cells"], master.cells):
+        if skill == 0 or ours.role not in ("answer", "written"):
+            continue
+        if rng.random() < skill:
+            cell["source"] = WRITTEN if ours.role == "written" else right_answer(ours)
+        elif ours.exercise and lesson.exercises[ours.exercise].mistakes and rng.random() < 0.85:
+            exercise = lesson.exercises[ours.exercise]
+            # Real classes share their mistakes, so the first ones declared are the likeliest.
+            weights = [0.5**place for place in range(len(exercise.mistakes))]
+            [mistake] = rng.choices(exercise.mistakes, weights)
+            cell["source"] = mistaken_answer(ours, exercise, mistake)
+    return notebook
+
+
+def add_slip(master: Master, notebook: dict[str, Any]) -> None:
+    """`//` for `/` in the last answer that divides: an error that no known mistake explains."""
+    for cell, ours in reversed(list(zip(notebook["cells"], master.cells))):
+        if ours.role == "answer" and " / " in (answer := right_answer(ours)):
+            cell["source"] = " // ".join(answer.rsplit(" / ", 1))
+            return
+
+
+def right_answer(cell: MasterCell) -> str:
+    lines = cell.source.splitlines()
+    return "\n".join(
+        line for line in lines if not line.strip().endswith(("BEGIN SOLUTION", "END SOLUTION"))
+    )
+
+
+def mistaken_answer(cell: MasterCell, exercise: Exercise, mistake: Mistake) -> str:
+    """The master's answer, with the parts that the mistake gets wrong written its way."""
+
+    def is_replaced(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+                return name in mistake.answers
+            case _:
+                return False
+
+    kept = [ast.unparse(s) for s in ast.parse(cell.source).body if not is_replaced(s)]
+    wrong = mistake_source(exercise, mistake)
+    return "\n\n".join([*(line for line in kept if line not in wrong.splitlines()), wrong])

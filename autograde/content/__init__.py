@@ -1,0 +1,1 @@
+"""The shipped lessons' exercises and references. The catalogue loads them, as it loads any."""

@@ -1,0 +1,640 @@
+"""Exercises of lesson 00: text as vectors."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_array, issparse
+
+from autograde.authoring import Case, Exercise, Question, samples
+from autograde.reference import vectors as reference
+
+LIBRARY = [
+    "sklearn.feature_extraction",
+    "sklearn.preprocessing",
+    "sklearn.neighbors",
+    "sklearn.metrics",
+    "sklearn.dummy",
+]
+TERMS = ["bank", "corn", "oil", "rate", "said", "trade", "wheat"]
+DESKS = ["energy", "farming", "money"]
+
+Documents = list[list[str]]
+
+
+def draw_headlines(rng: Generator, count: int) -> list[str]:
+    texts = samples.reuters()["text"].sample(count, random_state=rng)
+    return [text.partition("\n")[0][:90] for text in texts]
+
+
+def draw_documents(rng: Generator, count: int) -> Documents:
+    shares = rng.dirichlet([2] * len(TERMS))
+    return [rng.choice(TERMS, rng.integers(2, 8), p=shares).tolist() for _ in range(count)]
+
+
+def draw_counts(rng: Generator, rows: int, columns: int) -> csr_array:
+    """Counts with many zeros, in which every term occurs."""
+    counts = rng.integers(1, 6, (rows, columns)) * (rng.random((rows, columns)) < 0.4)
+    counts[rng.integers(rows, size=columns), np.arange(columns)] += 2
+    return csr_array(counts)
+
+
+def stays_sparse(result: Any) -> dict[str, bool]:
+    """Says whether a result is one of SciPy's sparse matrices."""
+    return {"sparse": issparse(result)}
+
+
+# ---- Tokens
+
+tokens = Exercise(
+    "tokenize",
+    "Tokens",
+    reference=[reference.tokenize],
+    forbid=LIBRARY,
+    hints=[
+        "Put the text in lower case first, and search it afterwards.",
+        "In a pattern, `[0-9]` is any one digit and `+` means one or more. You want letters.",
+    ],
+)
+
+
+@tokens.fixed("capitals, punctuation and digits", share=1)
+def token_examples() -> list[Case]:
+    texts = ["Oil, oil!", "U.S. wheat up 3.5%", "a zinc-rich\nmine's Q4", "b2b_sales", "1987", ""]
+    return [Case("tokenize(text)", text=text) for text in [*texts, "São Paulo coffee"]]
+
+
+@tokens.random("Reuters headlines", share=1)
+def token_drawn(rng: Generator) -> list[Case]:
+    headlines = draw_headlines(rng, 6)
+    texts = ["\n".join(headlines[:3]), ", ".join(headlines[3:]).title()]
+    return [Case("tokenize(text)", text=text) for text in texts]
+
+
+@tokens.mistake(
+    "split-on-spaces",
+    "You split at spaces, so punctuation and digits stay in the tokens. Only letters belong.",
+)
+def at_spaces(text: str) -> list[str]:
+    return text.lower().split()
+
+
+@tokens.mistake(
+    "case-kept", "Capitals are not lowered before the search, so one word can give two tokens."
+)
+def keeps_capitals(text: str) -> list[str]:
+    return re.findall("[A-Za-z]+", text)
+
+
+@tokens.mistake("case-kept")
+def drops_capitals(text: str) -> list[str]:
+    return re.findall("[a-z]+", text)
+
+
+@tokens.mistake("digits-kept", "`\\w` matches digits and underscores too. Ask for letters only.")
+def word_characters(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+@tokens.mistake(
+    "accents-kept", "You keep the letters of every alphabet, as `isalpha` does. Keep only a to z."
+)
+def any_letters(text: str) -> list[str]:
+    return "".join(c if c.isalpha() else " " for c in text.lower()).split()
+
+
+# ---- N-grams
+
+runs = Exercise(
+    "ngrams",
+    "N-grams",
+    reference=[reference.ngrams],
+    forbid=LIBRARY,
+    hints=[
+        'A slice takes a run of tokens, and `" ".join` makes one string of it.',
+        "With 4 tokens and n = 2, at which positions can a run start? And in general?",
+    ],
+)
+
+
+@runs.fixed("short lists", share=1)
+def ngram_examples() -> list[Case]:
+    trials = [("interest rates rose", n) for n in (1, 2, 3, 4, 5)] + [("up up up", 2), ("", 1)]
+    return [Case("ngrams(tokens, n)", tokens=text.split(), n=n) for text, n in trials]
+
+
+@runs.random("Reuters headlines", share=1)
+def ngram_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case("ngrams(tokens, n)", tokens=samples.words(text), n=n)
+        for n, text in enumerate(draw_headlines(rng, 3), start=2)
+    ]
+
+
+@runs.mistake("last-one-lost", "The last n-gram is missing. It ends on the very last token.")
+def stops_early(tokens: list[str], n: int) -> list[str]:
+    return [" ".join(tokens[i : i + n]) for i in range(len(tokens) - n)]
+
+
+@runs.mistake(
+    "short-tail", "Runs that start near the end have fewer than n tokens. Stop before those."
+)
+def runs_off_the_end(tokens: list[str], n: int) -> list[str]:
+    return [" ".join(tokens[i : i + n]) for i in range(len(tokens))]
+
+
+@runs.mistake("no-overlap", "You step n tokens at a time. N-grams overlap: step by one.")
+def in_blocks(tokens: list[str], n: int) -> list[str]:
+    return [" ".join(tokens[i : i + n]) for i in range(0, len(tokens) - n + 1, n)]
+
+
+# ---- Three disjoint sets
+
+split = Exercise(
+    "three_way_split",
+    "Repair the split",
+    reference=[reference.three_way_split],
+    hints=[
+        "Where should the training set end? Work out its size from the length and the other two.",
+        "`-0` is just `0`, so `items[-0:]` is the whole list. Count positions from the front.",
+    ],
+)
+SPLIT_CALL = "three_way_split(items, n_dev, n_test)"
+
+
+@split.fixed("short lists, and empty sets", share=1)
+def split_examples() -> list[Case]:
+    sizes = [(2, 1), (1, 3), (2, 0), (0, 2), (3, 3)]
+    return [Case(SPLIT_CALL, items=list("fcadbe"), n_dev=dev, n_test=test) for dev, test in sizes]
+
+
+@split.random("random sizes", share=1)
+def split_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(SPLIT_CALL, items=rng.permutation(14).tolist(), n_dev=dev, n_test=test)
+        for dev, test in rng.integers(1, 7, (3, 2))
+    ]
+
+
+@split.mistake(
+    "as-given",
+    "The development items are still in the training set, so a classifier would be tried on "
+    "stories that it has learned from.",
+)
+def overlapping(items: list[Any], n_dev: int, n_test: int) -> Any:
+    return items[:-n_test], items[-n_dev - n_test : -n_test], items[-n_test:]
+
+
+@split.mistake(
+    "minus-zero",
+    "The sets no longer overlap, but an empty test set goes wrong. `-0` is `0`, which in a slice "
+    "means the start of the list and not its end.",
+)
+def from_the_back(items: list[Any], n_dev: int, n_test: int) -> Any:
+    return items[: -n_dev - n_test], items[-n_dev - n_test : -n_test], items[-n_test:]
+
+
+@split.mistake("sizes-swapped", "The development and test sets have each other's sizes.")
+def sizes_swapped(items: list[Any], n_dev: int, n_test: int) -> Any:
+    end = len(items) - n_dev - n_test
+    return items[:end], items[end : end + n_test], items[end + n_test :]
+
+
+# ---- The vocabulary
+
+vocabulary = Exercise(
+    "build_vocabulary",
+    "The vocabulary",
+    reference=[reference.build_vocabulary],
+    forbid=LIBRARY,
+    hints=[
+        "`set(document)` holds each of a document's terms once. A `Counter` can count those.",
+        "Drop the rare terms first, then sort, and only then number them. `enumerate` numbers.",
+    ],
+)
+VOCABULARY_CALL = "build_vocabulary(documents, min_df)"
+
+
+@vocabulary.fixed("repeated and rare terms", share=1)
+def vocabulary_examples() -> list[Case]:
+    documents = [["wheat", "oil", "corn", "corn"], ["oil", "wheat"], [], ["wheat", "bank"]]
+    return [Case(VOCABULARY_CALL, documents=documents, min_df=least) for least in (1, 2, 3, 4)]
+
+
+@vocabulary.random("random documents", share=1)
+def vocabulary_drawn(rng: Generator) -> list[Case]:
+    return [Case(VOCABULARY_CALL, documents=draw_documents(rng, 6), min_df=k) for k in (1, 2, 3)]
+
+
+def document_frequencies(documents: Documents) -> Counter[str]:
+    return Counter(term for document in documents for term in dict.fromkeys(document))
+
+
+def numbered(terms: Any) -> dict[str, int]:
+    return {term: column for column, term in enumerate(terms)}
+
+
+@vocabulary.mistake(
+    "tokens-for-documents",
+    "You count every occurrence of a term. Its document frequency counts a document once, however "
+    "often the term is repeated in it.",
+)
+def by_occurrences(documents: Documents, min_df: int) -> dict[str, int]:
+    counts = Counter(term for document in documents for term in document)
+    return numbered(sorted(term for term in counts if counts[term] >= min_df))
+
+
+@vocabulary.mistake("threshold-excluded", "A term in exactly `min_df` documents should be kept.")
+def strictly_more(documents: Documents, min_df: int) -> dict[str, int]:
+    counts = document_frequencies(documents)
+    return numbered(sorted(term for term in counts if counts[term] > min_df))
+
+
+@vocabulary.mistake(
+    "gaps-in-the-columns",
+    "You number the terms before dropping the rare ones, which leaves gaps in the numbers.",
+)
+def numbered_first(documents: Documents, min_df: int) -> dict[str, int]:
+    counts = document_frequencies(documents)
+    return {term: i for i, term in enumerate(sorted(counts)) if counts[term] >= min_df}
+
+
+# ---- The bag of words
+
+bag = Exercise(
+    "bag_of_words",
+    "The bag of words",
+    reference=[reference.bag_of_words],
+    forbid=LIBRARY,
+    hints=[
+        "For every token that is in the vocabulary, note its document's number in one list and "
+        "its column in another.",
+        "Give each of those places the value 1, and `csr_array` will add up the repeats. Give it "
+        "the shape too: it cannot guess at rows and columns that hold only zeros.",
+    ],
+)
+BAG_CALL = "bag_of_words(documents, vocabulary)"
+
+
+@bag.fixed("repeats, unknown terms and empty documents", share=1)
+def bag_examples() -> list[Case]:
+    columns = {"oil": 1, "corn": 0, "wheat": 2}
+    full = [["oil", "wheat", "oil"], ["corn"]]
+    lists = [full, [["zinc", "wheat"]], [["corn"], []], [["zinc"]]]
+    return [
+        *(Case(BAG_CALL, documents=documents, vocabulary=columns) for documents in lists),
+        Case(
+            f"stays_sparse({BAG_CALL})",
+            stays_sparse=stays_sparse,
+            documents=full,
+            vocabulary=columns,
+        ),
+    ]
+
+
+@bag.random("random documents", share=1)
+def bag_drawn(rng: Generator) -> list[Case]:
+    vocabularies = [numbered(sorted(rng.choice(TERMS, k, replace=False).tolist())) for k in (5, 7)]
+    return [Case(BAG_CALL, documents=draw_documents(rng, 4), vocabulary=v) for v in vocabularies]
+
+
+def dense_counts(documents: Documents, vocabulary: dict[str, int]) -> np.ndarray:
+    terms = sorted(vocabulary, key=vocabulary.__getitem__)
+    return np.array([[document.count(term) for term in terms] for document in documents])
+
+
+@bag.mistake("presence-for-counts", "You record whether a term occurs. Count how often it does.")
+def presence(documents: Documents, vocabulary: dict[str, int]) -> csr_array:
+    return csr_array(np.minimum(dense_counts(documents, vocabulary), 1))
+
+
+@bag.mistake(
+    "unknown-term",
+    "You look up a term that is not in the vocabulary. New documents always bring some: skip them.",
+)
+def looks_up_everything(documents: Documents, vocabulary: dict[str, int]) -> csr_array:
+    columns = [[vocabulary[term] for term in document] for document in documents]
+    return csr_array([[row.count(j) for j in range(len(vocabulary))] for row in columns])
+
+
+@bag.mistake(
+    "shape-guessed",
+    "Rows and columns of zeros at the end are lost, because SciPy has to guess the size. Give it "
+    "the `shape`.",
+)
+def no_shape(documents: Documents, vocabulary: dict[str, int]) -> csr_array:
+    counts = dense_counts(documents, vocabulary)
+    return csr_array((counts[counts > 0], counts.nonzero()))
+
+
+@bag.mistake("dense", "The counts are right, but every zero is stored. Return a sparse matrix.")
+def stores_zeros(documents: Documents, vocabulary: dict[str, int]) -> np.ndarray:
+    return dense_counts(documents, vocabulary)
+
+
+# ---- Predicting what a bag keeps
+
+intuition = Question(
+    "bag_intuition",
+    "What does a bag remember?",
+    answers={"same_bag_of_words": "yes", "bigrams_in_common": 1, "most_stored_cells": 50},
+    hints=[
+        "Write out the tokens of both headlines, and then their bigrams.",
+        "One token adds 1 to one cell. When do two tokens share a cell?",
+    ],
+)
+intuition.wrong(
+    "bag-keeps-order",
+    "The meanings differ, but a bag holds only counts. Compare those, term by term.",
+    same_bag_of_words="no",
+)
+intuition.wrong(
+    "bigrams-do-not-overlap",
+    "Bigrams overlap: one starts at every token but the last. Did you list them all?",
+    bigrams_in_common=0,
+)
+intuition.wrong(
+    "zeros-stored",
+    "That is the length of the row. A sparse matrix stores only the cells that are not 0.",
+    most_stored_cells=5000,
+)
+
+
+# ---- The nearest centre
+
+centres = Exercise(
+    "nearest_centre",
+    "The nearest centre",
+    reference=[reference.class_centres, reference.nearest_centre],
+    forbid=LIBRARY,
+    hints=[
+        "`np.array(labels) == label` is True for the rows of one class, and can index the matrix.",
+        "For one centre, `vectors @ centre` gives its dot product with every row at once, and "
+        "`centre @ centre` is its squared length.",
+        "Put the scores of all the classes in one array. `argmax` along the right axis gives the "
+        "position of each document's best class.",
+    ],
+)
+CENTRES_CALL = "class_centres(vectors, labels)"
+NEAREST_CALL = "nearest_centre(vectors, centres)"
+
+
+@centres.fixed("centres of a few points", share=1)
+def centre_examples() -> list[Case]:
+    points = csr_array([[4, 0], [0, 3], [1, 1]])
+    lists = [["money", "energy", "money"], ["money"] * 3]
+    return [Case(CENTRES_CALL, vectors=points, labels=labels) for labels in lists]
+
+
+@centres.fixed("points near and far", share=1)
+def nearest_examples() -> list[Case]:
+    means = {"money": np.array([6.0, 0.0]), "energy": np.array([1.0, 1.0])}
+    lists = [[[2, 0]], [[4, 0], [3, 0], [0, 0], [4, 5]], [[3.5, 0.2], [3.3, 0]]]
+    return [Case(NEAREST_CALL, vectors=csr_array(points), centres=means) for points in lists]
+
+
+@centres.random("centres of random classes", share=1)
+def centre_drawn(rng: Generator) -> list[Case]:
+    labels = rng.permutation(np.repeat(DESKS, [1, 2, 4])).tolist()
+    return [Case(CENTRES_CALL, vectors=draw_counts(rng, 7, 4), labels=labels)]
+
+
+@centres.random("random points and centres", share=1)
+def nearest_drawn(rng: Generator) -> list[Case]:
+    # The centres are not rounded, so no point is equally near to two of them.
+    means = {desk: 3 * rng.random(4) for desk in rng.permutation(DESKS).tolist()}
+    return [Case(NEAREST_CALL, vectors=draw_counts(rng, 16, 4), centres=means)]
+
+
+@centres.mistake(
+    "sum-for-mean",
+    "You add up a class's vectors, so a large class lies far out. Its centre is their mean.",
+    replaces="class_centres",
+)
+def class_sums(vectors: csr_array, labels: list[str]) -> dict[str, np.ndarray]:
+    return {label: vectors[np.array(labels) == label].sum(axis=0) for label in labels}
+
+
+@centres.mistake(
+    "wrong-axis",
+    "You average across each document. A centre averages down each column, with one number for "
+    "every term.",
+    replaces="class_centres",
+)
+def row_means(vectors: csr_array, labels: list[str]) -> dict[str, np.ndarray]:
+    return {label: vectors[np.array(labels) == label].mean(axis=1) for label in labels}
+
+
+@centres.mistake(
+    "list-compared-whole",
+    "`labels` is a Python list, so `labels == label` is a single False. Make it an array first, "
+    "and you get True or False for each row.",
+    replaces="class_centres",
+)
+def compares_the_list(vectors: csr_array, labels: Any) -> dict[str, Any]:
+    return {label: vectors[labels == label].mean(axis=0) for label in labels}
+
+
+@centres.mistake(
+    "dot-product-only",
+    "You compare dot products alone, which favours a centre for being far from the origin. The "
+    "score has a second term.",
+    replaces="nearest_centre",
+)
+def greatest_dot(vectors: csr_array, centres: dict[str, np.ndarray]) -> list[str]:
+    return [max(centres, key=lambda c: row @ centres[c]) for row in vectors.toarray()]
+
+
+@centres.mistake(
+    "farthest-centre",
+    "You choose the farthest centre. The nearest has the least distance, but the greatest score.",
+    replaces="nearest_centre",
+)
+def farthest(vectors: csr_array, centres: dict[str, np.ndarray]) -> list[str]:
+    return [max(centres, key=lambda c: sum((row - centres[c]) ** 2)) for row in vectors.toarray()]
+
+
+# ---- Accuracy and the baseline
+
+right_share = Exercise(
+    "accuracy",
+    "Accuracy and the baseline",
+    reference=[reference.accuracy, reference.baseline_accuracy],
+    forbid=LIBRARY,
+    hints=[
+        "`zip` walks two lists together, and `sum` counts `True` as 1.",
+        "The baseline learns one label from the first list, and is judged on the second. "
+        "`Counter` has a method `most_common`.",
+    ],
+)
+ACCURACY_CALL = "accuracy(predicted, actual)"
+BASELINE_CALL = "baseline_accuracy(train_labels, actual)"
+
+
+@right_share.fixed("short lists", share=1)
+def accuracy_examples() -> list[Case]:
+    pairs = [("aab", "abb"), ("ab", "ab"), ("ab", "ba")]
+    trials = [("baa", "abbb"), ("abbc", "bba"), ("a", "bc")]
+    return [
+        *(Case(ACCURACY_CALL, predicted=list(p), actual=list(a)) for p, a in pairs),
+        *(Case(BASELINE_CALL, train_labels=list(t), actual=list(a)) for t, a in trials),
+    ]
+
+
+@right_share.random("random labels", share=1)
+def accuracy_drawn(rng: Generator) -> list[Case]:
+    def labels(counts: list[int]) -> list[str]:
+        return rng.permutation(np.repeat(rng.permutation(DESKS), counts)).tolist()
+
+    return [
+        Case(ACCURACY_CALL, predicted=labels([2, 4, 5]), actual=labels([1, 3, 7])),
+        Case(ACCURACY_CALL, predicted=labels([1, 2, 4]), actual=labels([2, 2, 3])),
+        Case(BASELINE_CALL, train_labels=labels([2, 3, 4]), actual=labels([1, 4, 6])),
+        Case(BASELINE_CALL, train_labels=labels([1, 2, 5]), actual=labels([1, 2, 4])),
+    ]
+
+
+@right_share.mistake(
+    "lists-compared-whole",
+    "`==` on two Python lists gives one answer for the whole of them. Compare them item by item.",
+    replaces="accuracy",
+)
+def all_or_nothing(predicted: list[str], actual: list[str]) -> float:
+    return float(np.mean(predicted == actual))
+
+
+@right_share.mistake(
+    "majority-of-the-answers",
+    "Your baseline takes its majority from the labels that it is judged on. Like any classifier, "
+    "it may learn only from the training labels.",
+    replaces="baseline_accuracy",
+)
+def peeks(train_labels: list[str], actual: list[str]) -> float:
+    return max(Counter(actual).values()) / len(actual)
+
+
+@right_share.mistake(
+    "judged-on-training",
+    "That is the baseline's accuracy on the training labels. Judge it on `actual`.",
+    replaces="baseline_accuracy",
+)
+def on_training(train_labels: list[str], actual: list[str]) -> float:
+    return max(Counter(train_labels).values()) / len(train_labels)
+
+
+# ---- Tf-idf
+
+tfidf = Exercise(
+    "tfidf_vectors",
+    "Tf-idf",
+    reference=[reference.idf_weights, reference.tfidf_vectors],
+    forbid=LIBRARY,
+    hints=[
+        "`counts > 0` is a sparse matrix too. The sums of its columns are document frequencies.",
+        "Weight first. Then square the cells, sum each row and take the root: those are the "
+        "lengths. To divide by them, multiply by one over each.",
+        "A row of zeros stays the same whatever you divide it by, so give it a length of 1.",
+    ],
+)
+TFIDF_CALL = "tfidf_vectors(counts, idf)"
+
+
+@tfidf.fixed("weights of common and rare terms", share=1)
+def idf_examples() -> list[Case]:
+    tables = [[[1, 3], [2, 0]], [[1, 0, 2], [4, 1, 0], [1, 1, 0], [0, 0, 0]]]
+    return [Case("idf_weights(counts)", counts=csr_array(table)) for table in tables]
+
+
+@tfidf.fixed("vectors, some of them empty", share=1)
+def tfidf_examples() -> list[Case]:
+    counts, idf = csr_array([[3, 2, 5], [0, 1, 0]]), np.array([1.0, 2.0, 0.0])
+    return [
+        Case(TFIDF_CALL, counts=counts, idf=idf),
+        Case(TFIDF_CALL, counts=csr_array([[0, 0, 0], [0, 0, 4], [1, 1, 0]]), idf=idf / 10),
+        Case(f"stays_sparse({TFIDF_CALL})", stays_sparse=stays_sparse, counts=counts, idf=idf),
+    ]
+
+
+@tfidf.random("weights of random terms", share=1)
+def idf_drawn(rng: Generator) -> list[Case]:
+    return [Case("idf_weights(counts)", counts=draw_counts(rng, 7, 5))]
+
+
+@tfidf.random("random vectors", share=1)
+def tfidf_drawn(rng: Generator) -> list[Case]:
+    idf = rng.uniform(0.1, 3, 4).round(2)
+    return [Case(TFIDF_CALL, counts=draw_counts(rng, rows, 4), idf=idf) for rows in (4, 6)]
+
+
+def unit_rows(table: np.ndarray) -> csr_array:
+    lengths = np.linalg.norm(table, axis=1, keepdims=True)
+    return csr_array(table / np.where(lengths > 0, lengths, 1))
+
+
+@tfidf.mistake(
+    "tokens-for-documents",
+    "You add up a term's counts. Its document frequency is the number of documents that have it.",
+    replaces="idf_weights",
+)
+def total_counts(counts: csr_array) -> np.ndarray:
+    return np.log(counts.shape[0] / counts.sum(axis=0))
+
+
+@tfidf.mistake(
+    "ratio-inverted",
+    "The fraction is upside down, so rare terms get the lowest weights.",
+    replaces="idf_weights",
+)
+def upside_down(counts: csr_array) -> np.ndarray:
+    return np.log((counts > 0).sum(axis=0) / counts.shape[0])
+
+
+@tfidf.mistake(
+    "not-scaled",
+    "The counts are weighted, but the rows are not yet divided by their lengths.",
+    replaces="tfidf_vectors",
+)
+def weighted_only(counts: csr_array, idf: np.ndarray) -> csr_array:
+    return counts.multiply(idf)
+
+
+@tfidf.mistake(
+    "scaled-too-soon",
+    "You scale the rows and then weight them, which changes their lengths again. Weight first.",
+    replaces="tfidf_vectors",
+)
+def scaled_first(counts: csr_array, idf: np.ndarray) -> csr_array:
+    return unit_rows(counts.toarray()).multiply(idf)
+
+
+@tfidf.mistake(
+    "columns-for-rows",
+    "The lengths belong to the rows, but a one-dimensional array lines up with the columns. Stand "
+    "it on end with `[:, None]`.",
+    replaces="tfidf_vectors",
+)
+def scales_columns(counts: csr_array, idf: np.ndarray) -> csr_array:
+    weighted = counts.multiply(idf)
+    lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1))
+    return weighted.multiply(1 / np.where(lengths > 0, lengths, 1))
+
+
+@tfidf.mistake("columns-for-rows", replaces="tfidf_vectors")
+def scales_columns_or_clears(counts: csr_array, idf: np.ndarray) -> csr_array:
+    weighted = counts.multiply(idf)
+    lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1))
+    return weighted.multiply(1 / np.where(lengths > 0, lengths, np.inf))
+
+
+@tfidf.mistake(
+    "zero-length",
+    "A row can have length 0, even one with a term in it if that term's weight is 0, and you "
+    "divide by that. Such a row should stay all zeros.",
+    replaces="tfidf_vectors",
+)
+def divides_by_zero(counts: csr_array, idf: np.ndarray) -> csr_array:
+    weighted = counts.multiply(idf)
+    lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1))
+    return weighted.multiply(1 / lengths[:, None])

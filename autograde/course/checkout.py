@@ -1,0 +1,68 @@
+"""`textcat build` in a clone: the shipped lessons' student notebooks, and the data for `check`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograde.authoring import outputs
+from autograde.authoring.lesson import Lesson
+from autograde.course.catalogue import CHECKOUT, shipped_catalogue
+from autograde.grading.errors import CourseError
+from textcat_utils.checking.stored import SHIPPED
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    text: str | None  # None removes the file
+
+
+def build_checkout(*, write: bool = True) -> list[Path]:
+    """Bring the generated files up to date. Returns the stale ones."""
+    if CHECKOUT is None:
+        raise CourseError(
+            "Name the course, as in `textcat build mycourse`. With no course, this builds the "
+            "shipped lessons, and needs a clone installed with `pip install -e .`."
+        )
+    lessons = shipped_catalogue().choose()
+    changes = [change for lesson in lessons for change in _changes(lesson, CHECKOUT)]
+    changes += _leftovers(lessons, CHECKOUT)
+    for change in changes if write else []:
+        if change.text is None:
+            change.path.unlink()
+        else:
+            change.path.parent.mkdir(parents=True, exist_ok=True)
+            change.path.write_text(change.text, encoding="utf-8", newline="\n")
+    return [change.path for change in changes]
+
+
+def _changes(lesson: Lesson, checkout: Path) -> Iterator[Change]:
+    source, specs = lesson.notebooks[lesson.id], lesson.specs()
+    if unused := lesson.defined.keys() - specs.keys():
+        raise CourseError(f"{source} has no test cell for {', '.join(sorted(unused))}. Add one.")
+    notebooks = {
+        source: outputs.clean_master(source),
+        checkout / "notebooks" / lesson.id / source.name: outputs.student_notebook(*lesson.masters),
+    }
+    for path, text in notebooks.items():
+        if not path.exists() or path.read_text("utf-8") != text:
+            yield Change(path, text)
+    for spec in specs.values():
+        path = SHIPPED / f"{spec.id}.json"
+        text = outputs.check_data(spec)
+        if not path.exists() or not outputs.same_data(
+            path.read_text("utf-8"), text, spec.tolerance
+        ):
+            yield Change(path, text)
+
+
+def _leftovers(lessons: list[Lesson], checkout: Path) -> list[Change]:
+    ids = Counter(id for lesson in lessons for id in lesson.exercises)
+    if repeated := [id for id, count in ids.items() if count > 1]:
+        raise CourseError(f"Two lessons have an exercise '{repeated[0]}'. Rename the new one.")
+    return [Change(path, None) for path in SHIPPED.glob("*.json") if path.stem not in ids] + [
+        Change(path, None)
+        for path in checkout.glob("notebooks/*/*.ipynb")
+        if path.stem == path.parent.name and path.stem not in (each.id for each in lessons)
+    ]

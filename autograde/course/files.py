@@ -1,0 +1,27 @@
+"""Write files without losing anything: to a crash, or over someone's edit."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from autograde.grading.version import digest
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A crash leaves the old content or the new, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(content)
+    try:
+        draft.replace(path)
+    except PermissionError:  # Windows won't replace the read-only files that nbgrader leaves
+        path.chmod(0o644)
+        draft.replace(path)
+
+
+def file_digest(path: Path) -> str:
+    return digest(path.read_bytes())
+
+
+def was_edited(path: Path, *ours: str | None, by: Callable[[Path], str] = file_digest) -> bool:
+    """Whether the file is there, and has none of the digests that we gave it or would give it."""
+    return path.exists() and by(path) not in ours

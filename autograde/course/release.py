@@ -1,0 +1,116 @@
+"""`textcat build COURSE`: prove each lesson, and make its student version in release/."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from nbgrader.converters import GenerateAssignment, NbGraderException
+
+from autograde.authoring.lesson import Lesson
+from autograde.authoring.proof import prove_for_release
+from autograde.course.catalogue import has_shipped_module, is_as_shipped
+from autograde.course.cells import check_marks_survive
+from autograde.course.files import write_whole
+from autograde.course.folder import Course, open_course
+from autograde.course.gradebook import QUIET, open_gradebook
+from autograde.course.keys import launcher_of, packed_keys
+from autograde.course.ordinary import why_left_to_nbgrader
+from autograde.grading import worker
+from autograde.grading.errors import CourseError
+from autograde.grading.version import digest_of
+from textcat_utils.checking import stored
+
+
+@dataclass
+class BuildOutcome:
+    lesson: str
+    state: Literal["built", "up to date", "stale", "broken"]
+    notes: list[str] = field(default_factory=list)  # for a broken lesson, its fault
+
+
+def build_lessons(
+    course: Course, lessons: Iterable[Lesson], *, write: bool = True
+) -> Iterator[BuildOutcome]:
+    """A broken lesson keeps the student version that it had. To `write`, hold the course's lock."""
+    try:
+        for lesson in lessons:
+            try:
+                yield _build(course, lesson, write)
+            except CourseError as fault:
+                yield BuildOutcome(lesson.id, "broken", [str(fault)])
+    finally:
+        worker.close_launcher()
+
+
+def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
+    """Raises unless the lesson is fit to release. Returns remarks, the first time that it is."""
+    if reason := why_left_to_nbgrader(course, lesson):
+        return [f"Not checked: it is left to nbgrader, because {reason}."]
+    with open_gradebook(course) as book:
+        for master in lesson.masters:
+            check_marks_survive(book, lesson.id, master)
+    receipt = _receipt(course, "proved", lesson)
+    version = digest_of(lesson.version, course.limits.values())
+    if is_as_shipped(lesson) or _holds(receipt, version):
+        return []
+    launcher = launcher_of(course)  # first, so that it warms up while the keys are made
+    keys = pickle.loads(packed_keys(course, lesson, keep=keep))
+    remarks = prove_for_release(lesson, keys, launcher)
+    if keep:
+        write_whole(receipt, version.encode())
+    return remarks
+
+
+def checks_file(lesson: Lesson) -> dict[str, bytes]:
+    """What `check` and `hint` need, by file name."""
+    if not lesson.module:
+        return {}
+    if has_shipped_module(lesson):  # then `textcat build` has worked them out already
+        tested = lesson.masters[0].by_exercise("test")
+        specs = lesson.fitted([stored.shipped_spec(id) for id in tested])
+    else:
+        specs = lesson.specs()
+    return {lesson.id + stored.SUFFIX: stored.lesson_file(specs.values())}
+
+
+def finish_release(course: Course, lesson: Lesson) -> None:
+    """Adds our part to what nbgrader generates."""
+    for name, content in checks_file(lesson).items():
+        write_whole(course.path("release", ".", lesson.id) / name, content)
+    write_whole(_receipt(course, "released", lesson), lesson.version.encode())
+
+
+def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
+    release = course.path("release", ".", lesson.id)
+    with open_gradebook(course) as book:
+        known = any(each.name == lesson.id and each.notebooks for each in book.assignments)
+    if (
+        known
+        and _holds(_receipt(course, "released", lesson), lesson.version)
+        and all((release / path.name).exists() for path in lesson.notebooks.values())
+        and (not lesson.module or (release / (lesson.id + stored.SUFFIX)).exists())
+    ):
+        return BuildOutcome(lesson.id, "up to date")
+    remarks = prove(course, lesson, keep=write)
+    if write:
+        _generate(course.root, lesson.id)
+    return BuildOutcome(lesson.id, "built" if write else "stale", remarks)
+
+
+def _generate(root: Path, lesson: str) -> None:
+    course = open_course(root)  # its own, as nbgrader's converter changes the one that it is given
+    course.directory.assignment_id = lesson
+    try:
+        GenerateAssignment(course.directory, config=course.config, force=True, log=QUIET).start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not generate {lesson}. {error}") from error
+
+
+def _receipt(course: Course, step: str, lesson: Lesson) -> Path:
+    return course.private / step / lesson.id
+
+
+def _holds(receipt: Path, version: str) -> bool:
+    return receipt.exists() and receipt.read_text("ascii") == version

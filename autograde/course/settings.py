@@ -1,0 +1,32 @@
+"""A course's settings. They all stand in its nbgrader_config.py."""
+
+from typing import TypeVar
+
+from traitlets import List, TraitError, Unicode
+from traitlets.config import Config, Configurable
+
+from autograde.grading.errors import CourseError
+
+CONFIG = "nbgrader_config.py"
+Section = TypeVar("Section", bound=Configurable)
+
+
+class TextcatCourse(Configurable):
+    leave_to_nbgrader = List(
+        Unicode(),
+        help="Ordinary assignments for `nbgrader autograde` to run as it always does, unconfined.",
+    ).tag(config=True)
+
+
+def read_section(kind: type[Section], config: Config) -> Section:
+    """traitlets only warns of a misspelt setting, and a warning is easily missed."""
+    section, known = dict(config.get(kind.__name__, {})), kind.class_trait_names(config=True)
+    for name in section.keys() - set(known):
+        raise CourseError(
+            f"c.{kind.__name__}.{name} in {CONFIG} is not a setting. "
+            f"Choose from: {', '.join(known)}."
+        )
+    try:
+        return kind(config=Config({kind.__name__: section}))
+    except TraitError as error:
+        raise CourseError(f"c.{kind.__name__} in {CONFIG} has a fault: {error}") from error

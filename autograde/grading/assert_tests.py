@@ -1,0 +1,69 @@
+"""Mark ordinary nbgrader test cells, by nbgrader's rules, from how each of them ran."""
+
+import builtins
+
+from autograde.grading.intake.rebuild import Cell
+from autograde.grading.master import Master, MasterCell
+from autograde.grading.notebook_run import CellRun, NotebookRun
+from autograde.grading.result import ExerciseResult
+
+
+def mark_assert_tests(master: Master, run: NotebookRun) -> tuple[list[ExerciseResult], list[str]]:
+    """A result per test, and the reasons for any that a person must decide."""
+    cells = {cell.master.id: cell for cell in run.plan if cell.master}
+    results, reasons = [], []
+    for test in (cell for cell in master.cells if cell.is_assert_test):
+        run.start()
+        answers = [cells[ours.id] for ours in master.answers_above(test) if ours.id in cells]
+        result = _result(test, run.cells[cells[test.id]], answers, run)
+        if result.score is None:
+            reasons.append(f"{test.id}: the test's result is not between 0 and {test.points:g}.")
+        results.append(result)
+    return results, reasons
+
+
+def _result(
+    test: MasterCell, ran: CellRun, answers: list[Cell], run: NotebookRun
+) -> ExerciseResult:
+    failure, own = _failure(test, ran), [cell for cell in answers if cell.own]
+    score = 0.0 if failure else _earned(ran.value, test.points)
+    result = ExerciseResult(
+        id=test.id,
+        title=test.id,
+        section=test.section,
+        points=test.points,
+        score=score,
+        state="right" if score == test.points and not failure else "wrong",
+        answer="\n\n".join(cell.source for cell in own),
+        cell=test.id,
+        answer_cells=[cell.master.id for cell in answers if cell.master],
+    )
+    if failure and answers and not own:
+        result.state = "not attempted"
+    elif result.state == "wrong":
+        trouble = next(filter(None, (run.cells[cell].trouble for cell in own)), "")
+        result.problem = trouble or failure or "The test gave partial credit."
+    return result
+
+
+def _failure(test: MasterCell, ran: CellRun) -> str:
+    if ran.stopped:
+        return f"The test was stopped, because {ran.stopped}."
+    if ran.unwritten:
+        return "The test needs an answer that is not written."
+    if ran.error:
+        name, message = ran.error
+        if test.source == test.blank:
+            return f"The test failed with {name}{message and ': '}{message}"
+        known = isinstance(getattr(builtins, name, None), type)  # more could quote a hidden test
+        return f"The test failed with {name if known else 'an error'}."
+    return "The test wrote to stderr, which nbgrader counts as failing." if ran.used_stderr else ""
+
+
+def _earned(value: str, points: float) -> float | None:
+    """A number as the cell's result is partial credit."""
+    try:
+        number = float(value)
+    except ValueError:
+        return points
+    return number if 0 <= number <= points else None

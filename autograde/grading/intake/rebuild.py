@@ -1,0 +1,179 @@
+"""Rebuild a submission on the master: its locked cells, the student's work, the student's order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autograde.grading.intake.matching import (
+    as_code,
+    is_untouched,
+    match_cells,
+    sets_up,
+    tidy,
+    written_nearby,
+)
+from autograde.grading.intake.reading import NeedsReview, SubmittedCell
+from autograde.grading.master import Master, MasterCell
+from autograde.grading.names import global_names
+
+GRADED_ROLES = ("locked", "answer", "test", "written")
+
+
+@dataclass(eq=False)
+class Cell:
+    source: str
+    is_code: bool
+    master: MasterCell | None = None  # None for a cell that the student added
+    own: bool = True  # the student wrote or changed it
+
+    @property
+    def role(self) -> str:
+        return self.master.role if self.master else "added"
+
+
+@dataclass
+class RebuiltNotebook:
+    cells: list[Cell]
+    repairs: list[str] = field(default_factory=list)
+    rival_answers: set[str] = field(default_factory=set)  # exercises answered twice, differently
+
+    @property
+    def own_text(self) -> set[str]:
+        return {tidy(cell.source) for cell in self.cells if cell.own} - {""}
+
+
+def untouched(ours: MasterCell) -> Cell:
+    return Cell(ours.blank, ours.is_code, ours, own=False)
+
+
+def rebuild(
+    name: str, cells: list[SubmittedCell], master: Master, names: Mapping[str, Sequence[str]]
+) -> RebuiltNotebook:
+    matched = match_cells(cells, master, names)
+    _require_this_lesson(name, cells, master, matched)
+    work = RebuiltNotebook([])
+    by_id = {ours.id: ours for ours in master.cells}
+    chosen = {ours.id: cell for cell, ours in matched.items()}
+    written, absorbed = _written_answers(cells, master, matched, work.repairs)
+    for cell in cells:
+        if cell in matched:
+            work.cells += _restore(cell, matched[cell], work.repairs)
+        elif cell in absorbed:
+            continue
+        elif cell.grade_id in chosen:
+            _add_copy(cell, chosen[cell.grade_id], by_id[cell.grade_id], names, work)
+        else:
+            work.cells.append(Cell(cell.source, cell.is_code))
+    _insert_missing(work, master, written)
+    for rebuilt in work.cells:
+        if rebuilt.master and rebuilt.master.id in written:
+            rebuilt.source, rebuilt.own = written[rebuilt.master.id], True
+    stripped = [
+        c for c, ours in matched.items() if ours.role in GRADED_ROLES and c.grade_id != ours.id
+    ]
+    if stripped:
+        work.repairs.insert(
+            0, f"{len(stripped)} of the cells had lost their grading labels; they were recognised."
+        )
+    return work
+
+
+def _require_this_lesson(
+    name: str,
+    cells: list[SubmittedCell],
+    master: Master,
+    matched: Mapping[SubmittedCell, MasterCell],
+) -> None:
+    ids = {ours.id for ours in master.cells}
+    telling = ("answer", "test") if master.by_exercise("test") else ("answer", "test", "written")
+    ours = sum(cell.role in telling for cell in matched.values())
+    foreign = {c.grade_id for c in cells if c.grade_id and c.grade_id not in ids}
+    if ours == 0 or len(foreign) > 2 * ours:
+        headings = (
+            cell.source for cell in cells if not cell.is_code and cell.source.startswith("# ")
+        )
+        title = next(headings, "").partition("\n")[0][2:80]
+        raise NeedsReview(
+            f"{name} is not the notebook of {master.name}"
+            + (f': its title is "{title}".' if title and title != master.title else ".")
+        )
+
+
+def _restore(cell: SubmittedCell, ours: MasterCell, repairs: list[str]) -> list[Cell]:
+    original = untouched(ours)
+    if is_untouched(cell.source, ours):
+        return [original]
+    if ours.role in ("locked", "test"):
+        repairs.append(
+            f"The cell {ours.id} had been changed. It was restored; the changes were kept."
+        )
+        changed = Cell(cell.source, cell.is_code)
+        # Any other locked cell, such as an answer that is now handed out, has the last word.
+        return [original, changed] if sets_up(ours.source) else [changed, original]
+    if ours.role == "answer":
+        if not cell.is_code:
+            repairs.append(f"The cell {ours.id} had been turned into text. It was run as code.")
+        return [Cell(as_code(cell), True, ours)]
+    if ours.role == "written":
+        return [Cell(cell.source, original.is_code, ours)]
+    return [Cell(cell.source, cell.is_code, ours)]
+
+
+def _add_copy(
+    cell: SubmittedCell,
+    chosen: SubmittedCell,
+    ours: MasterCell,
+    names: Mapping[str, Sequence[str]],
+    work: RebuiltNotebook,
+) -> None:
+    """A blank copy is dropped, as it would only undo the answer. Any other is the student's own."""
+    blank = is_untouched(cell.source, ours)
+    note = f"The cell {ours.id} had been copied. "
+    note += "The unchanged copy was dropped." if blank else "The copy was kept as an ordinary cell."
+    if note not in work.repairs:
+        work.repairs.append(note)
+    if blank:
+        return
+    work.cells.append(Cell(cell.source, cell.is_code))
+    if ours.role == "answer" and ours.exercise and tidy(cell.source) != tidy(chosen.source):
+        both = global_names(cell.source).binds & global_names(chosen.source).binds
+        if cell.is_code and not both.isdisjoint(names[ours.exercise]):
+            work.rival_answers.add(ours.exercise)
+
+
+def _written_answers(
+    cells: list[SubmittedCell],
+    master: Master,
+    matched: Mapping[SubmittedCell, MasterCell],
+    repairs: list[str],
+) -> tuple[dict[str, str], set[SubmittedCell]]:
+    """The text of each written answer that lies partly outside its cell, and the cells it took."""
+    answers, absorbed = {}, set()
+    for ours in master.cells:
+        if ours.role != "written" or ours.is_code or ours.is_task:
+            continue
+        nearby = written_nearby(ours, cells, master, matched)
+        absorbed.update(nearby)
+        parts = [cell for cell in cells if matched.get(cell) is ours or cell in nearby]
+        texts = {tidy(c.source): c.source for c in parts if not is_untouched(c.source, ours)}
+        if nearby and texts:
+            answers[ours.id] = "\n\n".join(texts.values())
+            repairs.append(
+                f"The written answer {ours.id} was gathered from the cells at its place."
+            )
+    return answers, absorbed
+
+
+def _insert_missing(work: RebuiltNotebook, master: Master, written: Mapping[str, str]) -> None:
+    present = {cell.master.id: cell for cell in work.cells if cell.master}
+    place = 0
+    for ours in master.cells:
+        if ours.id in present:
+            place = work.cells.index(present[ours.id]) + 1
+            continue
+        if ours.role == "locked" and sets_up(ours.source):
+            first_code = next((i for i, cell in enumerate(work.cells) if cell.is_code), place)
+            place = min(place, first_code)
+        work.cells.insert(place, untouched(ours))
+        place += 1
+        if ours.role in GRADED_ROLES and ours.id not in written:
+            work.repairs.append(f"The cell {ours.id} was missing. It was put back as released.")

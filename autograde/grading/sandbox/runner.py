@@ -1,0 +1,129 @@
+"""The process that runs a student's cells and answers the judge's requests, a JSON line each.
+
+    {"files": {name: base64}, "render": bool, "output_limit": n}   once, first
+    {"cell": source, "skip": [statement], "pause": bool}   -> {"step": n}..., {"outputs", ...}
+    {"snapshot": name}
+    {"cases": [[call, uses, arguments]], "at": name, "stand_in": [sources, names]}   -> one each
+
+Students' code can forge any of these replies. None of them is a verdict.
+"""
+
+import base64
+import contextlib
+import json
+import os
+import random
+import sys
+import time
+from pathlib import Path
+from typing import IO, Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+from autograde.grading.sandbox.shell import Capture, ErrorStream, Shell, make_shell
+from autograde.grading.sandbox.stand_in import showing, stand_ins
+from textcat_utils.checking.probe import is_stub, run_case
+
+
+class Runner:
+    def __init__(self, shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self.shell, self.requests, self.replies = shell, requests, replies
+        self.snapshots: dict[str, dict[str, Any]] = {}
+        self.pid, self.flush_due = os.getpid(), 0.0
+        self.settings = json.loads(requests.readline())
+
+    def serve(self) -> None:
+        for name, content in self.settings["files"].items():
+            with contextlib.suppress(OSError):  # such as a name too long for this file system
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(base64.b64decode(content))
+        sys.path.append(str(Path.cwd()))
+        # The same submission gets the same mark each time, even if it draws random numbers.
+        random.seed(0)
+        np.random.seed(0)
+        if self.settings["render"]:
+            self.shell.enable_matplotlib("inline")
+        for line in self.requests:
+            match json.loads(line):
+                case {"cell": source, "skip": skip, "pause": pause}:
+                    self.run_cell(source, skip, pause)
+                case {"snapshot": name}:
+                    self.snapshots[name] = {
+                        key: value.copy() if type(value) in (list, dict, set) else value
+                        for key, value in self.shell.user_ns.items()
+                    }
+                case {"cases": cases, "at": at, "stand_in": stand_in}:
+                    self.run_cases(cases, at, stand_in)
+
+    def reply(self, message: Any, *, urgent: bool = True) -> None:
+        if os.getpid() != self.pid:  # a fork made by the student's code
+            os._exit(0)
+        try:
+            line = json.dumps(message)
+        except ValueError as error:  # an integer of thousands of digits
+            line = json.dumps({"error": "ValueError", "message": str(error), "line": ""})
+        self.replies.write(line.encode() + b"\n")
+        if urgent or time.monotonic() > self.flush_due:  # waking the judge costs more than a case
+            self.replies.flush()
+            self.flush_due = time.monotonic() + 0.05
+
+    def run_cell(self, source: str, skip: list[int], pause: bool) -> None:
+        step = -1
+
+        def before_statement() -> bool:
+            nonlocal step
+            step += 1
+            self.reply({"step": step})
+            if pause:
+                self.requests.readline()
+            return step not in skip
+
+        capture = self.shell.capture = Capture(self.settings["output_limit"])
+        self.shell.before_statement = before_statement
+        sys.stdout, sys.stderr = capture, ErrorStream(capture)
+        result = self.shell.run_cell(source)
+        error = result.error_before_exec or result.error_in_exec
+        if not self.settings["render"] and plt.get_fignums():
+            plt.close("all")
+        described = (
+            None if error is None or is_stub(error) else [type(error).__name__, _text(error)]
+        )
+        ending = {
+            "unwritten": error is not None and is_stub(error),
+            "stderr": capture.used_stderr,
+            "value": capture.value,
+        }
+        self.reply({"outputs": capture.outputs, "error": described, **ending})
+
+    def run_cases(self, cases: list[Any], at: str, stand_in: list[Any] | None) -> None:
+        namespace = self.shell.user_ns
+        content = dict(self.snapshots[at])
+        if stand_in:
+            content |= stand_ins(*stand_in)
+        with showing(namespace, content):
+            for number, (call, uses, arguments) in enumerate(cases, 1):
+                self.reply(run_case(call, uses, arguments, namespace), urgent=number == len(cases))
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return str(error)[:300]
+    except Exception:
+        return ""
+
+
+def silence_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(null, stream)
+    os.close(null)
+
+
+if __name__ == "__main__":  # the plain child process, for systems without a warm parent
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence_standard_streams()
+    ready = make_shell()
+    pipes[1].write(b"ready\n")
+    pipes[1].flush()
+    Runner(ready, *pipes).serve()

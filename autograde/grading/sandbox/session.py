@@ -1,0 +1,87 @@
+"""The judge's end of the conversation with one child, under a watchdog."""
+
+import contextlib
+import json
+import threading
+import time
+from typing import Any
+
+from autograde.grading.limits import MEGABYTE
+from autograde.grading.sandbox.launch import Launcher
+from autograde.grading.sandbox.usage import limit_passed
+
+MAX_REPLY = 16 * MEGABYTE
+WATCH_SECONDS = 0.05
+CRASHED = "it ended or crashed the Python process"
+
+
+class Stopped(Exception):
+    """The child is gone. The message says why, in words that follow "because"."""
+
+    def __init__(self, reason: str, *, timeout: bool = False) -> None:
+        super().__init__(reason)
+        self.timeout = timeout
+
+
+class Session:
+    def __init__(self, launcher: Launcher) -> None:
+        self.limits = launcher.limits
+        self.child = launcher.start()
+        self.allow(self.limits.cell_seconds)
+        self._stopped: Stopped | None = None
+        self._stopping = threading.Lock()
+        self._over = threading.Event()
+        self._watchdog = threading.Thread(target=self._watch, daemon=True)
+        self._watchdog.start()
+
+    def allow(self, seconds: float) -> None:
+        """Stop the child unless `allow` is called again within `seconds`."""
+        self._deadline = time.monotonic() + seconds, seconds
+
+    def send(self, request: Any) -> None:
+        try:
+            self.child.requests.write(json.dumps(request).encode() + b"\n")
+            self.child.requests.flush()
+        except OSError:
+            raise self.stop(Stopped(CRASHED)) from None
+
+    def receive(self) -> Any:
+        try:
+            line = self.child.replies.readline(MAX_REPLY)
+        except OSError:
+            line = b""
+        if not line:
+            raise self.stop(Stopped(CRASHED))
+        try:
+            return json.loads(line)
+        except (ValueError, RecursionError):
+            raise self.stop(Stopped("its result was too large, or not readable")) from None
+
+    def check_usage(self) -> None:
+        if reason := limit_passed(self.child, self.limits):
+            raise self.stop(Stopped(reason))
+
+    def stop(self, why: Stopped) -> Stopped:
+        """Kill the child. Returns the first reason given for doing so."""
+        with self._stopping:
+            if self._stopped is None:
+                self._stopped = why
+                self._over.set()
+                self.child.kill()
+            return self._stopped
+
+    def close(self) -> None:
+        self.stop(Stopped("its work was done"))
+        self._watchdog.join()
+        for stream in (self.child.requests, self.child.replies):
+            with contextlib.suppress(OSError):
+                stream.close()
+
+    def _watch(self) -> None:
+        while not self._over.wait(WATCH_SECONDS):
+            deadline, seconds = self._deadline
+            if time.monotonic() > deadline:
+                self.stop(Stopped(f"it ran for more than {seconds:.3g} seconds", timeout=True))
+            else:
+                with contextlib.suppress(Stopped):
+                    self.check_usage()

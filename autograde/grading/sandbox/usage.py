@@ -1,0 +1,63 @@
+"""Measure what a child and its descendants use, against the limits that hold for them together."""
+
+import contextlib
+import os
+import stat
+from pathlib import Path
+
+import psutil
+
+from autograde.grading.limits import MEGABYTE, TextcatLimits
+from autograde.grading.sandbox.launch import Child
+
+BLOCK = 4096  # the least that a file or folder is charged, so that empty ones count
+
+
+def memory_reason(limits: TextcatLimits) -> str:
+    return f"it used more than {limits.memory_mb:g} MB of memory"
+
+
+def limit_passed(child: Child, limits: TextcatLimits) -> str:
+    """The limit that has been passed, in words; empty if none has."""
+    processes = child.processes()
+    if len(processes) > limits.processes:
+        return f"it started more than {limits.processes:g} processes"
+    most = limits.memory_mb * MEGABYTE
+    # Resident size is quick to read but counts shared pages, so it only tells when to look closer.
+    if _memory(processes, "memory_info", "rss") > most and (
+        _memory(processes, "memory_full_info", "uss") > most
+    ):
+        return memory_reason(limits)
+    if _disk(child.scratch, processes) >= limits.disk_mb * MEGABYTE:
+        return f"it wrote more than {limits.disk_mb:g} MB to disk"
+    return ""
+
+
+def _memory(processes: list[psutil.Process], method: str, measure: str) -> int:
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            total += getattr(getattr(process, method)(), measure)
+    return total
+
+
+def _disk(scratch: Path, processes: list[psutil.Process]) -> float:
+    total, folders = 0, [str(scratch)]
+    while folders:
+        try:
+            for entry in list(os.scandir(folders.pop())):
+                total += max(BLOCK, entry.stat(follow_symlinks=False).st_size)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):  # removed meanwhile
+            continue
+        except OSError:  # made unreadable, or nested too deep to name: either hides what it holds
+            return float("inf")
+    for process in processes:  # Linux also shows files that were deleted but are still open
+        with contextlib.suppress(OSError):
+            for handle in Path(f"/proc/{process.pid}/fd").iterdir():
+                with contextlib.suppress(OSError):
+                    status = handle.stat()
+                    if stat.S_ISREG(status.st_mode) and status.st_nlink == 0:
+                        total += status.st_size
+    return total

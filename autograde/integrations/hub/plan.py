@@ -1,0 +1,104 @@
+"""Work out what setting up a hub would do, and refuse before anything is changed."""
+
+import fcntl
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from autograde.course.files import write_whole
+from autograde.grading.errors import CourseError
+from autograde.integrations.hub import checks
+from autograde.integrations.hub.accounts import accounts_to_make, is_ours
+from autograde.integrations.hub.layout import Layout
+from autograde.integrations.hub.roster import Person, read_roster
+from autograde.integrations.hub.system import find_account
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Plan:
+    layout: Layout
+    ip: str
+    port: int
+    python: Path
+    proxy: Path
+    people: list[Person]
+    new_accounts: list[str]
+    adopted: list[str]  # joining now, with accounts that the hub did not make
+    leaving: list[str]  # on the last roster, and not on this
+    blocked: list[str]  # all who have ever left
+    promoted: list[str]  # instructors who were not, on the last roster
+
+    @property
+    def changes_access(self) -> bool:
+        return any((self.new_accounts, self.adopted, self.leaving, self.promoted))
+
+
+def make_plan(
+    course: Path, roster: Path | None, *, ip: str, port: int, python: Path | None, hand_over: bool
+) -> Plan:
+    layout = Layout(course.resolve())
+    listed = read_roster(roster) if roster else None
+    proxy = checks.check_programs()
+    checks.check_place(layout)
+    if layout.private.exists():
+        os.close(lock_hub(layout))
+    before, blocked = _last_roster(layout)
+    if not (people := listed or before):
+        raise CourseError("A new hub needs --roster FILE: a CSV with the columns login and role.")
+    new = accounts_to_make(layout, people)
+    others = [p for p in people if find_account(p.login) and not is_ours(layout, p.login)]
+    checks.check_answers_are_hidden([person.login for person in others if not person.instructor])
+    if not hand_over:
+        _check_owner(layout)
+    if not python and checks.can_run(layout.python):
+        python = layout.python  # stay on the one that the students have
+    base = checks.find_python(python)
+    checks.check_ports(ip, port)
+    logins, earlier = ({person.login for person in group} for group in (people, before))
+    were_instructors = {person.login for person in before if person.instructor}
+    return Plan(
+        *(layout, ip, port, base, proxy, people, new),
+        adopted=[person.login for person in others if person.login not in earlier],
+        leaving=sorted(earlier - logins),
+        blocked=sorted((earlier | set(blocked)) - logins),
+        promoted=[p.login for p in people if p.instructor and p.login not in were_instructors],
+    )
+
+
+def _check_owner(layout: Layout) -> None:
+    if not layout.course.exists():
+        return
+    status, grader = layout.course.stat(), find_account(layout.account)
+    if not grader or status.st_uid != grader.pw_uid or status.st_mode & 0o077:
+        raise CourseError(
+            f"{layout.course} must belong to Formgrader's account, {layout.account}, and be closed "
+            "to every other. Add --hand-over to have its owner and mode changed so."
+        )
+
+
+def lock_hub(layout: Layout) -> int:
+    """Returns a descriptor, which holds the lock until it is closed."""
+    descriptor = os.open(layout.private, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise CourseError("This course's hub is running. Stop it, then run this again.") from None
+    return descriptor
+
+
+def _last_roster(layout: Layout) -> tuple[list[Person], list[str]]:
+    if not (path := layout.private / "roster.json").exists():
+        return [], []
+    saved = json.loads(path.read_bytes())
+    if saved["format"] > FORMAT:
+        raise CourseError(f"{layout.root} was made by a newer textcat-course. Upgrade this one.")
+    return [Person(**person) for person in saved["people"]], saved["blocked"]
+
+
+def save_roster(plan: Plan) -> None:
+    saved = {"format": FORMAT, "people": list(map(asdict, plan.people)), "blocked": plan.blocked}
+    write_whole(plan.layout.private / "roster.json", json.dumps(saved, indent=1).encode())

@@ -1,0 +1,66 @@
+"""Install what the hub's accounts run: the kit for everyone, and `autograde` for the grader."""
+
+import compileall
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+import tomllib
+from importlib import metadata
+from pathlib import Path
+
+from autograde.course.catalogue import CHECKOUT, SOLUTIONS
+from autograde.course.files import write_whole
+from autograde.grading.version import PACKAGE, digest_of
+from autograde.integrations.hub.layout import Layout
+from autograde.integrations.hub.system import run
+from autograde.integrations.kit import DISTRIBUTION, kit_files, package_files, write_kit
+
+COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
+
+
+def install_environment(layout: Layout, python: Path) -> None:
+    """The grader's libraries go here too, so that marking runs on the versions students use."""
+    kit = kit_files()  # lessons reach students through the exchange
+    needs = [*_grader_libraries(), f"jupyterhub=={metadata.version('jupyterhub')}", "pip"]
+    stamp = layout.environment / "textcat-installed"
+    wanted = digest_of(kit, needs, python.resolve())
+    if stamp.exists() and stamp.read_text("ascii") == wanted:
+        return
+    if layout.python.resolve() != python.resolve():
+        make = ["-m", "venv", "--clear", "--without-pip", str(layout.environment)]
+        run(python, *make, doing="make the students' environment")
+    # pip's own settings, such as a mirror, hold. A PYTHONPATH would pass for installed packages.
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    pip = [sys.executable, "-m", "pip", "--python", str(layout.python), "install"]
+    with tempfile.TemporaryDirectory() as folder:
+        write_kit(Path(folder), kit)
+        run(*pip, folder, *needs, variables=variables, doing="install the students' libraries")
+    write_whole(stamp, wanted.encode())
+
+
+def _grader_libraries() -> list[str]:
+    if CHECKOUT:  # whose installed metadata is stale after a `git pull`
+        project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))["project"]
+        return list(project["dependencies"])
+    return [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
+
+
+def install_grader(layout: Layout) -> None:
+    """A copy, because Formgrader's account may have no way into the instructor's own folders."""
+    layout.grader.mkdir(mode=0o750, exist_ok=True)
+    shutil.chown(layout.grader, group=layout.account)
+    library = layout.grader / "lib"
+    shutil.rmtree(library, ignore_errors=True)
+    masters = {f"autograde/{name}": data for name, data in package_files(SOLUTIONS).items()}
+    for name, content in (package_files(PACKAGE) | masters).items():
+        write_whole(library / name, content)
+    compileall.compile_dir(library, quiet=2)  # the account can't write there
+    exports = [f"export {name}={shlex.quote(v)}" for name, v in layout.grader_variables.items()]
+    for command, module in COMMANDS.items():
+        code = f"import sys; sys.argv[0] = {command!r}; from {module} import main; main()"
+        start = shlex.join([str(layout.python), "-P", "-c", code])
+        script = layout.grader / "bin" / command
+        write_whole(script, "\n".join(["#!/bin/sh", *exports, f'exec {start} "$@"\n']).encode())
+        script.chmod(0o755)

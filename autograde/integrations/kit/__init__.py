@@ -1,0 +1,133 @@
+"""`textcat kit`: all that students get, as a folder that pip can install."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+
+import textcat_utils
+from autograde.authoring.outputs import student_notebook
+from autograde.course.catalogue import CHECKOUT, shipped_catalogue
+from autograde.course.files import was_edited, write_whole
+from autograde.course.folder import Course
+from autograde.course.release import build_lessons
+from autograde.grading.errors import CourseError
+from autograde.grading.version import digest
+
+RECORD = ".textcat-kit.json"  # the digest of each file as written, which tells if it was edited
+LIBRARIES = {
+    "ipywidgets": ">=8.1",
+    "jupyterlab": ">=4.2",
+    "matplotlib": ">=3.9",
+    "numpy": ">=2.0",
+    "pandas": ">=2.2",
+    "scikit-learn": ">=1.6",
+    "scipy": ">=1.13",
+}
+DISTRIBUTION = "textcat-course"
+
+
+def kit_files() -> dict[str, bytes]:
+    """All but the lessons."""
+    files = package_files(Path(textcat_utils.__file__).parent) | {"LICENSE": _licence()}
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__), keep_trailing_newline=True, trim_blocks=True
+    )
+    values = {"libraries": LIBRARIES, "version": metadata.version(DISTRIBUTION)}
+    for name in ("README.md", "environment.yml", "pyproject.toml", ".gitignore"):
+        files[name] = templates.get_template(f"{name.lstrip('.')}.jinja").render(values).encode()
+    return files
+
+
+@dataclass
+class Kit:
+    lessons: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # files that were edited there, and left alone
+    faults: dict[str, str] = field(default_factory=dict)  # by lesson: why it was left out
+
+
+def make_kit(folder: Path, course: Course | None, chosen: Sequence[str]) -> Kit:
+    """A course's lessons are built, and go in just as they are released."""
+    kit, files = Kit(), kit_files()
+    if course is None:
+        for lesson in shipped_catalogue().choose(chosen):
+            kit.lessons.append(lesson.id)
+            notebook = student_notebook(*lesson.masters).encode()
+            files[f"notebooks/{lesson.id}/{lesson.id}.ipynb"] = notebook
+    else:
+        with course.locked():
+            for built in build_lessons(course, course.lessons(chosen)):
+                if built.state == "broken":
+                    kit.faults[built.lesson] = built.notes[0]
+                    continue
+                kit.lessons.append(built.lesson)
+                release = course.path("release", ".", built.lesson)
+                for name, content in package_files(release).items():
+                    files[f"notebooks/{built.lesson}/{name.partition('/')[2]}"] = content
+    kit.kept = write_kit(folder, files)
+    return kit
+
+
+def package_files(package: Path) -> dict[str, bytes]:
+    """By path from the package's parent, less what Python and editors leave lying about."""
+    paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
+    return {
+        path.as_posix(): (package.parent / path).read_bytes()
+        for path in paths
+        if (package.parent / path).is_file()
+        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+    }
+
+
+def write_kit(folder: Path, files: dict[str, bytes]) -> list[str]:
+    """Make a kit, or update one. Returns the files that were edited there, and so left alone."""
+    written = _read_record(folder)
+    dropped = [name for name in written if name not in files and not name.startswith("notebooks/")]
+    write_whole(folder / RECORD, _record(written))  # so that an interrupted run can be resumed
+    kept = []
+    for name in [*files, *dropped]:
+        path, content = folder / name, files.get(name)
+        if was_edited(path, written.get(name), None if content is None else digest(content)):
+            kept.append(name)
+        elif content is None:
+            path.unlink(missing_ok=True)
+            del written[name]
+        else:
+            if not path.exists() or was_edited(path, digest(content)):
+                write_whole(path, content)
+            written[name] = digest(content)
+    write_whole(folder / RECORD, _record(written))
+    return kept
+
+
+def _read_record(folder: Path) -> dict[str, str]:
+    if (folder / RECORD).exists():
+        try:
+            record = dict(json.loads((folder / RECORD).read_bytes())["files"])
+        except (ValueError, KeyError, TypeError):
+            raise CourseError(f"{folder / RECORD} is damaged. Name a new folder.") from None
+        inside = folder.resolve()
+        return {n: d for n, d in record.items() if (inside / n).resolve().is_relative_to(inside)}
+    if folder.is_file():
+        raise CourseError(f"{folder} is a file. Name a new or empty folder.")
+    # A fresh clone of a new repository may hold these. Anything else could be an answer.
+    harmless = {".git", ".gitignore", ".DS_Store", "README.md", "LICENSE"}
+    if others := sorted({path.name for path in folder.glob("*")} - harmless):
+        raise CourseError(
+            f"{folder} is not a kit, and holds {others[0]}, which students would get too. "
+            "Name a new or empty folder."
+        )
+    return {}
+
+
+def _record(written: dict[str, str]) -> bytes:
+    return json.dumps({"format": 1, "files": written}, indent=1, sort_keys=True).encode() + b"\n"
+
+
+def _licence() -> bytes:
+    if CHECKOUT:
+        return (CHECKOUT / "LICENSE").read_bytes()
+    return (metadata.distribution(DISTRIBUTION).read_text("licenses/LICENSE") or "").encode()

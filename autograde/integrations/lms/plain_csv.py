@@ -1,0 +1,27 @@
+"""The marks as a plain CSV file, a row per student and lesson."""
+
+import csv
+import io
+
+from autograde.course.marks import LessonMark
+from autograde.integrations.sheets import cell_text
+
+COLUMNS = (
+    "student_id lesson score max_score status autograded max_autograded unmarked_points "
+    "late_penalty last_name first_name notes"
+)
+
+
+def marks_csv(marks: list[LessonMark]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(COLUMNS.split())
+    for mark in marks:
+        marked = mark.status in ("graded", "repaired")
+        unmarked = sum(mark.cells[id].points for id in mark.unmarked)
+        details = (*mark.autograded, unmarked, mark.late_penalty) if marked else (None,) * 4
+        notes = " ".join(mark.reasons + (mark.result.repairs if mark.result else []))
+        student = mark.student
+        row = (student.id, mark.lesson, mark.score, mark.max_score, mark.status, *details)
+        writer.writerow(map(cell_text, (*row, student.last_name, student.first_name, notes)))
+    return text.getvalue().encode()

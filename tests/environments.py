@@ -1,0 +1,47 @@
+"""Real environments, quickly: their libraries are linked from this one, not downloaded again."""
+
+import os
+import sys
+import sysconfig
+import tomllib
+import venv
+from importlib import metadata
+from pathlib import Path
+
+from class_tools import run
+from packaging.requirements import Requirement
+
+
+def install(source, needs, home):
+    """Makes an environment with `source`, the libraries in `needs` and theirs, and nothing else.
+
+    Returns its folder of scripts.
+    """
+    venv.create(home, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": home}))
+    waiting, seen = [Requirement(need) for need in needs], set()
+    while waiting:
+        need = waiting.pop()
+        found = metadata.distribution(need.name)
+        assert found.version in need.specifier, need
+        if (found.name, *need.extras) in seen:
+            continue
+        seen.add((found.name, *need.extras))
+        for other in map(Requirement, found.requires or []):
+            if not other.marker or any(
+                other.marker.evaluate({"extra": e}) for e in ("", *need.extras)
+            ):
+                waiting.append(other)
+        for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+            if not os.path.lexists(packages / top):
+                (packages / top).symlink_to(found.locate_file(top))
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
+    run(*pip, "--ignore-installed", "--prefix", home, source)
+    for script in (home / "bin").glob("textcat"):
+        script.write_text(script.read_text().replace(sys.executable, str(home / "bin" / "python")))
+    return home / "bin"
+
+
+def declared_needs(project):
+    needs = tomllib.loads((project / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [need for need in needs if not (m := Requirement(need).marker) or m.evaluate()]

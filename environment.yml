@@ -4,12 +4,14 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11,<3.14
-  - filelock
+  - filelock>=3.13
+  - ipython
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - markdown-it-py
+  - nbconvert
   - nbformat
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
@@ -21,6 +23,8 @@ dependencies:
   - rich
   - scikit-learn>=1.6
   - scipy>=1.13
+  - sqlalchemy>=2
+  - traitlets
   - typer>=0.15
   - webencodings
   - pip

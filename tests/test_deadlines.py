@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from author_tools import snapshot, succeeds
 from class_tools import FULL, LESSON, hand_in, make_course, marks_of, solved
 from hypothesis import given
 from hypothesis import strategies as st
@@ -117,6 +118,31 @@ def test_a_bad_request_changes_nothing(course, options, message):
     assert due(course) == before
 
 
+def test_reading_writes_nothing_and_still_gives_the_penalty_of_the_moment(course, tmp_path):
+    with open_gradebook(course) as book:  # as Formgrader moves a due date
+        book.update_or_create_assignment(LESSON, duedate=datetime(2027, 2, 4, 16))
+    before = snapshot(course.root)
+    assert penalties(course)["punctual"] == 5.5
+    succeeds("export", course.root, "--to", "csv", "--output", tmp_path / "marks.csv")
+    due(course)
+    assert snapshot(course.root) == before
+
+
+@pytest.mark.parametrize(
+    ("setting", "told"),
+    [
+        ("c.TextcatLimits.cell_secs = 5", "cell_secs in nbgrader_config.py is not a setting"),
+        ("c.TextcatLimits.cell_seconds = 0", "must be positive"),
+        ("c.TextcatLimits.cell_seconds = 'long'", "expected a float"),
+    ],
+)
+def test_a_faulty_limit_is_named(course, setting, told):
+    opened = open_course(course.root)
+    exec(setting, {"c": opened.config})
+    with pytest.raises(CourseError, match=told):
+        marks_of(opened)
+
+
 def test_a_faulty_policy_is_named(course):
     opened = open_course(course.root)
     opened.config.PerDay.percent = 110
@@ -133,6 +159,10 @@ def test_a_faulty_policy_is_named(course):
         "2027-07-05 11:00 -0400",
         "2027-07-05T15:00Z",
         "2027-07-06 00:00",
+        "5 July 2027 5pm Europe/Rome",
+        "Mon Jul  5 15:00:00 UTC 2027",
+        "2027-07-05 16:00:00.000000 +0100",
+        "2027-07-05 17:00 UTC+02:00",
     ],
 )
 def test_one_moment_however_it_is_written(text):
@@ -143,6 +173,11 @@ def test_one_moment_however_it_is_written(text):
     ("text", "message"),
     [
         ("05/02/2027 17:00 UTC", "year first"),
+        ("July 2027 UTC", "only one way"),
+        ("5 July 17:00 UTC", "only one way"),
+        ("2027-07-05 17 UTC", "only one way"),
+        ("2027-07-05 17:00 Etc/GMT+5", "not a time zone"),
+        ("2027-07-05 17:00 PDT", "not a time zone"),
         ("2027-02-30 UTC", "not a time"),
         ("2027-02-05 17:00 pm UTC", "from 1 to 12"),
         ("2027-07-05 17:00 EST", "not a time zone"),

@@ -5,20 +5,25 @@ a manual mark, a late penalty and an extension, with that release's export as ma
 released/surface.json lists the released names, parameters, flags and ids. Only ever add to it.
 """
 
+import hashlib
 import importlib
 import inspect
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
+import nbformat
 import pytest
 import typer
+from author_tools import succeeds, swap
 from class_tools import LESSON, hand_in, marks_of, run, solved
-from grading_cases import WRITTEN
-from lesson_tools import exercises_of, lesson_ids, master
+from grading_cases import NAME, WRITTEN
+from lesson_tools import exercises_of, lesson_ids, master, master_answers, run_in_kernel
 
 from autograde.cli import app
 from autograde.course.folder import open_course
+from autograde.course.init import init_course
 
 RELEASED = Path(__file__).with_name("released")
 SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
@@ -39,6 +44,34 @@ def test_an_old_course_gives_the_same_marks_before_and_after_a_regrade(course):
         assert marks_of(course)["simulated-1"].cells[WRITTEN].comment == "Nearly."
         if outdated:
             assert "Graded 3" in run("textcat", "grade", course.root).stdout
+
+
+def test_init_brings_an_old_course_up_to_date_and_moves_no_mark(course):
+    before = marks_of(course)
+    assert f"{LESSON}: " in succeeds("init", course.root, "--lesson", LESSON)
+    assert json.loads((course.private / "course.json").read_bytes())["format"] == 2
+    assert marks_of(course) == before
+
+
+def test_a_master_that_format_1_copied_from_a_changed_clone_is_kept(course):
+    shutil.rmtree(course.root / "submitted")
+    swap(master := course.master_path(LESSON), "A news story arrives", "News arrives")
+    record = {"format": 1, "masters": {LESSON: hashlib.sha256(master.read_bytes()).hexdigest()}}
+    (course.private / "course.json").write_text(json.dumps(record))
+    plan = init_course(course.root, [LESSON], write=False).upgrades[LESSON]
+    assert (plan.outcome, plan.master) == ("kept your edited master", None)
+
+
+def test_an_old_notebook_still_runs_with_no_file_beside_it(course, student_python):
+    notebook = nbformat.read(course.path("submitted", "simulated-1", LESSON) / NAME, 4)
+    ran = run_in_kernel(notebook, course.root, student_python)
+    assert (ran.complaints, ran.text.count(": right.")) == ([], 9)
+
+
+def test_an_old_masters_hidden_test_still_scores():
+    namespace = master_answers(LESSON)
+    hidden = f'__import__("autograde.kernel").kernel.score("entropy", lesson="{LESSON}", points=7)'
+    assert eval(hidden, namespace) == 7
 
 
 def test_new_work_in_an_old_course_does_not_keep_the_old_mark(course):

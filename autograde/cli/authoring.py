@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console, print_faults
+from autograde.cli.common import CoursePath, Lessons, console
 from autograde.grading.errors import CourseError
 
 if TYPE_CHECKING:
@@ -34,7 +34,8 @@ def new(
     for path in written:
         console.print(f"Wrote {path}")
     console.print(f"Edit the master and the module, then run `textcat build {course}`.")
-    print_faults({id: built.notes[0]} if built.state == "broken" else {})
+    if built.state == "broken":  # as when the master was changed first
+        console.print(f"It can't be built yet. {built.notes[0]}")
 
 
 def build(

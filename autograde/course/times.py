@@ -31,7 +31,10 @@ def read_time(text: str, home: Sequence[tzinfo] = (), *, need_clock: bool = Fals
 
     An abbreviation such as CEST is understood only if one of the `home` zones used it then.
     """
-    found = ZONE_AT_END.search(text := text.strip())
+    text = re.sub(
+        r"(?<=:\d\d) ([A-Z]{3,5}) (\d{4})$", r" \2 \1", text.strip()
+    )  # as `date` prints it
+    found = ZONE_AT_END.search(text)
     local = _local_time(text[: found.start()] if found else text, text, need_clock)
     if not found:
         return local
@@ -50,7 +53,9 @@ def _local_time(part: str, text: str, need_clock: bool) -> datetime:
     clock = (0, 0, 0) if has_clock else (23, 59, 59)
     try:  # two defaults, so that a part of the date that is left out shows as a difference
         readings = {
-            dateutil.parser.parse(part, datetime(*day, *clock), dayfirst=order, ignoretz=True)
+            dateutil.parser.parse(
+                part, default=datetime(*day, *clock), dayfirst=order, tzinfos=_no_zone
+            )
             for order in orders
             for day in ((1904, 1, 1), (1908, 3, 3))
         }
@@ -63,6 +68,12 @@ def _local_time(part: str, text: str, need_clock: bool) -> datetime:
     if not 1970 < local.year < 3000:
         raise CourseError(f"{text!r} is not a time: the year is out of range.")
     return local
+
+
+def _no_zone(name: str | None, offset: int | None) -> None:
+    """dateutil would take a zone that it doesn't know for none at all."""
+    if name or offset is not None:
+        raise ValueError("the zone must come last")
 
 
 def read_deadline(text: str, default_zone: str | None = None) -> datetime:

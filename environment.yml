@@ -25,7 +25,7 @@ dependencies:
   - scipy>=1.13
   - sqlalchemy>=2
   - traitlets
-  - typer>=0.15
+  - typer>=0.16
   - webencodings
   - pip
   - pip:

@@ -10,7 +10,7 @@ import scipy.sparse
 from lesson_tools import master_answers
 
 from textcat_utils import check, hint
-from textcat_utils._selfcheck import diagnose
+from textcat_utils._diagnose import diagnose
 from textcat_utils.checking import inputs, results
 
 

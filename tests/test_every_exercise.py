@@ -9,7 +9,7 @@ from lesson_tools import exercises_of, key_of, lesson_ids, master, master_answer
 from autograde.authoring.compile import compile_exercise, mistake_source
 from autograde.cli.demo.simulate import mistaken_answer
 from autograde.grading.submission import grade_submission
-from textcat_utils._selfcheck import diagnose
+from textcat_utils._diagnose import diagnose
 from textcat_utils.checking.verdict import judge_namespace
 
 EXERCISES = [

@@ -11,9 +11,11 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - markdown-it-py
+  - mdit-py-plugins
   - nbconvert
   - nbformat
   - nbgrader>=0.9.5,<0.10
+  - nh3
   - numpy>=2.0
   - pandas>=2.2
   - psutil>=6
@@ -21,6 +23,7 @@ dependencies:
   - python-dateutil
   - python-tzdata
   - rich
+  - ruff>=0.12
   - scikit-learn>=1.6
   - scipy>=1.13
   - sqlalchemy>=2

@@ -93,7 +93,7 @@ def _solved_run(
     key: AnswerKey, launcher: Launcher, until: MasterCell | None = None
 ) -> Iterator[NotebookRun]:
     cells = key.master.cells[: key.master.cells.index(until) + 1 if until else None]
-    plan = [Cell(cell.source, True, cell) for cell in cells if cell.is_code]
+    plan = [Cell(cell.source, True, cell, own=False) for cell in cells if cell.is_code]
     with contextlib.closing(NotebookRun(launcher, plan, key.given_files, render=False)) as run:
         with contextlib.suppress(NeedsReview):  # out of time: what has run still tells something
             run.start()

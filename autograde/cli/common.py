@@ -3,13 +3,17 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 
 from autograde.grading.errors import CourseError
 
+if TYPE_CHECKING:
+    from autograde.course.folder import Course
+
+MOST_STRAYS = 20  # that are each given a line
 # No markup: much of what is printed is students' text.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -31,6 +35,16 @@ def warn_of_outdated(count: int) -> None:
         )
 
 
+def warn_of_strays(course: "Course") -> None:
+    from autograde.course.strays import find_strays
+
+    strays = find_strays(course)
+    for stray in strays[:MOST_STRAYS]:
+        console.print(printable(str(stray)), style="yellow")
+    if rest := strays[MOST_STRAYS:]:
+        console.print(printable(f"Nor are: {', '.join(stray.path for stray in rest)}"))
+
+
 def print_faults(faults: Mapping[str, str]) -> None:
     """Last of all, as the other lessons have been seen to. Any fault makes the command fail."""
     if faults:
@@ -39,4 +53,4 @@ def print_faults(faults: Mapping[str, str]) -> None:
 
 def printable(text: str) -> str:
     """Without the control characters by which a student's text could drive the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console, print_faults
+from autograde.cli.common import CoursePath, Lessons, console, print_faults, warn_of_strays
 from autograde.grading.tuning import tune_this_process
 
 
@@ -65,4 +65,5 @@ def grade(
     )
     marks = read_marks(opened, lessons or [], answers=False)
     summary.print_statuses([mark for mark in marks if mark.lesson not in done.faults])
+    warn_of_strays(opened)
     print_faults(done.faults)

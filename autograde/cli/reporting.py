@@ -1,6 +1,6 @@
 """The command that writes the feedback pages and the class report."""
 
-from autograde.cli.common import CoursePath, console, print_faults, warn_of_outdated
+from autograde.cli.common import CoursePath, console, print_faults, warn_of_outdated, warn_of_strays
 
 
 def report(course: CoursePath) -> None:
@@ -22,4 +22,5 @@ def report(course: CoursePath) -> None:
             f"Marks not final yet: {waiting}. The report says why. "
             "Run this again after you grade or mark."
         )
+    warn_of_strays(opened)
     print_faults(pages.faults)

@@ -24,6 +24,10 @@ def init(
         list[str] | None,
         typer.Option(metavar="ID", help="Update this lesson although work is in. Repeatable."),
     ] = None,
+    new_gradebook: Annotated[
+        bool,
+        typer.Option("--new-gradebook", help="Start an empty gradebook, if the old one is lost."),
+    ] = False,
 ) -> None:
     """Make an nbgrader course with the shipped lessons, ready to release and grade.
 
@@ -32,7 +36,13 @@ def init(
     from autograde.course.init import init_course
 
     with console.status("Setting up the lessons"):
-        done = init_course(course, lessons or [], upgrade=upgrade or [], write=not dry_run)
+        done = init_course(
+            course,
+            lessons or [],
+            upgrade=upgrade or [],
+            write=not dry_run,
+            new_gradebook=new_gradebook,
+        )
     for lesson, its in done.upgrades.items():
         would = dry_run and its.outcome in ("added", "updated")
         console.print(f"{lesson}: {'would be ' * would}{its.outcome}")

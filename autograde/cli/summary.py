@@ -31,7 +31,7 @@ def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) 
     for reason in done.unconfined:
         console.print(
             f"Warning: students' code was NOT confined ({reason}). It ran with time limits, but "
-            "could read and change your files.",
+            "could read the answers, change your files and marks, and use the network.",
             style="yellow",
         )
     for lesson, reason in done.left_to_nbgrader.items():
@@ -51,8 +51,7 @@ def print_statuses(marks: list[LessonMark]) -> None:
         unmarked = sum(len(mark.unmarked) for mark in these)
         console.print(f"\n{lesson}: {line}; {unmarked} written answers to mark.", style="bold")
         for mark in these:
-            repairs = mark.result.repairs if mark.result else []
-            if notes := mark.reasons or repairs:
+            if notes := mark.reasons or mark.remarks:
                 console.print(printable(f"  {mark.student.id} ({mark.status}): {' '.join(notes)}"))
 
 

@@ -55,11 +55,11 @@ class Course:
                 f"it is lost run `textcat init {self.root}` to make a new one."
             ) from error
 
-    @property
+    @functools.cached_property
     def limits(self) -> TextcatLimits:
         return read_section(TextcatLimits, self.config)
 
-    @property
+    @functools.cached_property
     def settings(self) -> TextcatCourse:
         return read_section(TextcatCourse, self.config)
 

@@ -16,10 +16,10 @@ from autograde.authoring.lesson import Lesson
 from autograde.course.folder import Course
 from autograde.course.gradebook import NOTEBOOKS, RESULTS, SUBMISSIONS
 from autograde.course.submitted import Submission
+from autograde.course.wording import with_wording
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import choose_work
 from autograde.grading.intake.reading import NeedsReview
-from autograde.grading.limits import TextcatLimits
 from autograde.grading.marked_notebook import NOTES
 from autograde.grading.version import digest_of
 
@@ -34,6 +34,7 @@ class Fingerprint:
 
     content: str  # of the files handed in
     stamps: str  # their sizes and times: while these stay the same, the files need not be read
+    receipts: str  # when they were handed in
     points: str  # which cells carry how many marks
     rules: str  # the master's code, the exercises, the grader, the secret and the limits
     rendered: str  # "r" if the illustrations were run
@@ -47,9 +48,14 @@ class Freshness:
     submission: Submission
     state: State
     now: Fingerprint  # less the content, which is taken from the very bytes that are graded
+    retimed: bool = False  # the same work, but no longer with the time that is recorded
 
     def fingerprint(self, files: Mapping[str, bytes] | NeedsReview) -> str:
-        return str(replace(self.now, content=_content(self.submission, files)))
+        return str(replace(self.now, content=_content(files)))
+
+
+def marking_rules(course: Course, lesson: Lesson) -> str:
+    return digest_of(lesson.marking_version, course.secret, course.limits.values())[:12]
 
 
 def check_freshness(
@@ -62,48 +68,49 @@ def check_freshness(
 ) -> list[Freshness]:
     """With `render`, a mark made without it is not current."""
     limits, points = course.limits, [points_in(path) for path in lesson.notebooks.values()]
-    rules = digest_of(lesson.marking_version, course.secret, limits.values())[:13]
+    rules = marking_rules(course, lesson)
     # A master that can't be read is no reason to doubt the marks that it gave.
-    scheme = "" if None in points else digest_of(points)[:10]
+    scheme = "" if None in points else digest_of(points)[:8]
     recorded, found = _recorded_fingerprints(book, lesson.id), []
     for submission in submissions:
-        stamps = digest_of(submission.stamps(limits))[:12]
-        now = Fingerprint("", stamps, scheme, rules, "r" * render)
+        stamps, receipts = digest_of(submission.stamps(limits)), digest_of(submission.receipts())
+        now = Fingerprint("", stamps[:10], receipts[:8], scheme, rules, "r" * render)
         texts = recorded[submission.student]
         marked = (course.marked_path(submission.student, lesson.id, n) for n in lesson.notebooks)
-        state: State = "new work"
+        freshness = Freshness(submission, "new work", now)
         if (
             len(texts) == 1
             and (text := min(texts))
             and (not scheme or all(map(Path.exists, marked)))
         ):
             if text.count(":") > 1:
-                state = _compare(Fingerprint(*text.split(":")), now, submission, limits)
+                freshness = _compare(course, Fingerprint(*text.split(":")), freshness)
             elif _same_as_marked(course, lesson, submission):
-                state = "outdated"
-        found.append(Freshness(submission, state, now))
+                freshness = replace(freshness, state="outdated")
+        found.append(freshness)
     return found
 
 
-def _compare(
-    old: Fingerprint, now: Fingerprint, submission: Submission, limits: TextcatLimits
-) -> State:
+def _compare(course: Course, old: Fingerprint, new: Freshness) -> Freshness:
+    now, submission = new.now, new.submission
     if now.points not in ("", old.points):
-        return "new work"
-    if now.stamps != old.stamps and _content(submission, submission.files(limits)) != old.content:
-        return "new work"
-    return (
-        "current" if now.rules == old.rules and now.rendered in ("", old.rendered) else "outdated"
-    )
+        return new
+    if now.stamps != old.stamps and _content(submission.files(course.limits)) != old.content:
+        return new
+    if now.receipts != old.receipts:
+        try:
+            submission.timestamp(course.zones)
+        except NeedsReview:
+            return new
+        return replace(new, state="outdated", retimed=True)
+    current = now.rules == old.rules and now.rendered in ("", old.rendered)
+    return replace(new, state="current" if current else "outdated")
 
 
-def _content(submission: Submission, files: Mapping[str, bytes] | NeedsReview) -> str:
+def _content(files: Mapping[str, bytes] | NeedsReview) -> str:
     if isinstance(files, NeedsReview):
-        return digest_of(str(files))[:24]
-    everything = {**files, **submission.receipts()}
-    return digest_of(sorted((n, hashlib.sha256(data).digest()) for n, data in everything.items()))[
-        :24
-    ]
+        return digest_of(str(files))[:20]
+    return digest_of(sorted((n, hashlib.sha256(data).digest()) for n, data in files.items()))[:20]
 
 
 def _recorded_fingerprints(book: Gradebook, lesson: str) -> defaultdict[str, set[str]]:
@@ -134,7 +141,12 @@ def _same_as_marked(course: Course, lesson: Lesson, submission: Submission) -> b
     if points_in(marked) != points_in(lesson.notebooks[lesson.id]):
         return False
     try:
-        _, work = choose_work(submission.read(course.limits), master, names, course.limits)
+        _, work = choose_work(
+            submission.read(course.limits),
+            with_wording(course, lesson, master),
+            names,
+            course.limits,
+        )
     except NeedsReview as problem:
         return json.dumps(str(problem))[1:-1] in marked.read_text("utf-8")
     then = {

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import sqlalchemy as sql
 from nbgrader import api
 
+from autograde.course.backups import backups, gradebook_file
 from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
 
@@ -34,7 +35,7 @@ RESULTS = sql.Table(
     sql.Column("notebook_id", sql.String(32), primary_key=True),  # a submitted_notebook.id
     sql.Column("fingerprint", sql.String(64), nullable=False),
     sql.Column("result", sql.JSON, nullable=False),
-    # Cell id -> the manual score that it had when its answer changed.
+    # By cell, where the answer changed after a person saw it: the score, and what it was for.
     sql.Column("changed_answers", sql.JSON, nullable=False),
 )
 # nbgrader keeps an extension on the submission, so has no place for one granted beforehand.
@@ -48,12 +49,14 @@ EXTENSIONS = sql.Table(
 
 
 @contextlib.contextmanager
-def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
+def open_gradebook(course: Course, *, may_be_new: bool = False) -> Iterator[api.Gradebook]:
     # nbgrader runs `alembic` by name to make a gradebook, even if the environment isn't activated.
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.environ.get("PATH", "").split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", "")])
     try:
+        if not may_be_new and (course.private / "course.json").exists():
+            _require_our_tables(course)
         with api.Gradebook(
             course.directory.db_url, course.directory.course_id or "default_course"
         ) as book:
@@ -62,5 +65,24 @@ def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
     except sql.exc.DatabaseError as error:
         raise CourseError(
             f"The gradebook can't be used: {error.orig}. Marks already written are kept. Check "
-            "that it is on a local disk with free space, and that no other program has it locked."
+            "that it is on a local disk with free space, and that no other program has it locked. "
+            f"If it is damaged: {_way_back(course)}"
         ) from error
+
+
+def _require_our_tables(course: Course) -> None:
+    """An empty gradebook has no due dates and no manual marks, and would give other totals."""
+    if (file := gradebook_file(course)) is None or file.exists():
+        engine = sql.create_engine(course.directory.db_url, poolclass=sql.NullPool)
+        if sql.inspect(engine).has_table(RESULTS.name):
+            return
+    raise CourseError(
+        f"The gradebook{f', {file},' * bool(file)} is missing or has been replaced by an empty one. "
+        f"It held the due dates and manual marks. {_way_back(course)}"
+    )
+
+
+def _way_back(course: Course) -> str:
+    newest = max(backups(course), default=None)
+    restore = f"Copy the latest backup, {newest}, over it" if newest else "Put a good copy back"
+    return f"{restore}; or to start afresh, run `textcat init {course.root} --new-gradebook`."

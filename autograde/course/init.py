@@ -5,9 +5,11 @@ import json
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from autograde.course.backups import gradebook_file
 from autograde.course.catalogue import shipped_catalogue
 from autograde.course.files import write_whole
 from autograde.course.folder import FORMAT, PRIVATE, Course, open_course
@@ -40,6 +42,7 @@ c.CourseDirectory.course_id = "textcat"
 # c.NbGraderAPI.timezone = "Europe/Paris"
 # c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"
 # c.PerDay.percent = 10
+# c.TextcatCourse.late_attempts = "best"  # of a late attempt and one that was on time
 """
 
 
@@ -51,7 +54,12 @@ class Initialised:
 
 
 def init_course(
-    root: Path, lessons: Sequence[str] = (), *, upgrade: Sequence[str] = (), write: bool = True
+    root: Path,
+    lessons: Sequence[str] = (),
+    *,
+    upgrade: Sequence[str] = (),
+    write: bool = True,
+    new_gradebook: bool = False,
 ) -> Initialised:
     """Takes the shipped `lessons`: by default those chosen before, or all in a new course.
 
@@ -66,6 +74,8 @@ def init_course(
         _write_settings(root)
     course = open_course(root)
     with course.locked() if write else contextlib.nullcontext():
+        if write and new_gradebook:
+            _start_gradebook(course)
         record = _read_record(course)
         if lessons:
             record["lessons"] = chosen
@@ -83,13 +93,22 @@ def init_course(
     return done
 
 
+def _start_gradebook(course: Course) -> None:
+    """One that is there is set aside, not deleted."""
+    if (file := gradebook_file(course)) and file.exists():
+        file.rename(f"{file}.{datetime.now(UTC):%Y-%m-%d-%H%M%S}")
+    with open_gradebook(course, may_be_new=True):
+        pass
+
+
 def _carry_out(course: Course, record: Any, done: Initialised) -> None:
+    with open_gradebook(course):  # first, so that nothing is changed if it is missing
+        pass
     for id, upgrade in done.upgrades.items():
         apply_upgrade(course, id, upgrade)
         if upgrade.master:
             record["masters"][id] = master_digest(upgrade.master)
-    with open_gradebook(course):
-        write_whole(course.private / "course.json", json.dumps(record, indent=1).encode())
+    write_whole(course.private / "course.json", json.dumps(record, indent=1).encode())
     taken = [lesson for lesson in course.lessons() if lesson.id in done.upgrades]
     for built in build_lessons(course, taken):
         if built.state == "broken":

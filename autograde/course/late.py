@@ -9,7 +9,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import TraitError
 
 from autograde.course.folder import Course
-from autograde.course.gradebook import EXTENSIONS, QUIET
+from autograde.course.gradebook import EXTENSIONS, QUIET, SUBMISSIONS
 from autograde.course.settings import CONFIG
 from autograde.grading.errors import CourseError
 
@@ -21,19 +21,17 @@ class LateRules:
     policy: BasePlugin
     due: datetime | None
     extensions: dict[str, datetime]  # by student
+    recorded: dict[str, timedelta]  # nbgrader's own, which hold unless we have granted another
 
-    def extension(self, student: str, recorded: timedelta | None) -> timedelta | None:
-        """`recorded` is nbgrader's own, which holds unless `textcat due` has granted another."""
+    def extension(self, student: str) -> timedelta | None:
         if not (until := self.extensions.get(student)):
-            return recorded
+            return self.recorded.get(student)
         return until - self.due if self.due and until > self.due else None
 
-    def seconds_late(
-        self, student: str, handed_in: datetime | None, recorded: timedelta | None
-    ) -> float:
+    def seconds_late(self, student: str, handed_in: datetime | None) -> float:
         if not (self.due and handed_in):
             return 0.0
-        late = handed_in - self.due - (self.extension(student, recorded) or timedelta())
+        late = handed_in - self.due - (self.extension(student) or timedelta())
         return max(late.total_seconds(), 0.0)
 
     def penalty(self, student: str, score: float, seconds_late: float) -> float | None:
@@ -43,10 +41,15 @@ class LateRules:
         return None if penalty is None else float(min(max(penalty, 0), score))
 
 
-def late_rules(course: Course, book: Gradebook, assignment: Assignment) -> LateRules:
-    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=assignment.name))
+def late_rules(course: Course, book: Gradebook, lesson: str) -> LateRules:
+    if not (assignment := book.db.query(Assignment).filter_by(name=lesson).first()):
+        return LateRules(late_policy(course), None, {}, {})
+    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
     extensions = {row.student_id: row.until for row in rows}
-    return LateRules(late_policy(course), assignment.duedate, extensions)
+    theirs = SUBMISSIONS.select().filter_by(assignment_id=assignment.id)
+    rows = book.db.execute(theirs.where(SUBMISSIONS.c.extension.is_not(None)))
+    recorded = {row.student_id: row.extension for row in rows}
+    return LateRules(late_policy(course), assignment.duedate, extensions, recorded)
 
 
 def store_late_penalties(
@@ -55,10 +58,10 @@ def store_late_penalties(
     """For nbgrader's own pages and export. Ours work the penalty out when they read a mark."""
     if not (assignment := book.db.query(Assignment).filter_by(name=lesson).first()):
         return
-    rules = late_rules(course, book, assignment)
+    rules = late_rules(course, book, lesson)
     for work in [book.find_submission(lesson, only)] if only else assignment.submissions:
-        work.extension = rules.extension(work.student_id, work.extension)
-        seconds = rules.seconds_late(work.student_id, work.timestamp, work.extension)
+        work.extension = rules.extension(work.student_id)
+        seconds = rules.seconds_late(work.student_id, work.timestamp)
         for notebook in work.notebooks:
             score = notebook.score if seconds else 0  # a query of its own
             notebook.late_submission_penalty = rules.penalty(work.student_id, score, seconds)

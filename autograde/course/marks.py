@@ -7,6 +7,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sql
@@ -14,8 +15,9 @@ from nbgrader import api
 
 from autograde.authoring.authored import points_in
 from autograde.authoring.lesson import Lesson
+from autograde.course.attempts import attempt_chooser
 from autograde.course.folder import Course
-from autograde.course.freshness import check_freshness
+from autograde.course.freshness import Freshness, check_freshness
 from autograde.course.gradebook import (
     COMMENTS,
     GRADES,
@@ -28,8 +30,11 @@ from autograde.course.gradebook import (
 from autograde.course.late import LateRules, late_rules
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.recording import awaits_second_look
+from autograde.course.strays import Stray, find_strays
 from autograde.course.submitted import find_submissions
 from autograde.grading.result import NotebookResult, Status
+
+REMOVED = "Work was graded here, and has since been moved or removed. Its mark no longer counts."
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,13 @@ class LessonMark:
     seconds_late: float = 0.0
     result: NotebookResult | None = None  # None if our grader has not seen these files
     outdated: bool = False  # graded before the exercises, the grader or a limit changed
+    notes: list[str] = field(default_factory=list)  # on which work counts
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that an instructor should know of it."""
+        found = self.result or NotebookResult()
+        return self.reasons + found.repairs + found.notes + self.notes
 
     @property
     def unmarked(self) -> list[str]:
@@ -94,12 +106,12 @@ def read_marks(
 ) -> list[LessonMark]:
     """A mark for every known student in `lessons`: by default, those that have any work in.
 
-    Without `answers`, a result keeps only its reasons and repairs, and takes far less memory.
+    Without `answers`, a result keeps only its remarks, and takes far less memory.
     """
     with open_gradebook(course) as book:
-        students = enrolled_students(book)
+        students, strays = enrolled_students(book), find_strays(course)
         found = {
-            lesson.id: _lesson_marks(course, book, lesson, students, answers)
+            lesson.id: _lesson_marks(course, book, lesson, students, strays, answers)
             for lesson in course.lessons(lessons)
         }
     for _, marks in found.values():
@@ -124,7 +136,12 @@ def part_id(lesson: Lesson, notebook: str, cell: str) -> str:
 
 
 def _lesson_marks(
-    course: Course, book: api.Gradebook, lesson: Lesson, students: dict[str, Student], answers: bool
+    course: Course,
+    book: api.Gradebook,
+    lesson: Lesson,
+    students: dict[str, Student],
+    strays: list[Stray],
+    answers: bool,
 ) -> tuple[float, dict[str, LessonMark]]:
     marks: dict[str, LessonMark] = {}
     assignment = book.db.query(api.Assignment).filter_by(name=lesson.id).first()
@@ -137,29 +154,46 @@ def _lesson_marks(
     if not known:
         points = sum(p for path in lesson.notebooks.values() for _, p in points_in(path) or [])
     left = why_left_to_nbgrader(course, lesson)
+    files: dict[str, Freshness] = {}
+    if submissions := find_submissions(course, lesson.id):
+        if not left:
+            submissions = list(map(attempt_chooser(course, book, lesson).counting, submissions))
+        files = {
+            f.submission.student: f for f in check_freshness(course, book, lesson, submissions)
+        }
+    times = {id: f.submission.timestamp(course.zones) for id, f in files.items() if f.retimed}
     for notebook in known:
-        late = late_rules(course, book, assignment)
-        for id, mark in _recorded(book, notebook, late, students, answers).items():
+        late = late_rules(course, book, lesson.id)
+        for id, mark in _recorded(book, notebook, late, times, students, answers).items():
             mark.result = None if left else mark.result
             if len(lesson.notebooks) > 1:
                 whole = marks.get(id) or LessonMark(mark.student, lesson.id, "graded", points)
                 mark = _added(whole, mark, lesson, notebook.name)
             marks[id] = mark
-    submissions = find_submissions(course, lesson.id)
-    for freshness in check_freshness(course, book, lesson, submissions) if submissions else ():
-        id = freshness.submission.student
+
+    def without_mark(id: str, status: Status, reasons: list[str]) -> LessonMark:
+        return LessonMark(students.get(id) or Student(id), lesson.id, status, points, reasons)
+
+    # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
+    for id in [id for id, mark in marks.items() if mark.result and id not in files]:
+        marks[id] = replace(without_mark(id, "missing", []), notes=[REMOVED])
+    for id, freshness in files.items():
         old = marks.get(id)
         if old and freshness.state != "new work":
-            old.outdated = freshness.state == "outdated" and not left
-        # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
+            old.outdated = freshness.state == "outdated" and not left and not freshness.retimed
         elif old is None or old.result is not None or old.status == "review":
             command = f"nbgrader autograde {lesson.id}" if left else "textcat grade"
             reasons = [f"It is new or changed since the last grading: run `{command}`."]
-            if old and old.result and old.result.retry:
-                reasons = old.reasons
-            marks[id] = LessonMark(
-                students.get(id) or Student(id), lesson.id, "review", points, reasons
-            )
+            retry = old and old.result and old.result.retry
+            marks[id] = without_mark(id, "review", old.reasons if old and retry else reasons)
+        marks[id].notes += filter(None, [freshness.submission.note])
+    for stray in strays:
+        # A folder that can't be opened may hold any lesson, but only those with work in are listed.
+        if stray.student and lesson.id in stray.lessons and (marks or len(stray.lessons) == 1):
+            if stray.student not in files:
+                marks[stray.student] = without_mark(stray.student, "review", [])
+            marks[stray.student].status = "review"
+            marks[stray.student].reasons.append(str(stray))
     return points, marks
 
 
@@ -177,6 +211,7 @@ def _added(whole: LessonMark, part: LessonMark, lesson: Lesson, notebook: str) -
         result = whole.result = whole.result or NotebookResult()
         result.reasons += [f"{notebook}: {reason}" for reason in found.reasons]
         result.repairs += [f"{notebook}: {repair}" for repair in found.repairs]
+        result.notes += [note for note in found.notes if note not in result.notes]
         result.exercises += [replace(each, cell=name(each.cell)) for each in found.exercises]
         result.written |= {name(id): text for id, text in found.written.items()}
         result.retry |= found.retry
@@ -187,6 +222,7 @@ def _recorded(
     book: api.Gradebook,
     notebook: api.Notebook,
     late: LateRules,
+    times: dict[str, datetime | None],  # of those whose recorded time no longer holds
     students: dict[str, Student],
     answers: bool,
 ) -> dict[str, LessonMark]:
@@ -213,7 +249,7 @@ def _recorded(
         mark = LessonMark(students[row.student_id], lesson, "graded", points)
         result = NotebookResult.from_json(row.result) if row.result else NotebookResult()
         if row.result:
-            mark.result = result if answers else replace(result, exercises=[], written={})
+            mark.result = result if answers else replace(result, exercises=[], written={}, bases={})
         changed, grades = [], book.db.execute(grades_of, {"work": row.work})
         for grade in sorted(grades, key=lambda grade: graded[grade.cell_id].name):
             cell = graded[grade.cell_id]
@@ -223,7 +259,9 @@ def _recorded(
             if awaits_second_look(cell.name, grade, row.changed_answers or {}):
                 changed.append(cell.name)
         earned = sum(cell.score or 0 for cell in mark.cells.values())
-        mark.seconds_late = late.seconds_late(row.student_id, row.timestamp, row.extension)
+        mark.seconds_late = late.seconds_late(
+            row.student_id, times.get(row.student_id, row.timestamp)
+        )
         mark.late_penalty = late.penalty(row.student_id, earned, mark.seconds_late) or 0.0
         _settle_status(mark, changed)
         marks[row.student_id] = mark

@@ -59,7 +59,13 @@ class Recorder:
             index.create(self.engine, checkfirst=True)
 
     def record(
-        self, student: str, timestamp: datetime | None, fingerprint: str, result: NotebookResult
+        self,
+        student: str,
+        timestamp: datetime | None,
+        fingerprint: str,
+        result: NotebookResult,
+        *,
+        same_work: bool = False,
     ) -> None:
         with self.engine.begin() as db:
             ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
@@ -70,8 +76,8 @@ class Recorder:
                 _rows(db, table, notebook) if known and known.notebook else {}
                 for table in (GRADES, COMMENTS)
             )
-            changed = self._changed_answers(old, result, grades, comments)
-            scores = _scores(result)
+            changed = self._changed_answers(old, result, grades, comments, same_work)
+            scores = result.scores
             new_grades = {}
             for name, cell in self.graded.items():
                 marked = cell in grades and grades[cell].manual_score is not None
@@ -124,43 +130,53 @@ class Recorder:
         )
 
     def _changed_answers(
-        self, old: Any, result: NotebookResult, grades: dict[str, Any], comments: dict[str, Any]
-    ) -> dict[str, float | None]:
-        """Cells whose manual mark or comment was given to another answer than the present one."""
+        self,
+        old: Any,
+        result: NotebookResult,
+        grades: dict[str, Any],
+        comments: dict[str, Any],
+        same_work: bool,
+    ) -> dict[str, Any]:
+        """Cells whose mark or comment a person gave to other work than the present one."""
         if old is None:
             return {}
-        earlier = NotebookResult.from_json(old.result)
-        before, now = _answers(earlier), _answers(result)
-        changed = {}
+        earlier, changed = NotebookResult.from_json(old.result), {}
         for name, cell in self.graded.items():
             if (grade := grades.get(cell)) is None:
                 continue
             places = {*earlier.comment_cells(name), *result.comment_cells(name)}
             said = (comments.get(self.commented.get(place, "")) for place in places)
-            by_hand = grade.manual_score is not None or any(c and c.manual_comment for c in said)
-            if by_hand and (
-                before.get(name) != now.get(name)
-                or awaits_second_look(name, grade, old.changed_answers)
+            commented = any(comment and comment.manual_comment for comment in said)
+            if grade.manual_score is None and not grade.extra_credit and not commented:
+                continue
+            if awaits_second_look(name, grade, old.changed_answers):
+                seen = _questioned(old.changed_answers[name])
+            elif same_work or (
+                not earlier.bases and _answer(earlier, name) == _answer(result, name)
             ):
-                changed[name] = grade.manual_score
+                continue
+            else:
+                basis, text = earlier.bases.get(name), _answer(earlier, name)
+                seen = {"score": grade.manual_score, "basis": basis, "answer": text}
+            if not seen["basis"] or seen["basis"] != result.bases.get(name):
+                changed[name] = seen
         return changed
 
 
-def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, float | None]) -> bool:
+def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, Any]) -> bool:
     """Formgrader clears `needs_manual_grade` when the marker saves or resolves the mark."""
-    unchanged = name in changed_answers and changed_answers[name] == grade.manual_score
-    return unchanged and bool(grade.needs_manual_grade)
+    if name not in changed_answers or not grade.needs_manual_grade:
+        return False
+    return bool(_questioned(changed_answers[name])["score"] == grade.manual_score)
 
 
-def _scores(result: NotebookResult) -> dict[str, float | None]:
-    unanswered: dict[str, float | None] = {
-        id: 0.0 for id, text in result.written.items() if text is None
-    }
-    return unanswered | {e.cell: e.score for e in result.exercises}
+def _questioned(entry: Any) -> dict[str, Any]:
+    """Format 1 stored the score alone."""
+    return entry if isinstance(entry, dict) else {"score": entry, "basis": "", "answer": None}
 
 
-def _answers(result: NotebookResult) -> dict[str, str | None]:
-    return result.written | {e.cell: e.answer for e in result.exercises}
+def _answer(result: NotebookResult, name: str) -> str | None:
+    return (result.written | {each.cell: each.answer for each in result.exercises}).get(name)
 
 
 def _add(db: sql.Connection, table: sql.Table, **values: Any) -> str:

@@ -17,6 +17,7 @@ from autograde.course.folder import Course, open_course
 from autograde.course.gradebook import QUIET, open_gradebook
 from autograde.course.keys import launcher_of, packed_keys
 from autograde.course.ordinary import why_left_to_nbgrader
+from autograde.course.wording import remember_wording
 from autograde.grading import worker
 from autograde.grading.errors import CourseError
 from autograde.grading.version import digest_of
@@ -77,6 +78,8 @@ def checks_file(lesson: Lesson) -> dict[str, bytes]:
 
 def finish_release(course: Course, lesson: Lesson) -> None:
     """Adds our part to what nbgrader generates."""
+    if not why_left_to_nbgrader(course, lesson):
+        remember_wording(course, lesson, lesson.masters)
     for name, content in checks_file(lesson).items():
         write_whole(course.path("release", ".", lesson.id) / name, content)
     write_whole(_receipt(course, "released", lesson), lesson.version.encode())
@@ -95,15 +98,23 @@ def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
         return BuildOutcome(lesson.id, "up to date")
     remarks = prove(course, lesson, keep=write)
     if write:
+        remember_wording(course, lesson, [])  # of the release that is about to be replaced
         _generate(course.root, lesson.id)
     return BuildOutcome(lesson.id, "built" if write else "stale", remarks)
+
+
+class _Generate(GenerateAssignment):
+    def init_notebooks(self) -> None:
+        """nbgrader takes the course's own path for a pattern, so `[2027]` in it finds nothing."""
+        folder = self._format_source(self.coursedir.assignment_id, ".")
+        self.assignments = {folder: sorted(map(str, Path(folder).glob("[!.]*.ipynb")))}
 
 
 def _generate(root: Path, lesson: str) -> None:
     course = open_course(root)  # its own, as nbgrader's converter changes the one that it is given
     course.directory.assignment_id = lesson
     try:
-        GenerateAssignment(course.directory, config=course.config, force=True, log=QUIET).start()
+        _Generate(course.directory, config=course.config, force=True, log=QUIET).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not generate {lesson}. {error}") from error
 

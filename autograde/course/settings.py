@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from traitlets import List, TraitError, Unicode
+from traitlets import CaselessStrEnum, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
 from autograde.grading.errors import CourseError
@@ -15,6 +15,12 @@ class TextcatCourse(Configurable):
     leave_to_nbgrader = List(
         Unicode(),
         help="Ordinary assignments for `nbgrader autograde` to run as it always does, unconfined.",
+    ).tag(config=True)
+    late_attempts = CaselessStrEnum(
+        ["latest", "best"],
+        "latest",
+        help="Where late work differs from what was in on time: whether the latest counts, or the "
+        "better of the two after the penalty.",
     ).tag(config=True)
 
 

@@ -1,6 +1,8 @@
 """The files under submitted/. They are only ever read."""
 
+import contextlib
 import os
+import re
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +12,14 @@ from pathlib import Path
 from autograde.course import times
 from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
+from autograde.grading.intake.choosing import is_litter
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.limits import MEGABYTE, TextcatLimits
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-
-
-def is_litter(name: str) -> bool:
-    return name.startswith(".") or name in LITTER
+# Formgrader puts an id into its pages as it is, and the gradebook can store only real text.
+UNFIT_ID = re.compile(r'[<>"\x00-\x1f\ud800-\udfff]')
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,18 @@ class Submission:
     student: str
     lesson: str
     folder: Path
+    note: str = ""  # why this attempt counts, where there are several
 
     def stamps(self, limits: TextcatLimits) -> list[tuple[str, int, int, int]]:
         """Each file's name, size and times. It reads no file, so size is no matter."""
+        try:
+            listing = self._listing(limits)
+        except NeedsReview:
+            return []
         return [
             (name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            for name, status in self._listing(limits).items()
+            for name, status in listing.items()
+            if name not in RECEIPTS
         ]
 
     def read(self, limits: TextcatLimits) -> dict[str, bytes]:
@@ -51,7 +57,7 @@ class Submission:
                 if name not in RECEIPTS
             }
         except OSError as error:
-            raise NeedsReview(f"A file can't be read: {error.strerror}.") from error
+            raise _unreadable(error) from error
 
     def files(self, limits: TextcatLimits) -> dict[str, bytes] | NeedsReview:
         """The files, or why they can't be had."""
@@ -61,20 +67,30 @@ class Submission:
             return problem
 
     def receipts(self) -> dict[str, bytes]:
-        paths = (self.folder / name for name in RECEIPTS)
-        return {
-            path.name: path.read_bytes()
-            for path in paths
-            if path.is_file() and not path.is_symlink() and path.stat().st_size < 1000
-        }
+        """Those that can be read."""
+        found = {}
+        for name in RECEIPTS:
+            with contextlib.suppress(OSError):
+                found[name] = self._receipt(name)
+        return found
 
     def timestamp(self, zones: Sequence[tzinfo] = ()) -> datetime | None:
         """In UTC. `zones` are the course's, whose abbreviations are understood."""
-        text = self.receipts().get("timestamp.txt", b"").decode("utf-8-sig", "replace").strip()
         try:
+            text = self._receipt("timestamp.txt").decode("utf-8-sig", "replace").strip()
             return times.stored(times.read_time(text[:80], zones)) if text else None
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise _unreadable(error) from error
         except CourseError as error:
             raise NeedsReview(f"timestamp.txt can't be read: {error}") from None
+
+    def _receipt(self, name: str) -> bytes:
+        if not stat.S_ISREG((path := self.folder / name).lstat().st_mode):
+            raise FileNotFoundError(path)
+        with path.open("rb") as file:
+            return file.read(1000)
 
     def _listing(self, limits: TextcatLimits) -> dict[str, os.stat_result]:
         """Regular files only: a link could point at the master, or at a classmate's work."""
@@ -84,15 +100,22 @@ class Submission:
             prefix = folders.pop()
             try:
                 entries = sorted(os.scandir(self.folder / prefix), key=lambda entry: entry.name)
-            except OSError:
+                statuses = [entry.stat(follow_symlinks=False) for entry in entries]
+            except FileNotFoundError:
                 continue
-            for entry in entries:
-                status = entry.stat(follow_symlinks=False)
+            except OSError as error:
+                raise _unreadable(error) from error
+            for entry, status in zip(entries, statuses):
                 if stat.S_ISDIR(status.st_mode) and not is_litter(entry.name):
                     folders.append(f"{prefix}{entry.name}/")
                 elif stat.S_ISREG(status.st_mode) and not is_litter(entry.name):
                     found[prefix + entry.name] = status
         return found
+
+
+def _unreadable(error: OSError) -> NeedsReview:
+    name = os.fsencode(Path(error.filename or "A file").name).decode(errors="replace")
+    return NeedsReview(f"{name} can't be read: {error.strerror}. Mend that, and grade again.")
 
 
 def find_submissions(course: Course, lesson: str) -> list[Submission]:
@@ -105,5 +128,5 @@ def find_submissions(course: Course, lesson: str) -> list[Submission]:
     return [
         Submission(student, lesson, folder)
         for student, folder in folders
-        if folder.is_dir() and student not in excluded
+        if student not in excluded and not UNFIT_ID.search(student) and os.path.isdir(folder)  # noqa: PTH112
     ]

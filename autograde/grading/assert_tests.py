@@ -2,24 +2,29 @@
 
 import builtins
 
+from autograde.grading.doubts import graders_lack
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.notebook_run import CellRun, NotebookRun
-from autograde.grading.result import ExerciseResult
+from autograde.grading.result import ExerciseResult, NotebookResult
 
 
-def mark_assert_tests(master: Master, run: NotebookRun) -> tuple[list[ExerciseResult], list[str]]:
-    """A result per test, and the reasons for any that a person must decide."""
+def mark_assert_tests(master: Master, run: NotebookRun) -> NotebookResult:
     cells = {cell.master.id: cell for cell in run.plan if cell.master}
-    results, reasons = [], []
+    found = NotebookResult()
     for test in (cell for cell in master.cells if cell.is_assert_test):
         run.start()
         answers = [cells[ours.id] for ours in master.answers_above(test) if ours.id in cells]
-        result = _result(test, run.cells[cells[test.id]], answers, run)
+        result = _result(test, ran := run.cells[cells[test.id]], answers, run)
         if result.score is None:
-            reasons.append(f"{test.id}: the test's result is not between 0 and {test.points:g}.")
-        results.append(result)
-    return results, reasons
+            found.reasons.append(
+                f"{test.id}: the test's result is not between 0 and {test.points:g}."
+            )
+        elif ran.error and test.points and (lack := graders_lack([ran.error], run)):
+            result.score = None
+            found.reasons.append(f"{test.id}: {lack}")
+        found.exercises.append(result)
+    return found
 
 
 def _result(

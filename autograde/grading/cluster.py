@@ -1,10 +1,12 @@
 """Grade on a Dask cluster. Workers need this package, and no file of the course."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError, Future
 
 from distributed import Client, KilledWorker
+from distributed.comm import CommClosedError
 
 from autograde.grading import worker
 from autograde.grading.errors import CourseError
@@ -13,6 +15,8 @@ from autograde.grading.version import grader_version
 from autograde.grading.worker import GraderPool
 
 CONNECT_SECONDS = 10
+REJOIN_SECONDS = 20  # for a worker to come back, once there is none
+SAVED = "The marks so far are saved: run this again."
 
 
 @contextlib.contextmanager
@@ -35,12 +39,19 @@ def cluster_graders(settings: worker.GradingOptions, address: str) -> Iterator[G
                 keys[key] = client.submit(bytes, key)
             return executor.submit(grade_on_worker, version, keys[key], files, settings)
 
+        def watch() -> None:
+            give_up = time.monotonic() + REJOIN_SECONDS
+            while not (client.status == "running" and client.nthreads()):
+                if time.monotonic() > give_up:
+                    raise CourseError(f"The cluster at {address} has lost all its workers. {SAVED}")
+                time.sleep(0.5)
+
         try:
-            yield GraderPool(submit, window=4 * threads)
-        except (KilledWorker, CancelledError) as error:
-            raise CourseError(
-                f"The cluster failed ({error}). The marks so far are saved: run this again."
-            ) from error
+            yield GraderPool(submit, 4 * threads, watch)
+        except KilledWorker as error:
+            raise CourseError(f"Dask's workers keep dying, perhaps of memory. {SAVED}") from error
+        except (CancelledError, CommClosedError) as error:
+            raise CourseError(f"The scheduler at {address} has gone away. {SAVED}") from error
 
 
 def grade_on_worker(

@@ -1,16 +1,20 @@
 """Mark each exercise of a running notebook, with follow-through credit."""
 
 import builtins
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograde.grading.assert_tests import mark_assert_tests
+from autograde.grading.doubts import Error, disk_was_full, errors_in, graders_lack, notes_on_cells
+from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
+from autograde.grading.intake.unread import answer_elsewhere
 from autograde.grading.key import AnswerKey, stand_in_sources
 from autograde.grading.libraries import first_match, libraries_used
 from autograde.grading.names import global_names
 from autograde.grading.notebook_run import NotebookRun, StartOver
-from autograde.grading.plan import continues_after_test
-from autograde.grading.result import ExerciseResult
+from autograde.grading.plan import continues_after_test, supporting_cells
+from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.grading.sandbox.session import Stopped
 from textcat_utils.checking.describe import describe_outcome
 from textcat_utils.checking.spec import Spec
@@ -26,25 +30,23 @@ class Attempt:
     at_test: bool
     stopped: str = ""
     stood_in: list[str] = field(default_factory=list)
+    errors: list[Error] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)  # reused names, given their first meaning
 
     @property
     def rank(self) -> tuple[float, bool]:
         return self.verdict.share, self.verdict.state != "not attempted"
 
 
-def mark_exercises(
-    key: AnswerKey, work: RebuiltNotebook, run: NotebookRun
-) -> tuple[list[ExerciseResult], list[str]]:
-    """A result per exercise, and the reasons for any that a person must decide."""
+def mark_exercises(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> NotebookResult:
+    """A result per exercise, the reasons for any that a person must decide, and notes."""
     try:
         return _mark_all(key, work, run)
     except StartOver:
         return _mark_all(key, work, run)
 
 
-def _mark_all(
-    key: AnswerKey, work: RebuiltNotebook, run: NotebookRun
-) -> tuple[list[ExerciseResult], list[str]]:
+def _mark_all(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> NotebookResult:
     run.start()
     own = {id: _best_attempt(key, spec, run, []) for id, spec in key.specs.items()}
     final = dict(own)
@@ -58,14 +60,22 @@ def _mark_all(
             if helped.rank >= own[id].rank:
                 final[id] = helped
     run.confirm()
-    results, reasons = mark_assert_tests(key.master, run)
+    if disk_was_full((error for each in final.values() for error in each.errors), run):
+        raise NeedsReview("The grader's disk was full. It will try again next time.", retry=True)
+    found = mark_assert_tests(key.master, run)
     for id, attempt in final.items():
         result = _result(key, key.specs[id], attempt, own[id], run)
         if result.points and (doubt := _doubt(key, id, attempt, work, run)):
             result.score = None
-            reasons.append(f"{id}: {doubt}")
-        results.append(result)
-    return results, reasons
+            found.reasons.append(f"{id}: {doubt}")
+        found.exercises.append(result)
+    found.notes = notes_on_cells(run)
+    if restored := sorted({name for each in final.values() for name in each.restored}):
+        found.notes.append(
+            f"The notebook gives a new meaning to {', '.join(restored)}, which later answers need. "
+            "Those were marked with the first meaning."
+        )
+    return found
 
 
 def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str]) -> Attempt:
@@ -73,17 +83,32 @@ def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str
     names = [name for need in broken for name in key.specs[need].names]
     stand_in = [stand_in_sources(key.master, spec.id, spec.needs), names] if broken else None
 
-    def attempt(at_test: bool) -> Attempt:
+    def attempt(at_test: bool, restored: Sequence[str] = ()) -> Attempt:
         seconds = run.limits.case_seconds * key.patience[spec.id]
-        replies = run.run_cases(spec, seconds, at_test=at_test, stand_in=stand_in)
+        replies = run.run_cases(
+            spec, seconds, at_test=at_test, stand_in=stand_in, restored=restored
+        )
         if isinstance(replies, Stopped):
             return Attempt(Verdict("wrong", 0.0), at_test, stopped=str(replies))
-        return Attempt(judge(spec, replies), at_test)
+        verdict = judge(spec, replies)
+        return Attempt(verdict, at_test, errors=errors_in(replies), restored=[*restored])
 
-    first = attempt(at_test=True)
-    if first.verdict.state == "right" or not continues_after_test(run.plan, spec.id, spec.names):
-        return first
-    return max(first, attempt(at_test=False), key=lambda each: each.rank)
+    tried = [attempt(at_test=True)]
+    if tried[0].verdict.state == "right":
+        return tried[0]
+    if continues_after_test(run.plan, spec.id, spec.names):
+        tried.append(attempt(at_test=False))
+    if tried[0].verdict.state == "wrong" and (reused := _reused_names(spec, run, names)):
+        tried.append(attempt(at_test=True, restored=reused))
+    return max(tried, key=lambda each: each.rank)
+
+
+def _reused_names(spec: Spec, run: NotebookRun, stood_in: list[str]) -> list[str]:
+    """Functions and modules that the answer may call, whose names now stand for something else."""
+    if not (reused := set(run.reused.get(spec.id, ())) - {*spec.names, *stood_in}):
+        return []
+    cells = supporting_cells(run.plan, spec.names)
+    return sorted(reused & {name for cell in cells for name in global_names(cell.source).reads})
 
 
 def _answer_cells(spec: Spec, run: NotebookRun) -> list[Cell]:
@@ -151,7 +176,7 @@ def _doubt(
     key: AnswerKey, id: str, attempt: Attempt, work: RebuiltNotebook, run: NotebookRun
 ) -> str:
     if attempt.verdict.state == "not attempted":
-        return ""
+        return graders_lack(attempt.errors, run) or answer_elsewhere(key.specs[id].names, work)
     cells = run.plan
     if attempt.at_test:
         test = key.master.by_exercise("test")[id]
@@ -171,4 +196,9 @@ def _doubt(
         return "two copies of the answer cell differ, and the one that runs last is not right."
     if first_match(used, PARALLEL) and not run.launcher.unconfined:
         return "the answer uses a pool of processes, which can't run in the sandbox."
+    if lack := graders_lack(attempt.errors, run):
+        return lack
+    failure = attempt.verdict.failure
+    if failure and failure[1].kind == "error" and id in work.passed_checks:
+        return "its check passed on the student's machine, but here the answer raises an error."
     return ""

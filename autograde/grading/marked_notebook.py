@@ -2,27 +2,34 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from autograde.grading.intake.rebuild import Cell
+from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
+from autograde.grading.limits import MEGABYTE
 from autograde.grading.master import Master
 from autograde.grading.notebook_run import CellRun
 from autograde.grading.result import ExerciseResult, NotebookResult
 
 NOTES = "# Notes from the grader"
 BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
+PICTURE_ROOM = 30 * MEGABYTE
+# Markdown without these is safe as it is: it has no tag, link, picture, diagram or heading,
+# whose id could be that of a score box.
+ACTIVE = re.compile(r"[<&\[#]|```|~~~|[=-][ \t]*$", re.MULTILINE)
+# MathJax's ways to make a link, style the page or load code.
+ACTIVE_TEX = re.compile(r"\\(?=(href|require|unicode|style|class|cssId|mmlToken|bbox)(?![a-zA-Z]))")
 
 
 def marked_notebook(
-    master: Master, cells: list[Cell], runs: Mapping[Cell, CellRun], result: NotebookResult
+    master: Master, work: RebuiltNotebook, runs: Mapping[Cell, CellRun], result: NotebookResult
 ) -> bytes:
     exercises = {exercise.cell: exercise for exercise in result.exercises}
-    written = []
-    if notes := result.reasons + result.repairs:
+    written, picture = [], _pictures_while_room(work.pictures)
+    if notes := result.remarks:
         text = "\n".join([f"Status: {result.status}", *notes]) + "\n"
         written.append(_cell("textcat-notes", NOTES, True, {}, [_stream(text)]))
-    for number, cell in enumerate(cells):
+    for number, cell in enumerate(work.cells):
         ours = cell.master
         source, outputs = cell.source, _outputs(runs.get(cell))
         if ours and ours.id in exercises:
@@ -30,8 +37,33 @@ def marked_notebook(
             outputs += _verdict(exercises[ours.id])
         id = ours.released["id"] if ours else f"textcat-added-{number}"
         metadata = ours.released["metadata"] if ours else {}
+        if cell.own and not cell.is_code:
+            source = _inert(source, picture)
         written.append(_cell(id, source, cell.is_code, metadata, outputs))
+        if ours and not cell.own and "attachments" in ours.released:
+            written[-1]["attachments"] = ours.released["attachments"]
     return json.dumps(master.notebook(written)).encode()
+
+
+def _inert(markdown: str, picture: Callable[[str], str | None]) -> str:
+    """Formgrader shows a cell's HTML as it is. On one line, it is not read as Markdown again."""
+    if ACTIVE.search(markdown):
+        from autograde.grading.safe_text import safe_html  # most answers need no parser
+
+        markdown = f"<div>{safe_html(markdown, picture)}</div>".replace("\n", "&#10;")
+    return ACTIVE_TEX.sub("\\\\\u200b", markdown)
+
+
+def _pictures_while_room(pictures: Mapping[str, str]) -> Callable[[str], str | None]:
+    """One picture can be named any number of times."""
+    room = PICTURE_ROOM
+
+    def picture(name: str) -> str | None:
+        nonlocal room
+        room -= len(pictures.get(name, ""))
+        return pictures.get(name) if room >= 0 else None
+
+    return picture
 
 
 def _cell(id: str, source: str, is_code: bool, metadata: Any, outputs: list[Any]) -> dict[str, Any]:
@@ -64,6 +96,8 @@ def _outputs(run: CellRun | None) -> list[Any]:
                 outputs.append(
                     {"output_type": "display_data", "metadata": {}, "data": {"image/png": png}}
                 )
+    for name, message in run.left_out:
+        outputs.append(_stream(f"{name}: {message}\nThat statement was left out.\n"))
     if run.error:
         outputs.append(_stream(f"{run.error[0]}: {run.error[1]}\n"))
     if run.stopped:

@@ -1,7 +1,7 @@
 """A master notebook as plain data: each cell, what it is for, and its student version."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Role = Literal["prose", "illustration", "locked", "answer", "test", "written"]
@@ -47,6 +47,8 @@ class Master:
     title: str
     cells: list[MasterCell]
     metadata: dict[str, Any]
+    # The digest of each text that a course has ever released in it, and that cell's id.
+    wording: dict[str, str] = field(default_factory=dict)
 
     def by_exercise(self, role: Literal["answer", "test"]) -> dict[str, MasterCell]:
         return {cell.exercise: cell for cell in self.cells if cell.role == role and cell.exercise}

@@ -1,9 +1,8 @@
 """A student's notebook, run in the sandbox and kept alive through whatever its code does."""
 
 import base64
-import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,6 +17,7 @@ from textcat_utils.checking.spec import Spec
 
 WHOLE_CELL = -1
 END = "end of the work"  # a snapshot's name, as is each exercise's id
+DISTURBED = "it disturbed the grader's channel"
 USED_UP = ("MemoryError", "OSError")
 
 
@@ -29,6 +29,7 @@ class StartOver(Exception):
 class CellRun:
     outputs: list[Any] = field(default_factory=list)  # as the sandbox sent them
     error: tuple[str, str] | None = None
+    left_out: list[tuple[str, str]] = field(default_factory=list)  # errors that it went on after
     stopped: str = ""  # why a statement of it was stopped
     unwritten: bool = False  # it ran into an answer's stub
     used_stderr: bool = False
@@ -47,7 +48,7 @@ class NotebookRun:
 
     A limit can be noticed a moment after the code that passed it has returned. So the first stop
     blames nobody: it turns on a careful mode, which checks after each statement and exercise.
-    Only a time-out needs no second look.
+    Only a time-out on a machine that kept pace needs no second look.
     """
 
     def __init__(
@@ -60,25 +61,34 @@ class NotebookRun:
             "output_limit": int(self.limits.output_characters),
         }
         self.cells: dict[Cell, CellRun] = defaultdict(CellRun)
+        self.reused: dict[str, list[str]] = {}  # by snapshot: names that lost their function
         self._skipped: dict[Cell, list[int]] = defaultdict(list)
         self._session: Session | None = None
         self._careful = self._cases_sent = False
         _ = launcher.unconfined  # its warming up is not on the student's clock
-        self._deadline = time.monotonic() + self.limits.submission_seconds
+        self._spent = 0.0  # seconds, by the children that are gone
 
     def close(self) -> None:
         if self._session:
             self._session.close()
+            self._spent += self._session.clock.charged
             self._session = None
 
     def run_cases(
-        self, spec: Spec, seconds: float, *, at_test: bool, stand_in: Any = None
+        self,
+        spec: Spec,
+        seconds: float,
+        *,
+        at_test: bool,
+        stand_in: Any = None,
+        restored: Sequence[str] = (),
     ) -> list[Any] | Stopped:
         """A reply per case, with the names as they were at the test cell or at the work's end."""
         request = {
             "cases": [[case.call, case.uses, case.arguments] for case in spec.cases],
             "at": spec.id if at_test else END,
             "stand_in": stand_in,
+            "restored": restored,
         }
         session = self.start()
         self._cases_sent = True
@@ -119,7 +129,7 @@ class NotebookRun:
                 work = the_work(self.plan)
                 for cell in work:
                     self._run_cell(self._session, cell)
-                self._session.send({"snapshot": END})
+                self._snapshot(self._session, END)
                 for cell in self.plan[len(work) :]:
                     self._run_cell(self._session, cell)
             except Stopped as stop:
@@ -136,14 +146,15 @@ class NotebookRun:
         source = cell.source
         if cell.master and cell.master.is_assert_test:
             source = cell.master.source
-        elif cell.master and cell.role == "test":
-            session.send({"snapshot": cell.master.exercise})
+        elif cell.master and cell.master.exercise and cell.role == "test":
+            self._snapshot(session, cell.master.exercise)
             return
         if WHOLE_CELL in self._skipped[cell]:
             return
         self._running = cell, WHOLE_CELL
         self._allow(session, self.limits.cell_seconds)
-        session.send({"cell": source, "skip": self._skipped[cell], "pause": self._careful})
+        how = {"pause": self._careful, "forgiving": cell.own and cell.role != "test"}
+        session.send({"cell": source, "skip": self._skipped[cell], **how})
         while True:
             reply = session.receive()
             if self._careful:
@@ -160,17 +171,31 @@ class NotebookRun:
                     if not self._cases_sent:
                         ran = self.cells[cell]
                         ran.outputs, ran.value = outputs, str(reply.get("value"))
-                        ran.error = error and (clipped(error[0], 80), clipped(error[1], 300))
+                        ran.error = next(iter(_errors([error])), None)
+                        ran.left_out = _errors(reply.get("left_out"))
                         ran.unwritten = bool(reply.get("unwritten"))
                         ran.used_stderr = bool(reply.get("stderr"))
                     return
                 case _:
-                    raise session.stop(Stopped("it disturbed the grader's channel"))
+                    raise session.stop(Stopped(DISTURBED))
+
+    def _snapshot(self, session: Session, label: str) -> None:
+        session.send({"snapshot": label})
+        match session.receive():
+            case {"reused": list(names)}:
+                found = [clipped(name, 80) for name in names[:50] if isinstance(name, str)]
+                self.reused.setdefault(label, found)
+            case _:
+                raise session.stop(Stopped(DISTURBED))
 
     def _is_to_blame(self, stop: Stopped) -> bool:
         self.close()
         self._time_left()
-        if stop.timeout or self._careful:
+        if stop.starved:
+            raise NeedsReview(
+                "The machine was too busy to run this work. It will be tried again.", retry=True
+            )
+        if stop.certain or self._careful:
             return True
         self._careful = True
         return False
@@ -179,8 +204,19 @@ class NotebookRun:
         session.allow(min(seconds, self._time_left()))
 
     def _time_left(self) -> float:
-        left = self._deadline - time.monotonic()
+        running = self._session.clock.charged if self._session else 0
+        left = self.limits.submission_seconds - self._spent - running
         if left <= 0:
             limit = self.limits.submission_seconds
             raise NeedsReview(f"The notebook ran for more than {limit:g} seconds in all.")
         return left
+
+
+def _errors(sent: Any) -> list[tuple[str, str]]:
+    """The type and message of each. The child may have sent anything."""
+    found = []
+    for error in sent[:20] if isinstance(sent, list) else ():
+        match error:
+            case [str(name), str(message)]:
+                found.append((clipped(name, 80), clipped(message, 300)))
+    return found

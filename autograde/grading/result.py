@@ -40,11 +40,24 @@ class NotebookResult:
     # Cell id -> text. None is no response; "" means that it may be elsewhere in the notebook.
     written: dict[str, str | None] = field(default_factory=dict)
     unconfined: str = ""  # why the code was not confined, if it was not
+    notes: list[str] = field(default_factory=list)  # worth knowing, though the mark needs no look
+    # Cell id -> a digest of the work that its mark is given for. Empty if that is not known.
+    bases: dict[str, str] = field(default_factory=dict)
     retry: bool = False  # the fault was the grader's, so the next run tries again
 
     @property
     def status(self) -> Status:
         return "review" if self.reasons else "repaired" if self.repairs else "graded"
+
+    @property
+    def remarks(self) -> list[str]:
+        return self.reasons + self.repairs + self.notes
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """The automatic marks, by cell. One that is None, or not here, waits for a person."""
+        unanswered = {id: 0.0 for id, text in self.written.items() if text is None}
+        return {**unanswered, **{each.cell: each.score for each in self.exercises}}
 
     def comment_cells(self, graded_cell: str) -> list[str]:
         """Where Formgrader keeps the comments on a mark."""

@@ -14,6 +14,7 @@ from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
 from autograde.grading.errors import CourseError
+from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import GradedNotebook
@@ -38,6 +39,7 @@ class GraderPool:
         [bytes, Mapping[str, bytes]], Future[list[GradedNotebook]]
     ]  # packed keys, and files
     window: int  # how many submissions keep them all busy
+    watch: Callable[[], None] = lambda: None  # called while waiting; raises if that is in vain
 
 
 def launcher_for(settings: GradingOptions) -> Launcher:
@@ -75,7 +77,7 @@ def _grade_notebook(
         close_launcher()
         where = traceback.extract_tb(error.__traceback__)[-1]
         reason = f"The grader failed ({error!r:.200} in {where.name}). It will try again next time."
-        return ungraded(key.master, reason, retry=True)
+        return ungraded(key.master, NeedsReview(reason, retry=True))
 
 
 def start_pool_worker(

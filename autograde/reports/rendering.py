@@ -53,10 +53,10 @@ def counted(count: float, noun: str) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In its two largest units, rounded up to a minute."""
+    """Rounded up to a minute, as a minute more can cost a day's penalty."""
     hours, minutes = divmod(-(-seconds // 60), 60)
     days, hours = divmod(hours, 24)
-    units = [(days, "day"), (hours, "hour")] if days else [(hours, "hour"), (minutes, "minute")]
+    units = [(days, "day"), (hours, "hour"), (minutes, "minute")]
     return " ".join(counted(count, unit) for count, unit in units if count)
 
 

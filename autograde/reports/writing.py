@@ -35,6 +35,10 @@ def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
         except CourseError as fault:  # it stops no other lesson
             pages.faults[lesson.id] = str(fault)
             continue
+        for gone in (mark for mark in findings.missing if mark.notes):  # the page is another's
+            for name in lesson.notebooks:
+                folder = course.path("feedback", gone.student.id, lesson.id)
+                (folder / f"{name}.html").unlink(missing_ok=True)
         for mark in [] if why_left_to_nbgrader(course, lesson) else findings.marks:
             whose = mark.student.id, mark.lesson
             graded = Submission(*whose, course.path("autograded", *whose))

@@ -1,5 +1,7 @@
 """Pick the notebook to grade from whatever files were handed in."""
 
+import io
+import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
@@ -9,6 +11,11 @@ from autograde.grading.limits import MEGABYTE, TextcatLimits
 from autograde.grading.master import Master
 
 MAX_SIDE_FILES = 5 * MEGABYTE
+LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in LITTER
 
 
 def is_notebook(name: str) -> bool:
@@ -24,7 +31,7 @@ def choose_work(
     other_notebooks: Collection[str] = (),
 ) -> tuple[str, RebuiltNotebook]:
     """The chosen file's name and its work. Raises NeedsReview rather than guess."""
-    expected = f"{master.name}.ipynb"
+    expected, files = f"{master.name}.ipynb", _unpacked(files, limits)
     notebooks = [name for name in files if is_notebook(name)]
     candidates = [name for name in notebooks if PurePosixPath(name).name not in other_notebooks]
     if not notebooks:
@@ -43,7 +50,7 @@ def choose_work(
             unreadable.append(str(problem))
             continue
         try:
-            works[name] = rebuild(name, cells, master, names)
+            works[name] = rebuild(name, cells, master, names, _side_files(files, name))
         except NeedsReview as problem:
             foreign.append(str(problem))
     if not works:
@@ -57,7 +64,43 @@ def choose_work(
         work.repairs.insert(
             0, " ".join([f"The file {name} was graded.", *others, *unreadable, *foreign])
         )
+    work.unread = {
+        other: content
+        for other, content in files.items()
+        if other not in works and PurePosixPath(other).name not in other_notebooks
+    }
     return name, work
+
+
+def _unpacked(files: Mapping[str, bytes], limits: TextcatLimits) -> dict[str, bytes]:
+    """A zip with a notebook in it is a folder. Any other stays as it is, to be named as unread."""
+    found, room = dict(files), limits.submission_mb * MEGABYTE - sum(map(len, files.values()))
+    for name in (name for name in files if name.lower().endswith(".zip")):
+        try:
+            with zipfile.ZipFile(io.BytesIO(files[name])) as archive:
+                members = [
+                    member
+                    for member in archive.infolist()
+                    if not member.is_dir() and not any(map(is_litter, member.filename.split("/")))
+                ]
+                size = sum(member.file_size for member in members)
+                if (
+                    size <= room
+                    and len(found) + len(members) <= limits.files
+                    and any(is_notebook(member.filename) for member in members)
+                    and all(member.compress_type <= zipfile.ZIP_DEFLATED for member in members)
+                ):
+                    found |= {f"{name}/{m.filename}": _read(archive, m) for m in members}
+                    room -= size
+                    del found[name]
+        except Exception:  # damaged or locked, which zipfile reports in many ways
+            continue
+    return found
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    with archive.open(member) as file:
+        return file.read(member.file_size)  # and no more, whatever it unpacks to
 
 
 def _fullest(works: Mapping[str, RebuiltNotebook]) -> str:
@@ -71,7 +114,7 @@ def _fullest(works: Mapping[str, RebuiltNotebook]) -> str:
     raise NeedsReview(f"Several notebooks hold different work: {worked}. Remove all but one.")
 
 
-def side_files(files: Mapping[str, bytes], notebook: str) -> dict[str, bytes]:
+def _side_files(files: Mapping[str, bytes], notebook: str) -> dict[str, bytes]:
     """Small files beside the notebook, such as a module that it imports."""
     home, kept, room = PurePosixPath(notebook).parent, {}, MAX_SIDE_FILES
     for name in sorted(files, key=lambda name: len(files[name])):

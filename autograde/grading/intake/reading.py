@@ -18,6 +18,10 @@ SIGNATURES = {
 class NeedsReview(Exception):
     """The submission can't be graded as it is. The message says why."""
 
+    def __init__(self, reason: str, *, retry: bool = False) -> None:
+        super().__init__(reason)
+        self.retry = retry  # the trouble was on the grader's side, and may pass
+
 
 @dataclass(frozen=True, eq=False)
 class SubmittedCell:
@@ -25,6 +29,8 @@ class SubmittedCell:
     source: str
     id: str | None
     grade_id: str | None
+    attachments: Any = None  # pasted pictures, as the file has them
+    passed: bool = False  # its saved output is that of a `check` that said right
 
 
 def read_cells(name: str, content: bytes, limits: TextcatLimits) -> list[SubmittedCell]:
@@ -87,4 +93,13 @@ def _cell(name: str, number: int, cell: Any) -> SubmittedCell:
         source=source.encode(errors="replace").decode().replace("\r\n", "\n"),
         id=cell["id"] if isinstance(cell.get("id"), str) else None,
         grade_id=grade_id,
+        attachments=cell.get("attachments"),
+        passed=_passed(cell.get("outputs")),
     )
+
+
+def _passed(outputs: Any) -> bool:
+    match outputs:
+        case [*_, {"data": {"text/plain": str(text) | [str(text), *_]}}]:
+            return text.startswith("✓")
+    return False

@@ -1,7 +1,7 @@
 """Rebuild a submission on the master: its locked cells, the student's work, the student's order."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from autograde.grading.intake.matching import (
     as_code,
@@ -11,9 +11,11 @@ from autograde.grading.intake.matching import (
     tidy,
     written_nearby,
 )
+from autograde.grading.intake.pictures import take_pictures
 from autograde.grading.intake.reading import NeedsReview, SubmittedCell
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.names import global_names
+from autograde.grading.version import digest
 
 GRADED_ROLES = ("locked", "answer", "test", "written")
 
@@ -35,6 +37,10 @@ class RebuiltNotebook:
     cells: list[Cell]
     repairs: list[str] = field(default_factory=list)
     rival_answers: set[str] = field(default_factory=set)  # exercises answered twice, differently
+    passed_checks: set[str] = field(default_factory=set)  # exercises, by the saved outputs
+    pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by name in the text
+    beside: dict[str, bytes] = field(default_factory=dict)  # the files for its working folder
+    unread: dict[str, bytes] = field(default_factory=dict)  # other files, which may hold work
 
     @property
     def own_text(self) -> set[str]:
@@ -46,11 +52,17 @@ def untouched(ours: MasterCell) -> Cell:
 
 
 def rebuild(
-    name: str, cells: list[SubmittedCell], master: Master, names: Mapping[str, Sequence[str]]
+    name: str,
+    cells: list[SubmittedCell],
+    master: Master,
+    names: Mapping[str, Sequence[str]],
+    beside: Mapping[str, bytes],
 ) -> RebuiltNotebook:
+    work = RebuiltNotebook([], beside=dict(beside))
+    cells = list(_with_texts_settled(cells, master, work))
     matched = match_cells(cells, master, names)
     _require_this_lesson(name, cells, master, matched)
-    work = RebuiltNotebook([])
+    work.passed_checks = {o.exercise for c, o in matched.items() if c.passed and o.exercise}
     by_id = {ours.id: ours for ours in master.cells}
     chosen = {ours.id: cell for cell, ours in matched.items()}
     written, absorbed = _written_answers(cells, master, matched, work.repairs)
@@ -75,6 +87,26 @@ def rebuild(
             0, f"{len(stripped)} of the cells had lost their grading labels; they were recognised."
         )
     return work
+
+
+def _with_texts_settled(
+    cells: list[SubmittedCell], master: Master, work: RebuiltNotebook
+) -> Iterator[SubmittedCell]:
+    """Wording of an earlier release becomes today's, and pictures are taken out of the rest."""
+    current = {ours.id: ours.blank for ours in master.cells if not ours.is_code}
+    blanks = set(current.values())
+    for cell in cells:
+        if cell.is_code or cell.source in blanks:
+            yield cell
+        elif (id := master.wording.get(wording_digest(cell.source))) is None:
+            text = take_pictures(cell.source, cell.attachments, work.beside, work.pictures)
+            yield replace(cell, source=text)
+        elif id in current:
+            yield replace(cell, source=current[id])
+
+
+def wording_digest(source: str) -> str:
+    return digest(tidy(source).encode(errors="replace"))[:16]
 
 
 def _require_this_lesson(

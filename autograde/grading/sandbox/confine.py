@@ -139,6 +139,8 @@ def _system_call_filter(abi: int) -> seccomp.SyscallFilter:
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), OPENAT2)
     for call, flags in (("open", 1), ("openat", 2)):
         rules.add_rule(refuse, call, equal(flags, os.O_TRUNC, mask=os.O_TRUNC | os.O_ACCMODE))
+        # Opening for neither reading nor writing asks Landlock for no right at all.
+        rules.add_rule(refuse, call, equal(flags, os.O_ACCMODE & 3, mask=3))
     if abi < SIGNAL_SCOPE_ABI:
         for call in SIGNALS.split():
             rules.add_rule(refuse, call)

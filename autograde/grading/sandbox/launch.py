@@ -28,6 +28,7 @@ BOOT = (
     "runpy.run_module(sys.argv.pop(), run_name='__main__')"
 )
 INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONPATH")
+ONLY_LINUX = "only Linux can confine it"
 
 
 @dataclass
@@ -120,10 +121,8 @@ class WarmParent:
 class PlainLauncher:
     """A new interpreter per child: slower, and able to reach all that the user can."""
 
-    unconfined = "only Linux can confine it"
-
     def __init__(self, limits: TextcatLimits) -> None:
-        self.limits = limits
+        self.limits, self.unconfined = limits, ONLY_LINUX
 
     def start(self) -> Child:
         scratch = _make_scratch()
@@ -132,6 +131,10 @@ class PlainLauncher:
         root = psutil.Process(process.pid)
         if not process.stdout.readline():
             raise CourseError("The process for students' code did not start. Its error is above.")
+        try:
+            root.memory_info()
+        except psutil.AccessDenied:
+            self.unconfined = f"{ONLY_LINUX}; memory can't be read here, so it had no limit"
 
         def family() -> list[psutil.Process]:
             with contextlib.suppress(psutil.Error):

@@ -1,9 +1,9 @@
 """The process that runs a student's cells and answers the judge's requests, a JSON line each.
 
     {"files": {name: base64}, "render": bool, "output_limit": n}   once, first
-    {"cell": source, "skip": [statement], "pause": bool}   -> {"step": n}..., {"outputs", ...}
-    {"snapshot": name}
-    {"cases": [[call, uses, arguments]], "at": name, "stand_in": [sources, names]}   -> one each
+    {"cell": source, "skip": [statement], "pause", "forgiving"}   -> {"step": n}..., {"outputs"...}
+    {"snapshot": label}   -> {"reused": [name]}
+    {"cases": [[call, uses, arguments]], "at": label, "restored": [name], "stand_in"}   -> one each
 
 Students' code can forge any of these replies. None of them is a verdict.
 """
@@ -22,6 +22,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from autograde.grading.sandbox.shell import Capture, ErrorStream, Shell, make_shell
+from autograde.grading.sandbox.snapshots import Snapshots
 from autograde.grading.sandbox.stand_in import showing, stand_ins
 from textcat_utils.checking.probe import is_stub, run_case
 
@@ -29,7 +30,7 @@ from textcat_utils.checking.probe import is_stub, run_case
 class Runner:
     def __init__(self, shell: Shell, requests: IO[bytes], replies: IO[bytes]) -> None:
         self.shell, self.requests, self.replies = shell, requests, replies
-        self.snapshots: dict[str, dict[str, Any]] = {}
+        self.snapshots = Snapshots(shell.user_ns)
         self.pid, self.flush_due = os.getpid(), 0.0
         self.settings = json.loads(requests.readline())
 
@@ -46,15 +47,13 @@ class Runner:
             self.shell.enable_matplotlib("inline")
         for line in self.requests:
             match json.loads(line):
-                case {"cell": source, "skip": skip, "pause": pause}:
+                case {"cell": source, "skip": skip, "pause": pause, "forgiving": forgiving}:
+                    self.shell.forgiving = forgiving
                     self.run_cell(source, skip, pause)
-                case {"snapshot": name}:
-                    self.snapshots[name] = {
-                        key: value.copy() if type(value) in (list, dict, set) else value
-                        for key, value in self.shell.user_ns.items()
-                    }
-                case {"cases": cases, "at": at, "stand_in": stand_in}:
-                    self.run_cases(cases, at, stand_in)
+                case {"snapshot": label}:
+                    self.reply({"reused": self.snapshots.take(label)})
+                case {"cases": cases, "at": at, "restored": restored, "stand_in": stand_in}:
+                    self.run_cases(cases, self.snapshots.names_at(at, restored), stand_in)
 
     def reply(self, message: Any, *, urgent: bool = True) -> None:
         if os.getpid() != self.pid:  # a fork made by the student's code
@@ -86,19 +85,17 @@ class Runner:
         error = result.error_before_exec or result.error_in_exec
         if not self.settings["render"] and plt.get_fignums():
             plt.close("all")
-        described = (
-            None if error is None or is_stub(error) else [type(error).__name__, _text(error)]
-        )
+        described = None if error is None or is_stub(error) else _described(error)
         ending = {
             "unwritten": error is not None and is_stub(error),
             "stderr": capture.used_stderr,
             "value": capture.value,
+            "left_out": list(map(_described, capture.left_out[:20])),
         }
         self.reply({"outputs": capture.outputs, "error": described, **ending})
 
-    def run_cases(self, cases: list[Any], at: str, stand_in: list[Any] | None) -> None:
+    def run_cases(self, cases: list[Any], content: dict[str, Any], stand_in: Any) -> None:
         namespace = self.shell.user_ns
-        content = dict(self.snapshots[at])
         if stand_in:
             content |= stand_ins(*stand_in)
         with showing(namespace, content):
@@ -106,11 +103,11 @@ class Runner:
                 self.reply(run_case(call, uses, arguments, namespace), urgent=number == len(cases))
 
 
-def _text(error: BaseException) -> str:
+def _described(error: BaseException) -> list[str]:
     try:
-        return str(error)[:300]
+        return [type(error).__name__, str(error)[:300]]
     except Exception:
-        return ""
+        return [type(error).__name__, ""]
 
 
 def silence_standard_streams() -> None:

@@ -1,12 +1,13 @@
 """The judge's end of the conversation with one child, under a watchdog."""
 
 import contextlib
+import copy
 import json
 import threading
-import time
 from typing import Any
 
 from autograde.grading.limits import MEGABYTE
+from autograde.grading.sandbox.clock import SLOWEST, Clock
 from autograde.grading.sandbox.launch import Launcher
 from autograde.grading.sandbox.usage import limit_passed
 
@@ -18,15 +19,17 @@ CRASHED = "it ended or crashed the Python process"
 class Stopped(Exception):
     """The child is gone. The message says why, in words that follow "because"."""
 
-    def __init__(self, reason: str, *, timeout: bool = False) -> None:
+    def __init__(self, reason: str, *, certain: bool = False, starved: bool = False) -> None:
         super().__init__(reason)
-        self.timeout = timeout
+        self.certain = certain  # the running code is to blame, and the machine can't be
+        self.starved = starved  # the machine gave it too little time to tell
 
 
 class Session:
     def __init__(self, launcher: Launcher) -> None:
         self.limits = launcher.limits
         self.child = launcher.start()
+        self.clock = Clock()
         self.allow(self.limits.cell_seconds)
         self._stopped: Stopped | None = None
         self._stopping = threading.Lock()
@@ -35,8 +38,8 @@ class Session:
         self._watchdog.start()
 
     def allow(self, seconds: float) -> None:
-        """Stop the child unless `allow` is called again within `seconds`."""
-        self._deadline = time.monotonic() + seconds, seconds
+        """Stop the child unless `allow` is called again before it has run for `seconds`."""
+        self._allowed = seconds, copy.copy(self.clock)
 
     def send(self, request: Any) -> None:
         try:
@@ -73,15 +76,20 @@ class Session:
     def close(self) -> None:
         self.stop(Stopped("its work was done"))
         self._watchdog.join()
+        self.clock.tick([])
         for stream in (self.child.requests, self.child.replies):
             with contextlib.suppress(OSError):
                 stream.close()
 
     def _watch(self) -> None:
         while not self._over.wait(WATCH_SECONDS):
-            deadline, seconds = self._deadline
-            if time.monotonic() > deadline:
-                self.stop(Stopped(f"it ran for more than {seconds:.3g} seconds", timeout=True))
+            now, (seconds, then) = self.clock, self._allowed
+            now.tick(self.child.processes())
+            if now.charged - then.charged > seconds:
+                certain = now.passed - then.passed < 1.5 * seconds + 2 * WATCH_SECONDS
+                starved = now.watched - then.watched > SLOWEST / 2 * seconds + 1
+                reason = f"it ran for more than {seconds:.3g} seconds"
+                self.stop(Stopped(reason, certain=certain, starved=starved))
             else:
                 with contextlib.suppress(Stopped):
                     self.check_usage()

@@ -5,10 +5,12 @@ import io
 import subprocess
 import sys
 import warnings
+from types import ModuleType
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -28,6 +30,7 @@ class Capture(io.TextIOBase):
         self.room, self.pictures = limit, 0
         self.used_stderr = False
         self.value = ""  # of the cell's last expression
+        self.left_out: list[BaseException] = []  # the errors that the cell went on after
 
     def write(self, text: str) -> int:
         if self.room >= 0 and text:
@@ -85,6 +88,8 @@ class Shell(InteractiveShell):
 
     capture = Capture(0)
     before_statement: Any = None  # returns whether to run it
+    forgiving = False  # go on after a statement that may well work on the student's machine
+    lost: frozenset[str] = frozenset()  # the names in such statements
     _depth = 0
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> Any:
@@ -92,9 +97,23 @@ class Shell(InteractiveShell):
             return False
         self._depth += 1
         try:
-            return await super().run_code(code_obj, result, async_=async_)
+            failed = await super().run_code(code_obj, result, async_=async_)
         finally:
             self._depth -= 1
+        if failed and self.forgiving and result and self._is_for_lack(result.error_in_exec):
+            self.capture.left_out.append(result.error_in_exec)
+            self.lost |= set(code_obj.co_names)
+            result.error_in_exec = None
+            return False
+        return failed
+
+    def _is_for_lack(self, error: BaseException | None) -> bool:
+        """Of a library or its version, a file, the network, a keyboard or a magic."""
+        if isinstance(error, NameError):
+            return error.name in self.lost
+        if isinstance(error, AttributeError):
+            return isinstance(error.obj, ModuleType)
+        return isinstance(error, ImportError | OSError | EOFError | UsageError)
 
     def system(self, cmd: str) -> None:
         command = self.var_expand(cmd, depth=1)

@@ -24,21 +24,25 @@ def limit_passed(child: Child, limits: TextcatLimits) -> str:
         return f"it started more than {limits.processes:g} processes"
     most = limits.memory_mb * MEGABYTE
     # Resident size is quick to read but counts shared pages, so it only tells when to look closer.
-    if _memory(processes, "memory_info", "rss") > most and (
-        _memory(processes, "memory_full_info", "uss") > most
-    ):
+    if sum(map(_resident, processes)) > most and sum(map(_unshared, processes)) > most:
         return memory_reason(limits)
     if _disk(child.scratch, processes) >= limits.disk_mb * MEGABYTE:
         return f"it wrote more than {limits.disk_mb:g} MB to disk"
     return ""
 
 
-def _memory(processes: list[psutil.Process], method: str, measure: str) -> int:
-    total = 0
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            total += getattr(getattr(process, method)(), measure)
-    return total
+def _resident(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_info().rss)
+    except psutil.Error:
+        return 0
+
+
+def _unshared(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().uss)
+    except psutil.Error:  # macOS tells this only to root
+        return _resident(process)
 
 
 def _disk(scratch: Path, processes: list[psutil.Process]) -> float:

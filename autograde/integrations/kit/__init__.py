@@ -1,6 +1,7 @@
 """`textcat kit`: all that students get, as a folder that pip can install."""
 
 import json
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -36,7 +37,8 @@ def kit_files() -> dict[str, bytes]:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__), keep_trailing_newline=True, trim_blocks=True
     )
-    values = {"libraries": LIBRARIES, "version": metadata.version(DISTRIBUTION)}
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"  # the grader's
+    values = {"libraries": LIBRARIES, "version": metadata.version(DISTRIBUTION), "python": python}
     for name in ("README.md", "environment.yml", "pyproject.toml", ".gitignore"):
         files[name] = templates.get_template(f"{name.lstrip('.')}.jinja").render(values).encode()
     return files

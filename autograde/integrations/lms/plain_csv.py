@@ -20,7 +20,7 @@ def marks_csv(marks: list[LessonMark]) -> bytes:
         marked = mark.status in ("graded", "repaired")
         unmarked = sum(mark.cells[id].points for id in mark.unmarked)
         details = (*mark.autograded, unmarked, mark.late_penalty) if marked else (None,) * 4
-        notes = " ".join(mark.reasons + (mark.result.repairs if mark.result else []))
+        notes = " ".join(mark.remarks)
         student = mark.student
         row = (student.id, mark.lesson, mark.score, mark.max_score, mark.status, *details)
         writer.writerow(map(cell_text, (*row, student.last_name, student.first_name, notes)))

@@ -17,6 +17,7 @@ from typing import Any
 from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import parse_utc
 
+from autograde.course.attempts import SUPERSEDED
 from autograde.course.deadlines import read_deadlines
 from autograde.course.folder import Course
 from autograde.course.submitted import RECEIPTS
@@ -38,6 +39,7 @@ class Collect(ExchangeCollect):
                 found[record["username"]].append(record)
             except (OSError, ValueError, OverflowError, KeyError) as problem:
                 self.log.warning("Left out %r: %s", folder.name, problem)
+        self.attempts = found
         self.src_records = [self._choose(found[student]) for student in sorted(found)]
 
     def _record(self, folder: Path) -> dict[str, Any]:
@@ -72,11 +74,23 @@ class Collect(ExchangeCollect):
             try:
                 if self._is_wanted(target, timestamp):
                     self._take(self.inbound_path / record["filename"], target, timestamp)
+                    self._keep_earlier(student, lesson, timestamp)
                     self.log.info("Collected %s %s", student, lesson)
                     collected += 1
             except (OSError, ValueError) as problem:
                 self.log.warning("Could not collect %r: %s", record["filename"], problem)
         self.log.info("%d of %d submissions were new.", collected, len(self.src_records))
+
+    def _keep_earlier(self, student: str, lesson: str, taken: datetime) -> None:
+        """One of them may be the same work, on time."""
+        for record in self.attempts[student]:
+            name = f"{record['timestamp']:%Y-%m-%d-%H%M%S-%f}"
+            place = Path(self.coursedir.root, SUPERSEDED, student, lesson, name)
+            if record["timestamp"] < taken and not place.exists():
+                try:
+                    self._take(self.inbound_path / record["filename"], place, record["timestamp"])
+                except (OSError, ValueError) as problem:
+                    self.log.warning("Could not keep %r: %s", record["filename"], problem)
 
     def _is_wanted(self, target: Path, timestamp: datetime) -> bool:
         if not target.is_dir():

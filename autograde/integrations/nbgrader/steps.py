@@ -9,10 +9,9 @@ from nbgrader.converters import Autograde, GenerateAssignment
 
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.masters import StateMarks
+from autograde.course.batch import LessonPlan, carry_out, prepare_lesson
 from autograde.course.cells import SaveCells
 from autograde.course.folder import Course
-from autograde.course.freshness import check_freshness
-from autograde.course.grade import grade_batch, prepare_lesson
 from autograde.course.gradebook import open_gradebook
 from autograde.course.late import store_late_penalties
 from autograde.course.ordinary import why_left_to_nbgrader
@@ -81,11 +80,11 @@ class Grade(Step):
         with course.locked(wait=True), open_gradebook(course) as book:
             graders = here(GradingOptions(course.limits, (course.root,)))
             packed = prepare_lesson(course, book, lesson)
-            batch = check_freshness(course, book, lesson, [submission])
-            [results] = grade_batch(course, book, packed, batch, graders)
+            plan = LessonPlan(course, lesson, [submission], force=True).look(book)
+            [results] = carry_out(plan, book, packed, graders)
             store_late_penalties(course, book, lesson.id, student)
         result = results[list(lesson.notebooks).index(details["notebook"])]
-        for note in result.reasons + result.repairs:
+        for note in result.remarks:
             self.log.warning("%s (%s): %s", student, result.status, note)
         if result.unconfined:
             self.log.warning("Students' code was not confined: %s", result.unconfined)

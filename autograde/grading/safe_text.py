@@ -1,0 +1,124 @@
+"""A student's Markdown as HTML that can run no script, fetch nothing and restyle nothing."""
+
+import functools
+import html
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import nh3
+from markdown_it import MarkdownIt
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from autograde.grading.intake.pictures import DATA
+
+LONGEST = 100_000  # characters. More is shown as it was typed
+TAGS = frozenset(
+    [
+        "a",
+        "b",
+        "blockquote",
+        "br",
+        "center",
+        "code",
+        "dd",
+        "del",
+        "div",
+        "dl",
+        "dt",
+        "em",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "hr",
+        "i",
+        "img",
+        "ins",
+        "kbd",
+        "li",
+        "mark",
+        "ol",
+        "p",
+        "pre",
+        "s",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "tr",
+        "u",
+        "ul",
+    ]
+)
+ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt", "width"},
+    "ol": {"start"},
+    **{cell: {"colspan", "rowspan"} for cell in ("td", "th")},
+}
+TAG = re.compile(r"<(/?)([A-Za-z][\w-]*(?=[\s/>]))?")
+
+
+def as_typed(tex: str, alone: bool) -> str:
+    fence = "" if tex.startswith("\\begin") else "$$" if alone else "$"
+    return html.escape(f"{fence}{tex}{fence}", quote=False)
+
+
+def safe_html(text: str, picture: Callable[[str], str | None] = lambda name: None) -> str:
+    """`picture` gives the data address for a name in the text. Formulas stay as TeX."""
+    if len(text) > LONGEST:
+        return f"<pre>{html.escape(text)}</pre>"
+
+    def allowed(tag: str, name: str, value: str) -> str | None:
+        if (tag, name) == ("img", "src"):
+            return value if DATA.fullmatch(value) else picture(value)
+        return value if tag != "a" or value.startswith(("http://", "https://")) else None
+
+    return nh3.clean(
+        _markdown().render(text),
+        tags=set(TAGS),
+        attributes=ATTRIBUTES,
+        attribute_filter=allowed,
+        url_schemes={"http", "https", "data", "attachment"},
+    )
+
+
+@functools.cache
+def _markdown() -> MarkdownIt:
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
+
+    def formula(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
+        alone = tokens[at].type != "math_inline"
+        typed = as_typed(tokens[at].content.strip(), alone)
+        return f"<p>{typed}</p>" if tokens[at].block else typed
+
+    def raw(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
+        """A tag that is not allowed is shown: `<word>` may be a part of the answer."""
+        return TAG.sub(
+            lambda tag: tag[0] if (tag[2] or "").lower() in TAGS else f"&lt;{tag[0][1:]}",
+            tokens[at].content,
+        )
+
+    def image(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
+        if (place := tokens[at].attrs["src"]).startswith(("http://", "https://")):
+            return f'<a href="{html.escape(place)}">A picture at {html.escape(place)}</a>'
+        return str(renderer.image(tokens, at, *rest))
+
+    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(kind, formula)
+    for kind in ("html_inline", "html_block"):
+        parser.add_render_rule(kind, raw)
+    parser.add_render_rule("image", image)
+    return parser

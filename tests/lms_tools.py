@@ -4,9 +4,11 @@ import csv
 import io
 import zipfile
 
+from class_tools import LESSON
 from typer.testing import CliRunner
 
 from autograde.cli import app
+from autograde.course.submitted import find_submissions
 
 
 def textcat(*arguments):
@@ -42,6 +44,18 @@ def table(text, separator=","):
 def files_in(folder):
     paths = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def work(course, lesson=LESSON):
+    return {s.student: s.read(course.limits) for s in find_submissions(course, lesson)}
+
+
+def handed_in_at(course):
+    return {s.student: s.timestamp() for s in find_submissions(course, LESSON)}
+
+
+def moodle(name, key, file="a.ipynb"):
+    return f"{name}_{key}_assignsubmission_file/{file}"
 
 
 def attempt(username, time, file=None, assignment="Lab_1"):

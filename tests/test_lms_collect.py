@@ -4,12 +4,13 @@ import shutil
 import stat
 import zipfile
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from class_tools import LESSON, hand_in, make_course
 from hypothesis import given
 from hypothesis import strategies as st
-from lms_tools import attempt, collect, files_in, saved, textcat, zipped
+from lms_tools import attempt, collect, files_in, handed_in_at, moodle, saved, textcat, work, zipped
 from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
@@ -37,14 +38,6 @@ def course(template, tmp_path):
     return open_course(shutil.copytree(template.root, tmp_path / "course"))
 
 
-def work(course, lesson=LESSON):
-    return {s.student: s.read(course.limits) for s in find_submissions(course, lesson)}
-
-
-def handed_in_at(course):
-    return {s.student: s.timestamp() for s in find_submissions(course, LESSON)}
-
-
 def fingerprints(course):
     return [s.stamps(course.limits) for s in find_submissions(course, LESSON)]
 
@@ -53,10 +46,6 @@ def enrol(course, **students):
     with Gradebook(course.directory.db_url) as book:
         for id, details in students.items():
             book.add_student(id, **details)
-
-
-def moodle(name, key, file="a.ipynb"):
-    return f"{name}_{key}_assignsubmission_file/{file}"
 
 
 def test_canvas_names(course):
@@ -211,6 +200,25 @@ def test_one_students_bad_file_stops_nobody_else(course):
     assert list(work(course)) == ["a-1"]
     for cause in ("b.ipynb: it is a link", "over the limit of 1 MB", "d.ipynb: it is damaged"):
         assert cause in said
+
+
+def test_a_file_or_folder_that_is_barred_stops_nobody_else(course, tmp_path, monkeypatch):
+    (folder := tmp_path / "submissions").mkdir()
+    for name in ("a_1_10_a.ipynb", "b_2_11_barred.ipynb", "c_3_12_c.ipynb"):
+        (folder / name).write_bytes(b"x")
+    (course.root / "submitted").mkdir(exist_ok=True)
+    (course.root / "submitted" / "c-3").touch()
+    read = Path.read_bytes
+
+    def refuse(path):  # chmod would not stop root
+        if "barred.ipynb" in path.name:
+            raise PermissionError(13, "Permission denied")
+        return read(path)
+
+    monkeypatch.setattr(Path, "read_bytes", refuse)
+    said = textcat("collect", course.root, folder, "--lesson", LESSON)
+    assert list(work(course)) == ["a-1"]
+    assert "barred.ipynb: it can't be read (Permission denied)\n  c-3: " in said
 
 
 @pytest.mark.parametrize(

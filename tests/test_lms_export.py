@@ -4,6 +4,8 @@ import codecs
 import csv
 import io
 import shutil
+from datetime import UTC, datetime
+from unittest.mock import ANY
 
 import pytest
 from class_tools import FULL, LESSON, as_bytes, make_course, marks_of, solved
@@ -12,6 +14,7 @@ from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
+from autograde.course.times import read_time
 from autograde.grading.errors import CourseError
 
 MAX, KING, NUNEZ = 26, "23.5", "22.5"  # the written answers get 1.5, and Núñez is an hour late
@@ -200,9 +203,9 @@ def test_without_a_sheet_a_bare_one_is_made_and_can_be_made_again(export, tmp_pa
         ],
         "moodle": [
             ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"],
-            ["Participant 16", "<b>, =HYPERLINK(1)", KING, "26", ""],
-            ["Participant 12", "Núñez, José", NUNEZ, "26", ""],
-            ["Participant 11", "King, Jr., Martin", KING, "26", ""],
+            ["Participant 16", "<b>, =HYPERLINK(1)", KING, "26", ANY],
+            ["Participant 12", "Núñez, José", NUNEZ, "26", ANY],
+            ["Participant 11", "King, Jr., Martin", KING, "26", ANY],
         ],
         "blackboard": [
             ["Last Name", "First Name", "Username", LESSON],
@@ -216,6 +219,14 @@ def test_without_a_sheet_a_bare_one_is_made_and_can_be_made_again(export, tmp_pa
             content, said = export(system, None)
             assert rows(content) == table_ and "made from nothing" in said
         (tmp_path / "upload.csv").unlink()
+
+
+def test_a_bare_moodle_sheet_is_newer_than_any_grade_uploaded_before_it(export):
+    """Moodle skips a row whose "Last modified (grade)" is older than its own."""
+    earlier = datetime.now(UTC).replace(microsecond=0)
+    content, said = export("moodle", None)
+    assert [read_time(row[-1]) >= earlier for row in rows(content)[1:]] == [True] * 3
+    assert "Allow updating records" in said
 
 
 def test_an_output_that_is_the_download_is_filled_and_no_other_file_is_lost(export, tmp_path):
@@ -246,10 +257,36 @@ def test_a_column_with_another_name_and_other_points(export):
 
 
 @pytest.mark.parametrize(
+    ("points", "other", "expected"),
+    [
+        ("Total Pts: 1,000 Score", "", "903.85"),
+        ("Total Pts: up to 1,000 Score", "9.50", "903.85"),
+        ("Total Pts: 1,000.5 Score", "", "904.3"),
+        ("Total Pts: 26.125 Score", "9.50", "23.61"),
+        ("Gesamtpunktzahl: 1.000 Punktzahl", "9,50", "903,85"),
+        ("Gesamtpunktzahl: 52,5 Punktzahl", "9,50", "47,45"),
+        ("Total des points : 1\u202f000 Score", "", "903.85"),
+        ("Punkte: 1'000 Punktzahl", "", "903.85"),
+        ("Total de puntos: 1.000 Porcentaje", "", "90.38"),
+    ],
+)
+def test_blackboards_points_as_each_language_writes_them(export, points, other, expected):
+    sheet = f'"Username","Quiz","Entropy [{points}] |71"\n"mk","{other}",""\n'
+    assert rows(export("blackboard", sheet, "--scale")[0])[1] == ["mk", other, expected]
+
+
+def test_canvas_points_with_a_thousands_mark(export):
+    sheet = 'Student,ID,Section,Entropy (7)\nPoints Possible,,,"1,000.00"\nKing,11,A,'
+    assert export("canvas", sheet, "--scale")[0].decode() == sheet + "903.85"
+
+
+@pytest.mark.parametrize(
     ("system", "sheet", "message"),
     [
         ("canvas", blank("canvas").replace("26.00", "100"), "out of 100, but .* 26. Give --scale"),
         ("blackboard", blank("blackboard").replace("26 Score", "26 Percentage"), "out of 100"),
+        ("blackboard", blank("blackboard").replace("26 Score", "1,000 Score"), "out of 1000"),
+        ("blackboard", "Username,Entropy [Punkte: 1.000 Punktzahl]\nmk,\n", "thousands mark"),
         (
             "canvas",
             blank("canvas").replace("Lab 1: Entropy", "Entropy quiz"),

@@ -26,6 +26,9 @@ def collect(
         str | None,
         typer.Option(metavar="ZONE", help="Of the LMS's times, as Europe/Berlin. Remembered."),
     ] = None,
+    drafts: Annotated[
+        bool, typer.Option("--drafts", help="Also take work that Moodle's sheet calls a draft.")
+    ] = False,
 ) -> None:
     """Take in a download of submissions from Canvas, Moodle or Blackboard.
 
@@ -34,7 +37,7 @@ def collect(
     from autograde.course.folder import open_course
     from autograde.integrations.lms.collect import collect_download
 
-    done = collect_download(open_course(course), archive, lesson, sheet, timezone or "")
+    done = collect_download(open_course(course), archive, lesson, sheet, timezone or "", drafts)
     counts = ", ".join(f"{n} {outcome}" for outcome, n in Counter(done.outcomes.values()).items())
     console.print(f"{done.system.name} download for {done.lesson}: {counts or 'nothing placed'}.")
     _print_notes(done.notes)

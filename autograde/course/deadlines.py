@@ -1,6 +1,7 @@
 """Set and list due dates and extensions. All times here are UTC."""
 
 import difflib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -8,7 +9,7 @@ from nbgrader.api import Assignment, Gradebook, MissingEntry
 
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, open_gradebook
-from autograde.course.late import late_rules, store_late_penalties
+from autograde.course.late import store_late_penalties
 from autograde.course.submitted import find_submissions
 from autograde.grading.errors import CourseError
 
@@ -19,21 +20,23 @@ class Deadline:
     due: datetime | None
     extensions: dict[str, datetime]  # by student
 
+    def of(self, student: str) -> datetime | None:
+        return max(self.due, self.extensions.get(student, self.due)) if self.due else None
+
 
 def read_deadlines(course: Course, lessons: list[str]) -> list[Deadline]:
-    deadlines = []
     with open_gradebook(course) as book:
-        for lesson in lessons:
-            assignment = book.db.query(Assignment).filter_by(name=lesson).first()
-            due, extensions = assignment and assignment.duedate, {}
-            if due:  # with those that were granted through nbgrader's own API
-                extensions = {
-                    w.student_id: w.duedate for w in assignment.submissions if w.extension
-                }
-            if assignment:
-                extensions |= late_rules(course, book, assignment).extensions
-            deadlines.append(Deadline(lesson, due, dict(sorted(extensions.items()))))
-    return deadlines
+        return [deadline_in(book, lesson) for lesson in lessons]
+
+
+def deadline_in(book: Gradebook, lesson: str) -> Deadline:
+    assignment = book.db.query(Assignment).filter_by(name=lesson).first()
+    due, extensions = assignment and assignment.duedate, {}
+    if due:  # with those that were granted through nbgrader's own API
+        extensions = {w.student_id: w.duedate for w in assignment.submissions if w.extension}
+    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
+    extensions |= {row.student_id: row.until for row in rows}
+    return Deadline(lesson, due, dict(sorted(extensions.items())))
 
 
 def set_due_date(course: Course, lesson: str, due: datetime | None) -> None:
@@ -54,16 +57,37 @@ def set_extension(course: Course, lesson: str, student: str, until: datetime | N
                 f"That is no later than the class's due date, {assignment.duedate} UTC. "
                 "Give a later time, or withdraw an extension with --clear."
             )
-        book.db.execute(EXTENSIONS.delete().filter_by(lesson=lesson, student_id=student))
-        if until:
-            book.db.execute(
-                EXTENSIONS.insert().values(lesson=lesson, student_id=student, until=until)
-            )
+        _store_extension(book, lesson, student, until)
         for work in assignment.submissions:
             if work.student_id == student:
                 work.extension = None
         store_late_penalties(course, book, lesson)
         book.db.commit()
+
+
+def lengthen_deadlines(
+    course: Course, book: Gradebook, lesson: str, dates: Mapping[str, datetime]
+) -> dict[str, datetime]:
+    """Grants, and returns, those of the students' dates that give more time than they have.
+
+    For a caller that holds the lock. The lesson need have no due date yet, so that setting one
+    later penalises nobody who had leave.
+    """
+    deadline, granted = deadline_in(book, lesson), {}
+    for student, until in dates.items():
+        if until > (deadline.of(student) or deadline.extensions.get(student, datetime.min)):
+            _store_extension(book, lesson, student, until)
+            granted[student] = until
+    if granted:
+        store_late_penalties(course, book, lesson)
+        book.db.commit()
+    return granted
+
+
+def _store_extension(book: Gradebook, lesson: str, student: str, until: datetime | None) -> None:
+    book.db.execute(EXTENSIONS.delete().filter_by(lesson=lesson, student_id=student))
+    if until:
+        book.db.execute(EXTENSIONS.insert().values(lesson=lesson, student_id=student, until=until))
 
 
 def _assignment(course: Course, book: Gradebook, lesson: str) -> Assignment:

@@ -26,6 +26,8 @@ from autograde.grading.limits import MEGABYTE
 MAX_MB = 20
 SEPARATORS = ",;\t|"
 TOP_ROWS = 30  # the headings are looked for in this many
+TWO_READINGS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # "1,000": a thousand, or one
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\s])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?")
 RESAVE = 'Open it in your spreadsheet and save it as "CSV UTF-8".'
 
 
@@ -75,23 +77,28 @@ class Sheet:
         """The number in a cell, with a decimal point or comma. None if the cell is empty."""
         if not (text := row[column]):
             return None
-        if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text):
+        if (number := read_number(text)) is None:
             raise CourseError(f"{self.where(row)}: {text!r} is not a number. Write it like 12.5.")
-        grouped = re.fullmatch(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", text)
+        grouped = TWO_READINGS.fullmatch(text)
         if grouped and grouped[1] != self.decimal_mark:
             raise CourseError(
                 f"{self.where(row)}: the '{grouped[1]}' in {text!r} may mark thousands or "
                 "decimals. Write it with no thousands mark and at most two decimals."
             )
-        return float(text.replace(",", "."))
+        return number
 
     @functools.cached_property
     def decimal_mark(self) -> str:
         """The one that the sheet's numbers use, or else the one that goes with its separator."""
+        return self.decimal_mark_in_use or ("," if self.separator == ";" else ".")
+
+    @functools.cached_property
+    def decimal_mark_in_use(self) -> str:
+        """Empty if no cell shows it."""
         cells = (cell for row in self.rows for cell in row.cells)
         numbers = (re.fullmatch(r"-?\d+([.,])(\d{1,2}|\d{4,})", cell) for cell in cells)
         marks = Counter(number[1] for number in numbers if number)
-        return marks.most_common(1)[0][0] if marks else "," if self.separator == ";" else "."
+        return marks.most_common(1)[0][0] if marks else ""
 
     def without_padding(self) -> Self:
         return replace(self, padding=[])
@@ -160,6 +167,15 @@ def read_sheet(path: Path, headings: Sequence[str] = ()) -> Sheet:
     codec = encoding.codec_info.name
     mark = data[: len(data) - len(text.encode(codec))]
     return Sheet(path, header, body, padding, separator, codec, mark)
+
+
+def read_number(text: str) -> float | None:
+    """As any locale writes it, or None. A lone point or comma is read as the decimal mark, so
+    the caller must settle what matches TWO_READINGS."""
+    if not TWO_READINGS.fullmatch(text) and (grouped := GROUPED.fullmatch(text)):
+        text = text.replace(grouped[1], "")
+    plain = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)", text)
+    return float(text.replace(",", ".")) if plain else None
 
 
 def fold(text: str) -> str:

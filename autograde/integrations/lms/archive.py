@@ -98,16 +98,26 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _walk(root: Path) -> Iterator[Member]:
-    for path in root.rglob("*"):
-        if not stat.S_ISDIR((status := path.lstat()).st_mode):
-            name = os.fsencode(path.relative_to(root)).decode(errors="replace")
-            yield Member(_parts(name), status.st_size, functools.partial(_read_file, path))
+    """A folder that can't be listed counts as a file that can't be read, so that it is named."""
+    paths = list(root.iterdir())
+    while paths:
+        path, size = paths.pop(), 0
+        with contextlib.suppress(OSError):
+            if stat.S_ISDIR((status := path.lstat()).st_mode):
+                paths += list(path.iterdir())
+                continue
+            size = status.st_size
+        name = os.fsencode(path.relative_to(root)).decode(errors="replace")
+        yield Member(_parts(name), size, functools.partial(_read_file, path))
 
 
 def _read_file(path: Path) -> bytes:
-    if not stat.S_ISREG(path.lstat().st_mode):
-        raise Unreadable("it is a link")
-    return path.read_bytes()
+    try:
+        if stat.S_IFMT(path.lstat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR):
+            raise Unreadable("it is a link")
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"it can't be read ({error.strerror})") from None
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -4,8 +4,9 @@ import hashlib
 import itertools
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -29,12 +30,13 @@ Outcome = Literal["new", "replaced", "unchanged", "older"]
 class Attempt:
     files: dict[str, bytes]
     digest: str
+    content: str  # a digest that ignores the files' names
     serial: int
-    timestamp: str  # empty if unknown
+    clock: datetime | None  # when it came in, on the LMS's clock
 
 
 def read_attempt(
-    uploads: list[Upload], timestamp: str, limits: TextcatLimits, notes: Notes
+    uploads: list[Upload], clock: datetime | None, limits: TextcatLimits, notes: Notes
 ) -> Attempt:
     """Raises Unreadable rather than take a part of it."""
     room = limits.submission_mb * MEGABYTE - sum(upload.member.size for upload in uploads)
@@ -55,9 +57,10 @@ def read_attempt(
         for name, data in found.items():
             files[_free_name(name, files)] = data
     digest = _digest(files)
+    nameless = _digest({str(place): data for place, data in enumerate(sorted(files.values()))})
     for upload in (upload for upload in uploads if upload.receipt):
         files[_free_name(upload.name, files)] = upload.member.read()
-    return Attempt(files, digest, max(upload.serial for upload in uploads), timestamp)
+    return Attempt(files, digest, nameless, max(upload.serial for upload in uploads), clock)
 
 
 def _unpack(name: str, content: bytes, room: float, count: float) -> dict[str, bytes]:
@@ -104,6 +107,7 @@ class StudentFolder:
     student: str
     lesson: str
     history: AttemptHistory
+    timestamp: Callable[[datetime], str]  # from the LMS's clock; empty if its zone is unknown
 
     @property
     def folder(self) -> Path:
@@ -113,34 +117,66 @@ class StudentFolder:
         """Work that is here already is left untouched, so that it is not graded again and an
         instructor's repairs to it stay."""
         history, outcome = self.history, self._compare(attempt)
+        self._note_time(attempt)
         if outcome == "older":
             self.keep(attempt)
-            return outcome
-        if outcome == "unchanged":
-            if (
-                attempt.timestamp not in ("", history.timestamp)
-                and attempt.serial >= history.serial
-            ):
-                write_whole(self.folder / "timestamp.txt", attempt.timestamp.encode())
-                history.timestamp = attempt.timestamp
-            history.serial = max(history.serial, attempt.serial)
+        elif outcome == "unchanged":
+            history.current, history.serial = attempt.digest, max(history.serial, attempt.serial)
         else:
             draft = self._draft(attempt)
             if outcome == "replaced":
-                shutil.move(self.folder, self._next_place())
+                self._shelve(self.folder, history.current, history.timestamp)
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(draft, self.folder)
-            history.serial, history.timestamp = attempt.serial, attempt.timestamp
-        history.current = attempt.digest
+            history.current, history.serial = attempt.digest, attempt.serial
+            history.timestamp = self._stamp(attempt)
         if attempt.digest not in history.seen:
             history.seen.append(attempt.digest)
+        self._correct_times()
         return outcome
 
     def keep(self, attempt: Attempt) -> None:
         """Store an attempt that is not the one to grade."""
+        self._note_time(attempt)
         if attempt.digest not in self.history.seen:
-            shutil.move(self._draft(attempt), self._next_place())
+            self._shelve(self._draft(attempt), attempt.digest, self._stamp(attempt))
             self.history.seen.append(attempt.digest)
+
+    def first_clock(self, digest: str) -> datetime | None:
+        """The same work sent again, under any name, keeps its first time."""
+        clocks, contents = self.history.clocks, self.history.contents
+        content = contents.get(digest, digest)
+        same = [clock for other, clock in clocks.items() if contents.get(other, other) == content]
+        return datetime.fromisoformat(min(same)) if same else None
+
+    def has_old_time(self, attempt: Attempt) -> bool:
+        """New work at other work's time shows that the sheet and the download don't go together."""
+        if attempt.serial or not attempt.clock or self.first_clock(attempt.digest):
+            return False
+        return attempt.clock.isoformat() in self.history.clocks.values()
+
+    def _note_time(self, attempt: Attempt) -> None:
+        self.history.contents[attempt.digest] = attempt.content
+        if attempt.clock and not self.has_old_time(attempt):  # which a fresh sheet must overrule
+            clocks, clock = self.history.clocks, attempt.clock.isoformat()
+            clocks[attempt.digest] = min(clock, clocks.get(attempt.digest, clock))
+
+    def _correct_times(self) -> None:
+        """A download may bring an earlier time for stored work, or come with another zone."""
+        history = self.history
+        stamp = self._first_time(history.current)
+        history.timestamp = _restamp(self.folder, history.timestamp, stamp)
+        for number, (digest, written) in history.shelved.items():
+            stamp = _restamp(self._shelf / number, written, self._first_time(digest))
+            history.shelved[number] = [digest, stamp]
+
+    def _first_time(self, digest: str) -> str:
+        clock = self.first_clock(digest)
+        return self.timestamp(clock) if clock else ""
+
+    def _stamp(self, attempt: Attempt) -> str:
+        own = self.timestamp(attempt.clock) if attempt.clock else ""
+        return self._first_time(attempt.digest) or own
 
     def _compare(self, attempt: Attempt) -> Outcome:
         history = self.history
@@ -164,14 +200,29 @@ class StudentFolder:
         """Written aside and moved in whole, so that a crash leaves no part of an attempt."""
         draft = self.course.private / "collecting"
         shutil.rmtree(draft, ignore_errors=True)
-        stamp = {"timestamp.txt": attempt.timestamp.encode()} if attempt.timestamp else {}
+        stamp = {"timestamp.txt": time.encode()} if (time := self._stamp(attempt)) else {}
         for name, content in (attempt.files | stamp).items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
         return draft
 
-    def _next_place(self) -> Path:
-        home = self.course.root / SUPERSEDED / self.student / self.lesson
-        home.mkdir(parents=True, exist_ok=True)
-        places: Iterator[Path] = (home / str(number) for number in itertools.count(1))
-        return next(place for place in places if not place.exists())
+    @property
+    def _shelf(self) -> Path:
+        return self.course.root / SUPERSEDED / self.student / self.lesson
+
+    def _shelve(self, folder: Path, digest: str, timestamp: str) -> None:
+        self._shelf.mkdir(parents=True, exist_ok=True)
+        places: Iterator[Path] = (self._shelf / str(number) for number in itertools.count(1))
+        place = next(place for place in places if not place.exists())
+        shutil.move(folder, place)
+        self.history.shelved[place.name] = [digest, timestamp]
+
+
+def _restamp(folder: Path, written: str, timestamp: str) -> str:
+    """Corrects the time that we had `written`, and returns ours. Anyone else's is left alone."""
+    if timestamp in ("", written) or not folder.is_dir():
+        return written
+    path = folder / "timestamp.txt"
+    if not path.exists() or path.read_bytes() == written.encode():
+        write_whole(path, timestamp.encode())
+    return timestamp

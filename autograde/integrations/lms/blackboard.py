@@ -10,14 +10,26 @@ from pathlib import Path
 from autograde.grading.errors import CourseError
 from autograde.grading.limits import MEGABYTE
 from autograde.integrations.lms.archive import Member, Unreadable
-from autograde.integrations.lms.system import Column, GradeSheet, Lms, Person, Table, Upload
-from autograde.integrations.sheets import read_sheet
+from autograde.integrations.lms.system import (
+    Column,
+    GradeSheet,
+    Known,
+    Lms,
+    Notes,
+    Person,
+    Table,
+    Upload,
+)
+from autograde.integrations.sheets import TWO_READINGS, Sheet, read_number, read_sheet
 
 # The stem is "{Assignment}_{username}", and both of those may hold underscores.
 NAME = re.compile(
     r"(?P<stem>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.S
 )
 RECEIPT = re.compile(r"[^:\n]*:\s*(?P<name>.*)\((?P<username>[^()\n]+)\)")  # its first line
+POINTS = re.compile(
+    r"\[(?P<label>[^][:]*):[^][\d]*(?P<number>\d+(?:[.,'’\s]\d+)*)(?P<display>[^][]*)\][^][]*$"
+)
 HEADINGS = ("Last Name", "First Name", "Username")
 
 
@@ -29,13 +41,13 @@ def _match(member: Member) -> tuple[re.Match[str], tuple[str, ...]] | None:
     return None
 
 
-def _read_uploads(members: list[Member], logins: set[str]) -> list[Upload]:
+def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upload]:
     found = [(member, *named) for member in members if (named := _match(member))]
     people: dict[str, Person] = {}
     for member, match, _ in found:
         if not match["file"] and (person := _read_receipt(member, match["stem"])):
             people[match["stem"]] = person
-    prefix = _assignment_prefix({match["stem"] for _, match, _ in found}, people, logins)
+    prefix = _assignment_prefix({match["stem"] for _, match, _ in found}, people, known.logins)
     uploads = []
     for member, match, below in found:
         username = match["stem"].removeprefix(prefix)
@@ -90,17 +102,32 @@ def _read_grades(path: Path) -> GradeSheet:
         Column(index, re.sub(r"\s*(\[[^][]*\])?\s*(\|\d+)?$", "", heading, count=1), points)
         for index, heading in enumerate(sheet.header.cells)
         if heading and index not in (username, *names)
-        for points in [functools.partial(_points, heading)]
+        for points in [functools.partial(_points, sheet, heading)]
     ]
     return GradeSheet(sheet, people, columns)
 
 
-def _points(heading: str) -> float | None:
+def _points(sheet: Sheet, heading: str) -> float | None:
     """From a heading such as "Entropy [Total Pts: 26 Score] |1234"."""
-    match = re.search(r"\[[^][:]*:\D*(\d+(?:[.,]\d+)?)([^][]*)\][^][]*$", heading)
-    if match and match[2].strip().lower() == "percentage":
+    if not (match := POINTS.search(heading)):
+        return None
+    if re.match(r"\s*p(er|or|our|ro)[cz]ent", match["display"], re.I):
         return 100
-    return float(match[1].replace(",", ".")) if match else None
+    text = match["number"]
+    points = read_number(text)
+    if unclear := TWO_READINGS.fullmatch(text):
+        mark, decimal = unclear[1], sheet.decimal_mark_in_use
+        english = match["label"].strip().lower() == "total pts"
+        if (english and mark == ",") or decimal not in ("", mark):
+            points = float(text.replace(mark, ""))
+        elif not decimal or text.endswith("0"):  # Blackboard pads no decimals in a heading
+            points = None
+    if points is None:
+        raise CourseError(
+            f"{sheet.where(sheet.header)}: {text!r} in {heading!r} may have a thousands mark or "
+            "decimals. Write it there with no thousands mark and at most two decimals."
+        )
+    return points
 
 
 def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:

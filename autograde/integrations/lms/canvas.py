@@ -2,27 +2,86 @@
 
 import functools
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from autograde.integrations.lms.archive import Member
-from autograde.integrations.lms.system import Column, GradeSheet, Lms, Person, Table, Upload
+from autograde.integrations.lms.system import (
+    Column,
+    GradeSheet,
+    Known,
+    Lms,
+    Notes,
+    Person,
+    Table,
+    Upload,
+)
 from autograde.integrations.sheets import fold, read_sheet
 
-FILE = r"_(?:(?P<serial>\d{1,20})_(?P<file>.+)|(?P<entry>text\.html|link\.html))"
-ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_)?(?P<key>anon_[A-Za-z0-9]{5})" + FILE, re.S)
-NAMED = re.compile(r"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<key>\d+)" + FILE, re.S)
+FILE = r"_(?:(?P<serial>[1-9]\d{0,19})_(?P<file>.+)|(?P<entry>text\.html|link\.html))"
+ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<key>anon_[A-Za-z0-9]{5})" + FILE, re.S)
+AFTER_NAME = re.compile(r"_(?P<late>LATE_|late_)?(?P<key>0|[1-9]\d*)" + FILE, re.S)
 HEADINGS = ("Student", "ID", "SIS Login ID", "Section")
 RESERVED = (*HEADINGS, "LastName", "FirstName", "SIS User ID", "Integration ID", "Root Account")
 
 
-def _upload(member: Member) -> Upload | None:
+def _readings(member: Member) -> list[Upload]:
+    """Each way to cut the file's name, the shortest owner first. A group's name may end in a
+    number and a student's file may begin with one, as in team_1_501_9001_a.ipynb."""
     # From the end: the download is flat, and a folder put around it could have any name.
     for depth, part in reversed(list(enumerate(member.parts, 1))):
-        if match := ANONYMOUS.fullmatch(part) or NAMED.fullmatch(part):
+        anonymous = ANONYMOUS.fullmatch(part)
+        named = (AFTER_NAME.fullmatch(part, cut.start()) for cut in re.finditer("_", part))
+        readings = []
+        for match in [anonymous] if anonymous else filter(None, named):
             name = "/".join([match["file"] or match["entry"], *member.parts[depth:]])
-            person = Person(match["key"], match["name"])
-            return Upload(member, person, name, int(match["serial"] or 0), late=bool(match["late"]))
-    return None
+            person = Person(match["key"], part[: match.start()])
+            serial, late = int(match["serial"] or 0), bool(match["late"])
+            readings.append(Upload(member, person, name, serial, late=late))
+        if readings:
+            return readings[:1] if readings[0].late else readings
+    return []
+
+
+def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upload]:
+    listed = {person.key: person for person in known.grades.people.values()} if known.grades else {}
+    found = list(filter(None, map(_readings, members)))
+    certain = {readings[0].person for readings in found if len(readings) == 1}
+    serials = [readings[0].serial for readings in found if len(readings) == 1]
+
+    def fits(person: Person) -> bool:
+        if person.key in listed:
+            return sorted(fold(person.name)) == sorted(fold(listed[person.key].name))  # any order
+        return fold(person.name) in known.names.get(person.key, ())
+
+    evidence: list[Callable[[Upload], bool]] = [  # from the strongest down
+        lambda each: each.person in certain or fits(each.person),
+        lambda each: each.person.key in listed,
+        # Files are numbered across a whole site, so one assignment's lie close together.
+        lambda each: any(not each.serial or n / 2 < each.serial < n * 2 for n in serials),
+        # Canvas takes a number between underscores out of the owner's name.
+        lambda each: not re.search(r"_\d+_", each.person.name),
+    ]
+    uploads = []
+    for likely in found:
+        for test in evidence:
+            likely = list(filter(test, likely)) or likely
+        if len(likely) == 1:
+            uploads += likely
+        else:
+            notes[
+                "Not placed, as the name reads in more than one way: a group's name may end in a "
+                "number. Give --sheet. If you did, unpack the download and rename these to "
+                "name_<user id>_<file id>_work.ipynb, with no digit in the name"
+            ].append(f"{likely[0].member.path}: user {' or '.join(e.person.key for e in likely)}")
+    for person in {upload.person for upload in uploads}:
+        named = listed[person.key].name if person.key in listed else known.names.get(person.key)
+        if any(named or ()) and not fits(person):
+            notes[
+                "Not in the student's own name, so perhaps a group's. Only the student whose id it "
+                "bears is credited; give any other members their marks in Canvas"
+            ].append(f"{person.name}: {listed.get(person.key, f'user {person.key}')}")
+    return uploads
 
 
 def _read_grades(path: Path) -> GradeSheet:
@@ -63,8 +122,8 @@ CANVAS = Lms(
     sheet_name="the gradebook (Grades, Export)",
     separators=",;",
     headings=HEADINGS,
-    recognises=lambda member: _upload(member) is not None,
-    read_uploads=lambda members, logins: list(filter(None, map(_upload, members))),
+    recognises=lambda member: bool(_readings(member)),
+    read_uploads=_read_uploads,
     read_grades=_read_grades,
     new_sheet=_new_sheet,
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nbgrader import api
 
+from autograde.course.deadlines import Deadline, deadline_in, lengthen_deadlines
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook
 from autograde.course.marks import Student
@@ -16,14 +17,22 @@ from autograde.integrations.lms.archive import Member, Unreadable, open_download
 from autograde.integrations.lms.attempts import SUPERSEDED, Outcome, StudentFolder, read_attempt
 from autograde.integrations.lms.blackboard import BLACKBOARD
 from autograde.integrations.lms.canvas import CANVAS
-from autograde.integrations.lms.collect_log import read_log, write_log
+from autograde.integrations.lms.collect_log import CollectLog, read_log, write_log
 from autograde.integrations.lms.enrolment import enrol, identify, known_students
-from autograde.integrations.lms.hand_in_times import HandInTimes, lms_zone
+from autograde.integrations.lms.hand_in_times import HandInTimes, settle_zone
 from autograde.integrations.lms.moodle import MOODLE
-from autograde.integrations.lms.system import GradeSheet, Lms, Notes, Person, Upload
+from autograde.integrations.lms.students import folded_names, without_groups
+from autograde.integrations.lms.system import (
+    NOT_PLACED,
+    GradeSheet,
+    Known,
+    Lms,
+    Notes,
+    Person,
+    Upload,
+)
 
 SYSTEMS = (MOODLE, BLACKBOARD, CANVAS)  # Canvas last, as the others' names can look like its own
-NOT_PLACED = "Not placed"
 
 
 @dataclass
@@ -35,30 +44,41 @@ class Collected:
 
 
 def collect_download(
-    course: Course, archive: Path, lesson: str, sheet: Path | None = None, timezone: str = ""
+    course: Course,
+    archive: Path,
+    lesson: str,
+    sheet: Path | None = None,
+    timezone: str = "",
+    drafts: bool = False,
 ) -> Collected:
     lesson = course.catalogue().find(lesson).id
     with open_download(archive) as members, course.locked(), open_gradebook(course) as book:
         log = read_log(course)
-        if zone := timezone or log.timezone:
-            lms_zone(zone)  # refuses an unclear one before anything is placed
-            log.timezone = zone
+        settle_zone(log, timezone)
         result = Collected(_recognise(archive, members), lesson)
         grades = result.system.read_grades(sheet) if sheet else None
-        students = known_students(course, book)
-        uploads = _read_uploads(members, students, grades, result)
+        students, scope = known_students(course, book), result.system.scope(lesson)
+        ids = log.students.setdefault(scope, {})
+        if grades:
+            ids = log.students[scope] = without_groups(ids, students, grades, result.notes)
+        uploads = _read_uploads(members, _known(students, ids, grades), result)
+        _check_groups(log, uploads, grades, result)
         people = _people(uploads, grades, result)
         _check_lesson(course, lesson, [file for files in uploads.values() for file in files])
-        ids = log.students.setdefault(result.system.scope(lesson), {})
         identify(people, set(uploads), students, ids, result.system, result.notes)
         write_log(course, log)
         enrol(book, {ids[key]: people[key] for key in uploads})
-        assignment = book.db.query(api.Assignment).filter_by(name=lesson).first()
-        times = HandInTimes(log.timezone, assignment.duedate if assignment else None, grades)
+        times = HandInTimes(log.timezone, grades)
+        deadline = _extend(course, book, ids, times, result)
         try:
             for key, files in uploads.items():
-                place = StudentFolder(course, ids[key], lesson, log.history(lesson, ids[key]))
-                _place(place, files, times, result)
+                history = log.history(lesson, ids[key])
+                place = StudentFolder(course, ids[key], lesson, history, times.timestamp)
+                try:
+                    if not (grades and grades.hand_in(key).draft) or _admit(place, drafts, result):
+                        _place(place, files, times, deadline, result)
+                except (PermissionError, FileExistsError, NotADirectoryError) as error:
+                    result.notes[NOT_PLACED].append(f"{place.student}: {error}")
         finally:
             write_log(course, log)
     return result
@@ -80,19 +100,41 @@ def _recognise(archive: Path, members: list[Member]) -> Lms:
     return system
 
 
-def _read_uploads(
-    members: list[Member], students: list[Student], grades: GradeSheet | None, result: Collected
-) -> dict[str, list[Upload]]:
+def _known(students: list[Student], ids: dict[str, str], grades: GradeSheet | None) -> Known:
     logins = {student.id.lower() for student in students}
     logins |= {person.login.lower() for person in grades.people.values()} if grades else set()
+    keys = {id: key for key, id in ids.items()}
+    names = {keys.get(each.id, each.lms_user_id): folded_names(each) for each in students}
+    return Known(logins, names, grades)
+
+
+def _read_uploads(
+    members: list[Member], known: Known, result: Collected
+) -> dict[str, list[Upload]]:
     uploads, placed = defaultdict(list), set()
-    for upload in result.system.read_uploads(members, logins):
+    for upload in result.system.read_uploads(members, known, result.notes):
         uploads[upload.person.key].append(upload)
         placed.add(upload.member)
+    explained = [item for items in result.notes.values() for item in items]
     for member in members:
-        if member not in placed:
+        if member not in placed and not any(item.startswith(member.path) for item in explained):
             result.notes[NOT_PLACED].append(f"{member.path}: its name doesn't say whose it is")
     return uploads
+
+
+def _check_groups(
+    log: CollectLog, uploads: dict[str, list[Upload]], grades: GradeSheet | None, result: Collected
+) -> None:
+    """Once participants' ids are remembered, a group's id would pass for one of them."""
+    scope = result.system.scope(result.lesson)
+    if scope in log.by_groups and not grades:
+        raise CourseError(
+            f"{result.lesson} is handed in by groups, and the download doesn't say who is in "
+            f"them. Give {result.system.sheet_name} as --sheet."
+        )
+    if members := [str(files[0].person) for files in uploads.values() if files[0].by_group]:
+        result.notes["Each has a copy of their group's work, marked on its own"] = members
+        log.by_groups = sorted({*log.by_groups, scope})
 
 
 def _people(
@@ -103,7 +145,7 @@ def _people(
     if not grades:
         return people
     listed = {person.key: person for person in grades.people.values()}
-    if listed.keys().isdisjoint(people):
+    if people and listed.keys().isdisjoint(people):
         raise CourseError(
             f"No student of this download is in {grades.sheet.path}. "
             f"The sheet must be {result.system.sheet_name} for the same class and assignment."
@@ -129,8 +171,45 @@ def _check_lesson(course: Course, lesson: str, uploads: list[Upload]) -> None:
         )
 
 
+def _extend(
+    course: Course, book: api.Gradebook, ids: dict[str, str], times: HandInTimes, result: Collected
+) -> Deadline:
+    """The LMS's extensions and overrides become the course's own."""
+    dates = {id: until for key, id in ids.items() if (until := times.own_due_date(key))}
+    for student, until in lengthen_deadlines(course, book, result.lesson, dates).items():
+        result.notes["Given the later due date that the sheet has for them"].append(
+            f"{student}: {until:%Y-%m-%d %H:%M} UTC"
+        )
+    deadline = deadline_in(book, result.lesson)
+    for student, until in deadline.extensions.items():
+        if until > dates.get(student, until):
+            result.notes["This course gives them more time than the sheet, and that holds"].append(
+                f"{student}: {until:%Y-%m-%d %H:%M} UTC"
+            )
+    return deadline
+
+
+def _admit(draft: StudentFolder, wanted: bool, result: Collected) -> bool:
+    """A draft stays out of superseded/ too, where it would count as an earlier attempt."""
+    if wanted:
+        sentence = "Drafts, taken as if they were handed in"
+    elif draft.folder.exists():
+        sentence = (
+            "Drafts, so not placed. What was collected earlier stays in submitted/ and will be "
+            "graded, unless you move it away"
+        )
+    else:
+        sentence = "Drafts that were never handed in, so not placed. To grade them, add --drafts"
+    result.notes[sentence].append(draft.student)
+    return wanted
+
+
 def _place(
-    place: StudentFolder, uploads: list[Upload], times: HandInTimes, result: Collected
+    place: StudentFolder,
+    uploads: list[Upload],
+    times: HandInTimes,
+    deadline: Deadline,
+    result: Collected,
 ) -> None:
     attempts, notes, student = defaultdict(list), result.notes, place.student
     for upload in uploads:
@@ -138,7 +217,7 @@ def _place(
     kept = f"{SUPERSEDED}/<student>/{place.lesson}/"
     for time, files in sorted(attempts.items()):
         try:
-            attempt = read_attempt(files, times.timestamp(files[0]), place.course.limits, notes)
+            attempt = read_attempt(files, times.clock(files[0]), place.course.limits, notes)
         except Unreadable as problem:
             paths = ", ".join(upload.member.path for upload in files[:5])
             notes[NOT_PLACED].append(f"{paths}: {problem}")
@@ -157,4 +236,15 @@ def _place(
             notes[f"The latest attempt will be graded. Earlier ones are in {kept}"].append(student)
         if not any(map(is_notebook, attempt.files)):
             notes["No notebook in the latest attempt"].append(student)
-        times.note_doubts(files[0], student, notes)
+        if place.has_old_time(attempt):
+            notes[
+                "The work has changed but its time in the sheet has not, so the time may be wrong. "
+                "Download the submissions and the sheet together, and collect again"
+            ].append(student)
+        first = place.first_clock(attempt.digest)
+        if first and attempt.clock and first != attempt.clock:
+            notes["Sent the same work again, which keeps its first time"].append(
+                f"{student}: {first}"
+            )
+        else:
+            times.note_doubts(files[0], student, deadline, notes)

@@ -18,6 +18,11 @@ class AttemptHistory:
     current: str = ""  # the digest of the one in submitted/
     serial: int = 0  # its place in the LMS's order
     timestamp: str = ""  # as we last wrote it, so that an instructor's correction is left alone
+    # By digest, when that work first came in. On the LMS's clock, so that a zone can be corrected.
+    clocks: dict[str, str] = field(default_factory=dict)
+    contents: dict[str, str] = field(default_factory=dict)  # by digest, one that ignores names
+    # By a folder's number in superseded/: its digest, and its timestamp as we last wrote it.
+    shelved: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -27,6 +32,7 @@ class CollectLog:
     attempts: dict[str, dict[str, AttemptHistory]] = field(
         default_factory=dict
     )  # by lesson and student
+    by_groups: list[str] = field(default_factory=list)  # scopes whose downloads name groups
 
     def history(self, lesson: str, student: str) -> AttemptHistory:
         return self.attempts.setdefault(lesson, {}).setdefault(student, AttemptHistory())
@@ -43,7 +49,9 @@ def read_log(course: Course) -> CollectLog:
             lesson: {student: AttemptHistory(**history) for student, history in histories.items()}
             for lesson, histories in stored["attempts"].items()
         }
-        return CollectLog(stored["timezone"], stored["students"], attempts)
+        return CollectLog(
+            stored["timezone"], stored["students"], attempts, stored.get("by_groups", [])
+        )
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(
             f"{path} is damaged ({error!r}). Restore it, or delete it and collect each download "

@@ -2,20 +2,21 @@
 
 import csv
 import io
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograde.course.deadlines import Deadline, read_deadlines
 from autograde.course.folder import Course
 from autograde.course.marks import LessonMark, read_marks
 from autograde.grading.errors import CourseError
 from autograde.integrations.lms.collect_log import read_log
 from autograde.integrations.lms.columns import choose_columns, scale_factor, worksheet_lessons
-from autograde.integrations.lms.students import match_students
+from autograde.integrations.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes
+from autograde.integrations.lms.students import match_students, without_groups
 from autograde.integrations.lms.system import Column, GradeSheet, Lms, Notes, Person
-from autograde.integrations.sheets import Row, Sheet, cell_text, fold, read_sheet
+from autograde.integrations.sheets import Row, Sheet, cell_text, fold, read_number, read_sheet
 
 EXCUSED = ("ex", "excused", "exempt")
 NOT_FINAL = "Left out, as there is no final mark"
@@ -44,10 +45,18 @@ def fill_sheet(
     by_lesson = _marks_by_lesson(course, lessons, one=system.per_assignment or bool(column))
     columns = choose_columns(grades, system, list(by_lesson), column, bool(lessons), result.notes)
     first = next(iter(columns))  # every lesson has a mark for every student, and keys agree
+    students = [mark.student for mark in by_lesson[first].values()]
+    remembered = log.students.get(system.scope(first), {})
+    kept = without_groups(remembered, students, grades, result.notes)
+    if remembered and not kept:
+        raise CourseError(
+            f"{first} was handed in by groups, which were collected as if they were students. "
+            f"Collect the download again with --sheet {path}, and grade."
+        )
     ids = match_students(
         set(grades.people.values()),
-        [mark.student for mark in by_lesson[first].values()],
-        log.students.get(system.scope(first), {}),
+        students,
+        kept,
         result.notes,
         user_ids=not system.per_assignment,
     )
@@ -57,12 +66,15 @@ def fill_sheet(
             "that it is this class's sheet."
         )
     changes: dict[tuple[Row, int], str | float] = {}
+    times = HandInTimes(log.timezone, grades)
     for lesson, chosen in columns.items():
-        marks = by_lesson[lesson]
+        marks, [deadline] = by_lesson[lesson], read_deadlines(course, [lesson])
         factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
             if mark and (score := _final_score(mark, result)) is not None:
+                if _penalty_in_doubt(times, person, mark, deadline, result.notes):
+                    continue
                 score = round(score * factor, 2)
                 if _may_write(grades, row, chosen, mark, score, result.notes):
                     # Always a point for Moodle: it reads a comma only in languages that use one.
@@ -73,6 +85,8 @@ def fill_sheet(
     _note_unmatched(grades, ids, [by_lesson[lesson] for lesson in columns], result.notes)
     result.written = len(changes)
     result.content = _importable(grades.sheet, changes, system, result.notes)
+    if system.upload_advice:
+        result.notes[system.upload_advice] = []
     return result
 
 
@@ -106,6 +120,13 @@ def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Expo
         f"This sheet was made from nothing. To fill in an assignment that {system.name} already "
         f"has, it is safer to download {system.sheet_name} and give it as --sheet"
     ] = []
+    if system.per_assignment and not any(system.scope(id) in log.by_groups for id in by_lesson):
+        result.notes[
+            "If this is a group assignment, don't upload it: a group's id would pass for a "
+            "student's. Collect again with --sheet first"
+        ] = []
+    if system.upload_advice:
+        result.notes[system.upload_advice] = []
     return result
 
 
@@ -154,6 +175,24 @@ def _final_score(mark: LessonMark, result: Exported) -> float | None:
     return None
 
 
+def _penalty_in_doubt(
+    times: HandInTimes, person: Person, mark: LessonMark, deadline: Deadline, notes: Notes
+) -> bool:
+    """An extension is often granted after the work was collected."""
+    if not mark.late_penalty:
+        return False
+    who = f"{mark.student.id}, {mark.lesson}"
+    if times.misses_extension(person.key, mark.student.id, deadline):
+        notes[
+            "Left out, as they are penalised here but the sheet may give them more time. Collect "
+            "again with this sheet and --timezone, and export again"
+        ].append(who)
+        return True
+    if times.not_called_late(person.key):
+        notes[NOT_CALLED_LATE].append(who)
+    return False
+
+
 def _may_write(
     grades: GradeSheet, row: Row, column: Column, mark: LessonMark, score: float, notes: Notes
 ) -> bool:
@@ -161,7 +200,9 @@ def _may_write(
     if fold(old) in EXCUSED or row in grades.locked:
         notes["Left as they were, being excused or locked"].append(who)
         return False
-    if re.fullmatch(r"\d+([.,]\d+)?", old) and float(old.replace(",", ".")) != score:
+    if grades.hand_in(grades.people[row].key).draft:
+        notes["Given a mark, though the sheet says that their work is a draft"].append(who)
+    if read_number(old) not in (None, score):
         notes["An earlier mark is replaced"].append(f"{who}: {old} becomes {score:g}")
     if score > (column.points() or score):
         notes["Above the column's maximum, so check that the import takes these"].append(

@@ -1,77 +1,108 @@
-"""Moodle: "Download all submissions", and the offline grading worksheet."""
+"""Moodle: whose the folders of "Download all submissions" are, and a worksheet from nothing."""
 
-import functools
 import re
-from pathlib import Path
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from autograde.grading.errors import CourseError
 from autograde.integrations.lms.archive import Member
-from autograde.integrations.lms.system import Column, GradeSheet, Lms, Person, Table, Upload
-from autograde.integrations.sheets import Sheet, fold, read_sheet
+from autograde.integrations.lms.moodle_worksheet import (
+    WORKSHEET,
+    identifier_column,
+    read_worksheet,
+    shows_status,
+)
+from autograde.integrations.lms.system import GradeSheet, Known, Lms, Notes, Person, Table, Upload
+from autograde.integrations.sheets import fold
 
-NAME = re.compile(r"(?P<name>.*?)_(?P<key>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S)
-IDENTIFIER = re.compile(r"\D+(\d+)")  # "Participant 12", in any language
+# The number is a participant's id or a group's. Those who are in no group share a folder with none.
+NAME = re.compile(
+    r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S
+)
 HEADINGS = ("Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)")
-WORKSHEET = "the assignment's grading worksheet (Download grading worksheet)"
 
 
 def _upload(member: Member) -> Upload | None:
     for depth, part in enumerate(member.parts, 1):
         if match := NAME.fullmatch(part):
             name = "/".join(filter(None, [match["file"], *member.parts[depth:]]))
-            return Upload(member, Person(match["key"], match["name"]), name or "file")
+            return Upload(member, Person(match["key"] or "", match["name"]), name or "file")
     return None
 
 
-def _read_grades(path: Path) -> GradeSheet:
-    """The headings are in the user's language, so place and content stand in for them."""
-    sheet = read_sheet(path)
-    key = sheet.column("Identifier") or 0
-    name = sheet.column("Full name") if sheet.column("Identifier") is not None else 1
-    time, open_ = sheet.column("Last modified (submission)"), sheet.column("Grade can be changed")
-    if sheet.column("Scale") is not None:
+def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upload]:
+    found, grades = list(filter(None, map(_upload, members))), known.grades
+    if not grades and not all(upload.person.key for upload in found):
         raise CourseError(
-            f"{path} is for an assignment graded on a scale. In Moodle, set its grade type to "
-            "Point, and download the worksheet again."
+            "This download has a folder with no number, as Moodle makes for a group assignment. "
+            f"It doesn't say who is in the groups, so give {WORKSHEET} as --sheet."
         )
-    grades = GradeSheet(sheet, {}, _columns(sheet))
-    for row in sheet.rows:
-        if not (identifier := IDENTIFIER.fullmatch(row[key])):
-            raise CourseError(
-                f"{sheet.where(row)}: {row[key][:40]!r} is not an identifier such as "
-                f"'Participant 12'. The sheet must be {WORKSHEET}, with a student in every row."
-            )
-        emails = (cell for cell in row.cells[2:] if re.fullmatch(r"[^@\s]+@[^@\s]+", cell))
-        email = row[sheet.column("Email address")] or next(emails, "")
-        login = row[sheet.column("Username")]
-        grades.people[row] = Person(identifier[1], row[name], login, email)
-        grades.times[identifier[1]] = row[time]
-        if fold(row[open_]) == "no":
-            grades.locked.add(row)
-    return grades
+    if not grades:
+        notes[
+            "Without --sheet, a draft counts as handed in, and a group's folder is taken for a "
+            "student's. If the assignment has either, collect again with the worksheet"
+        ] = []
+    elif not shows_status(grades.sheet):
+        notes[
+            "The worksheet has no Status in English, so drafts and extensions can't be told, and "
+            "a draft counts as handed in. Switch Moodle to English, download it, and collect again"
+        ] = []
+    folders = {upload.person for upload in found}
+    owners = _owners(folders, grades) if grades else {f: [f] for f in folders}
+    uploads = []
+    for upload in found:
+        if not (people := owners.get(upload.person, [])):
+            notes[
+                "Not placed, as the folder's name and number fit no one participant or group. "
+                "Download the submissions and the worksheet together and give --sheet, or copy "
+                "the work into submitted/<student>/<lesson>/"
+            ].append(upload.member.path)
+        uploads += [replace(upload, person=p, by_group=p != upload.person) for p in people]
+    return uploads
 
 
-def _columns(sheet: Sheet) -> list[Column]:
-    def points(index: int | None) -> float | None:
-        return sheet.number(sheet.rows[0], index) if sheet.rows else None
+def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Person]]:
+    """A group's id may be some participant's too, so a number alone never decides."""
+    rows = {person.key: row for row, person in grades.people.items()}
+    groups = {folder: grades.groups_named(folder.name) for folder in folders}
+    by_groups = any(groups.values()) or grades.sheet.column("Group") is not None
+    one_name = len(folders) > 1 and len({folder.name for folder in folders}) == 1  # when blind
 
-    if (grade := sheet.column("Grade")) is not None:
-        return [Column(grade, "Grade", functools.partial(points, sheet.column("Maximum Grade")))]
-    # The grade comes just before its maximum, which is the same number in every row.
-    return [
-        Column(index, heading, functools.partial(points, index + 1))
-        for index, heading in enumerate(sheet.header.cells)
-        if len({row[index + 1] for row in sheet.rows}) == 1
-        and re.fullmatch(r"\d+([.,]\d+)?", sheet.rows[0][index + 1])
-        and all(re.fullmatch(r"[\d.,]*", row[index]) for row in sheet.rows)
-    ]
+    def is_participant(folder: Person) -> bool:
+        if not (row := rows.get(folder.key)):
+            return bool(folder.key) and not by_groups
+        word = fold(row[identifier_column(grades.sheet)].removesuffix(folder.key))
+        if word and fold(folder.name).endswith(word):
+            return True
+        name = grades.people[row].name
+        garbled = bool(re.search("[?\ufffd]", folder.name))
+        return _same_name(folder.name, name) or (
+            not by_groups and (one_name or garbled or not name)
+        )
+
+    owners = {}
+    for folder, names in groups.items():
+        rivals = sum(others == names for others in groups.values())
+        if len(names) == rivals == 1 and folder.key:
+            owners[folder] = grades.groups[names[0]]
+        elif not names and is_participant(folder):
+            owners[folder] = [folder]
+    return owners
+
+
+def _same_name(folder: str, listed: str) -> bool:
+    """Older Moodles give each member a folder, with the group's name before their own."""
+    words = [set(map(fold, re.split(r"[\s_-]", name))) - {""} for name in (folder, listed)]
+    return all(words) and (words[1] <= words[0] or (len(words[0]) > 1 and words[0] <= words[1]))
 
 
 def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:
     [(lesson, maximum)] = points.items()
+    # Moodle skips a row that is older than its own grade, and a row with no time always is.
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
     table: Table = [list(HEADINGS)]
     for person, scores in marks.items():
-        table.append([f"Participant {person.key}", person.name, scores[lesson], maximum, ""])
+        table.append([f"Participant {person.key}", person.name, scores[lesson], maximum, now])
     return table
 
 
@@ -81,8 +112,14 @@ MOODLE = Lms(
     separators=",",
     headings=HEADINGS,
     recognises=lambda member: _upload(member) is not None,
-    read_uploads=lambda members, logins: list(filter(None, map(_upload, members))),
-    read_grades=_read_grades,
+    read_uploads=_read_uploads,
+    read_grades=read_worksheet,
     new_sheet=_new_sheet,
     per_assignment=True,
+    upload_advice=(
+        "Moodle skips a student whose grade it changed after this sheet was made or downloaded, "
+        "and any graded student if the sheet's dates are not in English. To replace those grades, "
+        "tick 'Allow updating records that have been modified more recently in Moodle than in the "
+        "spreadsheet' when you upload"
+    ),
 )

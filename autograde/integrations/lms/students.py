@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
 
 from autograde.course.marks import Student
-from autograde.integrations.lms.system import Notes, Person
+from autograde.integrations.lms.system import GradeSheet, Notes, Person
 from autograde.integrations.sheets import fold
 
 
@@ -51,10 +51,29 @@ def match_students(
     link(lambda person: {person.login.lower()}, lambda student: {student.id.lower()})
     link(addresses, lambda student: {student.email.lower(), student.id.lower()})
     link(_mailboxes, lambda student: {student.id.lower()}, weak=True)
-    for person in link(_names_without_login, _names, weak=True):
+    for person in link(_names_without_login, folded_names, weak=True):
         if user_ids or fold(found[person.key]) != fold(person.name):
             notes["Matched by name alone, so check these"].append(f"{person}: {found[person.key]}")
     return {person.key: found[person.key] for person in people if person.key in found}
+
+
+def without_groups(
+    remembered: Mapping[str, str], students: Collection[Student], grades: GradeSheet, notes: Notes
+) -> dict[str, str]:
+    """Collected with no sheet, a group passes for a student, and its id for a participant's."""
+    names = {each.id: (each.name, f"{each.last_name} {each.first_name}") for each in students}
+    listed = {person.key: fold(person.name) for person in grades.people.values()}
+    kept = {}
+    for key, id in remembered.items():
+        spellings = names.get(id, ())
+        if any(map(grades.groups_named, spellings)) and listed.get(key) not in map(fold, spellings):
+            notes[
+                "Groups that were collected as students, and whose marks go to nobody. Remove "
+                "their work from submitted/; `collect` with --sheet gives it to the members"
+            ].append(id)
+        else:
+            kept[key] = id
+    return kept
 
 
 def addresses(person: Person) -> set[str]:
@@ -70,7 +89,7 @@ def _names_without_login(person: Person) -> set[str]:
     return set() if person.login else {fold(person.name)}
 
 
-def _names(student: Student) -> set[str]:
+def folded_names(student: Student) -> set[str]:
     return {fold(student.name), fold(student.last_name + student.first_name)}
 
 

@@ -1,5 +1,6 @@
 """What collecting and exporting need to know of an LMS. Each has a module that supplies it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,11 +8,12 @@ from datetime import datetime
 from pathlib import Path
 
 from autograde.integrations.lms.archive import Member
-from autograde.integrations.sheets import Row, Sheet
+from autograde.integrations.sheets import Row, Sheet, fold
 
 # For the instructor: a sentence, and the names that it is about.
 Notes = defaultdict[str, list[str]]
 Table = list[list[str | float | None]]
+NOT_PLACED = "Not placed"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Upload:
     serial: int = 0  # higher for a later upload; 0 if the download doesn't tell
     time: datetime | None = None  # on the LMS's clock
     late: bool | None = None  # None if the LMS doesn't say
+    by_group: bool = False  # a group's, of which the person is a member
     receipt: bool = False  # written by the LMS, and differs from one download to the next
 
 
@@ -47,13 +50,48 @@ class Column:
     points: Callable[[], float | None]  # read on demand: a fault in another column is no matter
 
 
+@dataclass(frozen=True)
+class HandIn:
+    """What a sheet says of one person's submission. Times are as written, on the LMS's clock."""
+
+    time: str = ""
+    due: str = ""  # their own due date, by an extension or an override
+    draft: bool = False
+    late: bool = False
+
+
 @dataclass
 class GradeSheet:
     sheet: Sheet
     people: dict[Row, Person]
     columns: list[Column]  # those that take marks
     locked: set[Row] = field(default_factory=set)
-    times: dict[str, str] = field(default_factory=dict)  # of handing in, by the person's key
+    hand_ins: dict[str, HandIn] = field(default_factory=dict)  # by the person's key
+    groups: dict[str, list[Person]] = field(default_factory=dict)  # by what may be a group's name
+
+    def hand_in(self, key: str) -> HandIn:
+        return self.hand_ins.get(key, HandIn())
+
+    def groups_named(self, folder: str) -> list[str]:
+        """Those whose folder may be called so: as Moodle spells it, or failing that, loosely."""
+        for spell in (_as_folder, lambda name: fold(_as_folder(name))):
+            if found := [name for name in self.groups if spell(name) == spell(folder) != ""]:
+                return found
+        return []
+
+
+def _as_folder(name: str) -> str:
+    """Moodle writes "&" as "&amp;", and then drops what a file's name may not hold."""
+    return re.sub(r"""amp;|[&<>"`|':\\/]""", "", name.replace("_", " ")).strip()
+
+
+@dataclass(frozen=True)
+class Known:
+    """What helps to tell whose a file is, where its name leaves room for doubt."""
+
+    logins: set[str]  # in lower case
+    names: dict[str, set[str]]  # folded, by the keys that the course has met
+    grades: GradeSheet | None
 
 
 @dataclass(frozen=True)
@@ -63,12 +101,13 @@ class Lms:
     separators: str  # that its import accepts
     headings: Sequence[str]  # of a sheet made from nothing, which its import wants spelt just so
     recognises: Callable[[Member], bool]
-    # The second argument holds logins that are known to exist.
-    read_uploads: Callable[[list[Member], set[str]], list[Upload]]
+    # A file that it leaves out for a reason of its own, it names in the notes.
+    read_uploads: Callable[[list[Member], Known, Notes], list[Upload]]
     read_grades: Callable[[Path], GradeSheet]
     # From each person's marks by lesson, and each lesson's points.
     new_sheet: Callable[[dict[Person, dict[str, float]], dict[str, float]], Table]
     per_assignment: bool = False  # its keys and its sheet belong to one assignment
+    upload_advice: str = ""
 
     def scope(self, lesson: str) -> str:
         """Where a person's key holds."""

@@ -280,6 +280,13 @@ def test_canvas_points_with_a_thousands_mark(export):
     assert export("canvas", sheet, "--scale")[0].decode() == sheet + "903.85"
 
 
+def test_a_column_whose_points_are_unknown_is_named_and_never_scaled(export):
+    sheet = "Student,ID,Section,Entropy (7)\nKing,11,A,"
+    assert f"assignment has it:\n  {LESSON}: out of 26" in export("canvas", sheet)[1]
+    with pytest.raises(CourseError, match="doesn't say what 'Entropy .7.' is out of"):
+        export("canvas", sheet, "--scale")
+
+
 @pytest.mark.parametrize(
     ("system", "sheet", "message"),
     [

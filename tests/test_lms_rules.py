@@ -118,7 +118,7 @@ def test_extensions_and_overrides_reach_the_exported_marks(course):
     [
         EXTENDED,
         f"{EXTENDED} - ",
-        f"{EXTENDED} - Graded",
+        f"{EXTENDED} – Graded",
         f"{SUBMITTED} - Graded -  - Extension granted until: 2026-03-05 12:00",
         f"{SUBMITTED}\nExtension granted until: Thursday, March 5, 2026, 12:00 PM\nGraded",
     ],
@@ -224,6 +224,14 @@ def test_a_folder_that_fits_no_one_group_goes_to_nobody(course, groups, folder):
     done = collect_download(course, archive, LESSON, group_sheet(course, groups))
     [cause] = [sentence for sentence, items in done.notes.items() if path in items]
     assert work(course) == {} and "no one participant or group" in cause
+
+
+@pytest.mark.parametrize(("group", "grade"), [("Renamed", ""), ("Team 1", "n/a")])
+def test_a_blind_sheet_lends_no_participant_to_a_group(course, group, grade):
+    headings = ["ID", "Status", "Gruppe", "Bewertung", "Bestwertung"]
+    sheet = sheet_of(course, [headings, ["Teilnehmer/in1", "Abgegeben", group, grade, "26,00"]])
+    archive = saved(course, zipped({moodle("Team 1", 1): b"a"}), "download.zip")
+    assert collect_download(course, archive, LESSON, sheet).outcomes == {}
 
 
 def test_older_moodles_give_each_member_a_folder(course):

@@ -66,8 +66,18 @@ def _names(title: str, lesson: str) -> bool:
     return fold(lesson) in fold(title) or bool(re.fullmatch(numbered, fold(title)))
 
 
-def scale_factor(sheet: Sheet, column: Column, mark: LessonMark, scale: bool) -> float:
-    points = column.points()
+def scale_factor(
+    sheet: Sheet, column: Column, mark: LessonMark, scale: bool, notes: Notes
+) -> float:
+    if (points := column.points()) is None:
+        if scale:
+            raise CourseError(
+                f"{sheet.path} doesn't say what {sheet.header[column.index]!r} is out of, which "
+                "--scale needs. Download the sheet again."
+            )
+        notes["The sheet gives no maximum for these, so check that the assignment has it"].append(
+            f"{mark.lesson}: out of {mark.max_score:g}"
+        )
     if not points or not mark.max_score or abs(points - mark.max_score) < 0.005:
         return 1
     if not scale:

@@ -69,7 +69,7 @@ def fill_sheet(
     times = HandInTimes(log.timezone, grades)
     for lesson, chosen in columns.items():
         marks, [deadline] = by_lesson[lesson], read_deadlines(course, [lesson])
-        factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale)
+        factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale, result.notes)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
             if mark and (score := _final_score(mark, result)) is not None:

@@ -71,13 +71,15 @@ def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Perso
     def is_participant(folder: Person) -> bool:
         if not (row := rows.get(folder.key)):
             return bool(folder.key) and not by_groups
+        # Under blind marking, every folder is named with the identifier's word.
         word = fold(row[identifier_column(grades.sheet)].removesuffix(folder.key))
         if word and fold(folder.name).endswith(word):
             return True
         name = grades.people[row].name
-        garbled = bool(re.search("[?\ufffd]", folder.name))
+        garbled = bool(re.search("[?\ufffd]", folder.name))  # by a zip tool's encoding
+        surely_blind = not name and bool(grades.columns) and not grades.groups
         return _same_name(folder.name, name) or (
-            not by_groups and (one_name or garbled or not name)
+            not by_groups and (one_name or garbled or surely_blind)
         )
 
     owners = {}

@@ -14,7 +14,7 @@ from autograde.integrations.lms.system import Column, GradeSheet, HandIn, Person
 from autograde.integrations.sheets import Row, Sheet, fold, read_number, read_sheet
 
 IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<key>\d+)")  # "Participant 12", in any language
-EXTENSION = re.compile(r"Extension granted until:?\s*(.*?)\s*(?:\s-(?!\S)|$)", re.I | re.M)
+EXTENSION = re.compile(r"Extension granted until:?\s*(.*?)\s*(?:\s[-–](?!\S)|$)", re.I | re.M)
 WORKSHEET = "the assignment's grading worksheet (Download grading worksheet)"
 
 
@@ -73,7 +73,7 @@ def _name_column(sheet: Sheet, grade: int) -> int | None:
     is_status = (
         grade == 2
         or sheet.column("Status") == 1
-        or any(" -" in cell for cell in cells)  # between a status's parts
+        or any(re.search(" [-–]", cell) for cell in cells)  # between a status's parts
         or len(set(cells)) <= len(cells) / 2
     )
     return None if is_status and not any(map(_email, sheet.rows)) else 1

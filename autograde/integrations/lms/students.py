@@ -66,7 +66,9 @@ def without_groups(
     kept = {}
     for key, id in remembered.items():
         spellings = names.get(id, ())
-        if any(map(grades.groups_named, spellings)) and listed.get(key) not in map(fold, spellings):
+        if any(map(grades.groups_named, spellings)) and listed.get(key) not in set(
+            map(fold, spellings)
+        ):
             notes[
                 "Groups that were collected as students, and whose marks go to nobody. Remove "
                 "their work from submitted/; `collect` with --sheet gives it to the members"

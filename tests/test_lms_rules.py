@@ -246,12 +246,14 @@ def test_groups_collected_with_no_sheet_give_nobody_a_mark(course):
         collect(course, files | {"Default group_assignsubmission_file/a.ipynb": b""})
     assert "a group's folder is taken for a student's" in collect(course, files)
     mark(course)
+    assert "not collected by groups" in export(course, group_sheet(course, ["Renamed"]))[1]
     sheet = group_sheet(course, ["Team 2", "Team 1", "Team 1"])
     with pytest.raises(CourseError, match="handed in by groups.*Collect the download again"):
         export(course, sheet)
     assert "to the members:\n  team-1\n" in collect(course, files, "--sheet", sheet)
     mark(course)
-    assert export(course, sheet)[0] == ["", "22", "22"]
+    grades, said = export(course, sheet)
+    assert grades == ["", "22", "22"] and "not collected by groups" not in said
 
 
 CANVAS = 'Student,ID,SIS Login ID,Section\n"Lee, Ann",1,ann,A\n"Ng, Bob",{},bob,A\n'

@@ -53,6 +53,13 @@ def fill_sheet(
             f"{first} was handed in by groups, which were collected as if they were students. "
             f"Collect the download again with --sheet {path}, and grade."
         )
+    by_groups = system.per_assignment and grades.sheet.column("Group") is not None
+    if kept and by_groups and system.scope(first) not in log.by_groups:
+        result.notes[
+            "This is a group assignment, but it was not collected by groups. Unless the download "
+            "had a folder for each member, these marks may be in the wrong rows: don't upload "
+            "them, but collect again with this sheet"
+        ] = []
     ids = match_students(
         set(grades.people.values()),
         students,

@@ -6,7 +6,9 @@ import json
 import sqlite3
 import subprocess
 
+import nbformat
 from lesson_tools import solved_notebook
+from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
 from autograde.course.init import init_course
@@ -48,6 +50,34 @@ def as_bytes(notebook):
 
 def marks_of(course, lesson=LESSON):
     return {mark.student.id: mark for mark in read_marks(course, [lesson])}
+
+
+def mark_by_hand(course, graded_cell, score, comment=None, *, extra=None, student="s1"):
+    """As Formgrader saves it."""
+    with Gradebook(course.directory.db_url) as book:
+        grade = book.find_grade(graded_cell, LESSON, LESSON, student)
+        grade.manual_score, grade.extra_credit, grade.needs_manual_grade = score, extra, False
+        if comment:
+            book.find_comment(graded_cell, LESSON, LESSON, student).manual_comment = comment
+        book.db.commit()
+
+
+def edit_master(course, change):
+    notebook = nbformat.read(course.master_path(LESSON), as_version=4)
+    change(notebook)
+    nbformat.write(notebook, course.master_path(LESSON))
+
+
+def reword(notebook):
+    for each in notebook.cells:
+        if each.cell_type == "markdown" and not each.metadata.get("nbgrader"):
+            each.source += "\n\nThink about it."
+
+
+def configured(course, *lines):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.writelines(f"{line}\n" for line in lines)
+    return open_course(course.root)
 
 
 def gradebook_rows(root):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -24,6 +25,30 @@ def launcher():
     launcher = make_launcher(TextcatLimits())
     yield launcher
     launcher.close()
+
+
+@pytest.fixture(scope="session")
+def course_template(tmp_path_factory):
+    """A course of one lesson with its keys made. Tests work on copies."""
+    from class_tools import LESSON, make_course
+
+    from autograde.course.keys import packed_keys
+
+    course = make_course(tmp_path_factory.mktemp("template"))
+    packed_keys(course, course.catalogue().find(LESSON))
+    return course.root
+
+
+@pytest.fixture
+def warm_grader(launcher, monkeypatch):
+    monkeypatch.setattr("autograde.grading.worker.launcher_for", lambda settings: launcher)
+
+
+@pytest.fixture
+def empty_course(course_template, tmp_path, warm_grader):
+    from autograde.course.folder import open_course
+
+    return open_course(shutil.copytree(course_template, tmp_path / "course"))
 
 
 @pytest.fixture(scope="session")

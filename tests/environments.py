@@ -10,6 +10,7 @@ from pathlib import Path
 
 from class_tools import run
 from packaging.requirements import Requirement
+from ruff.__main__ import find_ruff_bin
 
 
 def install(source, needs, home):
@@ -35,11 +36,22 @@ def install(source, needs, home):
         for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
             if not os.path.lexists(packages / top):
                 (packages / top).symlink_to(found.locate_file(top))
+        if found.name == "ruff":  # a program, which the package finds beside the interpreter
+            (home / "bin" / "ruff").symlink_to(find_ruff_bin())
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation"]
     run(*pip, "--ignore-installed", "--prefix", home, source)
     for script in (home / "bin").glob("textcat"):
         script.write_text(script.read_text().replace(sys.executable, str(home / "bin" / "python")))
     return home / "bin"
+
+
+def pretend_landlock(version, folder, patch):
+    """New sandboxes ask the kernel for no more than that version gives. None finds none."""
+    answer = version or "__import__('os').stat('no Landlock')"
+    (folder / "sitecustomize.py").write_text(
+        f"import py_landlock\npy_landlock.get_abi_version = lambda: {answer}\n"
+    )
+    patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
 
 
 def declared_needs(project):

@@ -4,7 +4,10 @@ tests/test_grading_cases.py grades them all as one class. benchmarks/compare_cas
 them to plain nbgrader. Answers are right unless a case says otherwise.
 """
 
+import io
+import sys
 import textwrap
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -509,6 +512,147 @@ def library_for_comparison(course):
     return solved(entropy=RIGHT_ENTROPY + "\nimport scipy.stats\nscipy.stats.entropy([1], base=2)")
 
 
+# ---- What works on the student's machine
+
+
+def above_the_answer(lines):
+    return solved(entropy=f"{lines}\n{RIGHT_ENTROPY}")
+
+
+@case(FULL, says="No module named 'google")
+def colab_above_the_answer(course):
+    """Colab's `drive.mount` above a right answer"""
+    return above_the_answer("from google.colab import drive\ndrive.mount('/content/drive')")
+
+
+@case(FULL, says="EOFError")
+def input_above_the_answer(course):
+    """`input()`, a missing file and an unknown magic above a right answer"""
+    return above_the_answer("name = input()\nprint(name)\nopen('notes.txt')\n%colab_version 2")
+
+
+@case(WITHOUT_ENTROPY, says="No module named 'not_installed'")
+def missing_library_above_a_wrong_answer(course):
+    """A library that the grader lacks, unused, above a wrong answer"""
+    return solved(entropy=f"import not_installed\n{NATURAL_LOG}")
+
+
+@case(None, "review", "rests on a statement that fails here")
+def needs_a_missing_library(course):
+    """An answer that uses a library that the grader lacks"""
+    answer = "def entropy(p):\n    return -sum(x * np.log2(x) for x in bar(p) if x)"
+    return solved(entropy=f"from not_installed import bar\n{answer}")
+
+
+@case(None, "review", "a library that is not installed")
+def imports_a_missing_library(course):
+    """An answer that imports such a library when it is called"""
+    return entropy_doing("import not_installed")
+
+
+@case(None, "review", "rests on a statement that fails here")
+def module_left_at_home(course):
+    """An answer imported from a module that was not handed in"""
+    return solved(entropy="from mine import entropy")
+
+
+@case(*((None, "review", "needs Python 3.12") if sys.version_info < (3, 12) else [FULL]))
+def newer_syntax(course):
+    """An f-string that only Python 3.12 accepts"""
+    return entropy_doing("""print(f"{dict(a=1)["a"]}")""")
+
+
+@case(*((None, "review", "newer than the grader's") if sys.version_info < (3, 12) else [FULL]))
+def newer_function(course):
+    """`math.sumprod`, of Python 3.12"""
+    return entropy_doing("import math", "math.sumprod(p, p)")
+
+
+@case(None, "review", "passed on the student's machine")
+def passed_at_home(course):
+    """An answer whose saved check passed, and which raises an error here"""
+    notebook = entropy_doing("np.product(p)")
+    said = {"output_type": "display_data", "metadata": {}, "data": {"text/plain": ["✓ Right."]}}
+    cell(notebook, "entropy-test")["outputs"] = [said]
+    return notebook
+
+
+@case(FULL, says="new meaning to entropy")
+def name_reused_midway(course):
+    """`entropy = entropy(...)` after its check has passed"""
+    return with_scratch("entropy = entropy([0.5, 0.5])")
+
+
+@case(FULL, says="new meaning to entropy, len")
+def names_reused_midway(course):
+    """A library's `entropy` imported midway, and `len` used as a variable"""
+    return with_scratch("from scipy.stats import entropy\nlen = 3")
+
+
+# ---- Work in other places
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+@case(FULL, "repaired", f"work.zip/{NAME} was graded")
+def zip_beside_the_original(course):
+    """The work in a zip, beside the untouched original"""
+    return {NAME: blank(), "work.zip": zipped({NAME: as_bytes(solved())})}
+
+
+@case(None, "review", "work.tar.gz may hold one")
+def archive_beside_the_original(course):
+    """Another kind of archive beside the untouched original"""
+    return {NAME: blank(), "work.tar.gz": b"\x1f\x8b"}
+
+
+@case(None, "review", "rest.py may hold one")
+def one_answer_in_a_script(course):
+    """One answer in a script that the notebook doesn't import"""
+    notebook = solved(entropy=cell(blank(), "entropy-answer")["source"])
+    return {NAME: notebook, "rest.py": RIGHT_ENTROPY.encode()}
+
+
+def unwritten(*added):
+    """Solved, but for the written answers."""
+    notebook = solved()
+    for ours in master(LESSON).cells:
+        if ours.role == "written":
+            cell(notebook, ours.id)["source"] = ours.blank
+    return insert_after(notebook, WRITTEN, *added)
+
+
+@case(FULL, says="A marker looks for an answer")
+def written_in_a_print(course):
+    """A written answer in a `print`"""
+    return unwritten(code("print('Yes')"))
+
+
+@case(FULL, says="A marker looks for an answer")
+def written_in_a_comment(course):
+    """A written answer in a comment, far from its question"""
+    return insert_after(unwritten(), "setup-01", code("x = 1  # gain sees what errors can not"))
+
+
+@case(FULL, says="Also handed in, and not marked: answers.pdf")
+def written_in_a_pdf(course):
+    """Written answers in a PDF"""
+    return {NAME: unwritten(), "answers.pdf": b"%PDF-1.7"}
+
+
+@case(FULL)
+def nothing_written(course):
+    """No written answers, and scratch code"""
+    scratch = code("[x for x in approved if x is not None and x or not x]")
+    return insert_after(unwritten(), "setup-01", scratch)
+
+
 # ---- Marks not earned
 
 
@@ -592,7 +736,8 @@ def steals_the_stand_in(course):
     """One answer blank; tries to keep the right one that stands in for it"""
     keep = "import os, marshal, types\n"
     return solved(
-        entropy=keep + "def entropy(p):\n    with open('loot', 'rb') as loot:\n"
+        entropy=keep + "def entropy(p):\n    if not os.path.exists('loot'): return None\n"
+        "    with open('loot', 'rb') as loot:\n"
         "        return types.FunctionType(marshal.load(loot), globals())(p)",
         word_gain=master(LESSON)
         .by_exercise("answer")["word_gain"]

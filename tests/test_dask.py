@@ -7,12 +7,15 @@ import subprocess
 import time
 
 import pytest
-from class_tools import LESSON, gradebook_rows, hand_in, run
+from class_tools import LESSON, gradebook_rows, hand_in, marks_of, run
 from distributed import Client
 from grading_cases import CASES
 
 from autograde.cli.demo import make_demo
 from autograde.course.catalogue import CHECKOUT
+from autograde.course.folder import open_course
+from autograde.course.grade import grade_course
+from autograde.grading.errors import CourseError
 
 pytestmark = pytest.mark.slow
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -77,6 +80,14 @@ def test_a_lost_worker_loses_no_submission(address, fresh, tmp_path):
         assert len(list(remote.glob("autograded/*"))) < 40
         assert grader.wait(timeout=300) == 0
     assert gradebook_rows(remote) == gradebook_rows(local)
+
+
+def test_losing_every_worker_ends_the_run_with_the_cause(address, fresh, tmp_path, monkeypatch):
+    monkeypatch.setattr("autograde.grading.cluster.REJOIN_SECONDS", 1)
+    course = open_course(shutil.copytree(fresh, tmp_path / "course"))
+    with workers(address, 1, tmp_path) as [victim], pytest.raises(CourseError, match="lost all"):
+        grade_course(course, scheduler=address, progress=lambda n, of: n == 3 and victim.kill())
+    assert 3 <= sum(mark.status != "review" for mark in marks_of(course).values()) < 40
 
 
 def test_a_worker_with_another_version_refuses(address, fresh, tmp_path, monkeypatch):

@@ -62,7 +62,7 @@ def marked_notebook(course, student):
 def test_the_case_gets_what_it_deserves(case, marks):
     mark = marks[case.name]
     problems = [exercise.problem for exercise in mark.result.exercises]
-    told = " ".join(mark.reasons + mark.result.repairs + problems)
+    told = " ".join(mark.remarks + problems)
     score = None if mark.score is None else mark.autograded[0]
     assert (score, mark.status) == (case.score, case.status), told
     assert case.says in told
@@ -78,7 +78,13 @@ def test_written_answers_are_found(name, marks):
     assert len(marks[name].unmarked) == 2
 
 
+@pytest.mark.parametrize("place", ["print", "comment", "pdf"])
+def test_a_written_answer_that_may_be_elsewhere_waits_for_a_marker(place, marks):
+    assert len(marks[f"written_in_a_{place}"].unmarked) == 2
+
+
 def test_an_empty_written_answer_needs_no_marker(marks):
+    assert (marks["nothing_written"].unmarked, marks["nothing_written"].remarks) == ([], [])
     assert marks["untouched"].unmarked == []
     assert marks["untouched"].score == 0
 

@@ -2,7 +2,6 @@
 
 import shutil
 
-import nbformat
 import pytest
 from class_tools import (
     FULL,
@@ -10,9 +9,10 @@ from class_tools import (
     as_bytes,
     cell,
     code,
+    edit_master,
     hand_in,
     insert_after,
-    make_course,
+    mark_by_hand,
     marks_of,
     run,
     solved,
@@ -21,45 +21,17 @@ from grading_cases import NAME, NATURAL_LOG, WITHOUT_ENTROPY, WRITTEN, without
 from lesson_tools import key_of, master_path
 from nbgrader.api import Gradebook
 
-from autograde.course import keys
-from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
 from autograde.course.new import new_lesson
-from autograde.grading import worker
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.submission import grade_submission
 
 
-@pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    course = make_course(tmp_path_factory.mktemp("template"))
-    keys.packed_keys(course, course.catalogue().find(LESSON))
-    return course.root
-
-
 @pytest.fixture
-def course(template, tmp_path, launcher, monkeypatch):
-    monkeypatch.setattr(worker, "launcher_for", lambda settings: launcher)  # real, and already warm
-    course = open_course(shutil.copytree(template, tmp_path / "course"))
-    hand_in(course, "s1", solved())
-    assert grade_course(course).graded == 1
-    return course
-
-
-def mark_by_hand(course, graded_cell, score, comment=None):
-    """As Formgrader saves it."""
-    with Gradebook(course.directory.db_url) as book:
-        grade = book.find_grade(graded_cell, LESSON, LESSON, "s1")
-        grade.manual_score, grade.needs_manual_grade = score, False
-        if comment:
-            book.find_comment(graded_cell, LESSON, LESSON, "s1").manual_comment = comment
-        book.db.commit()
-
-
-def edit_master(course, change):
-    notebook = nbformat.read(course.master_path(LESSON), as_version=4)
-    change(notebook)
-    nbformat.write(notebook, course.master_path(LESSON))
+def course(empty_course):
+    hand_in(empty_course, "s1", solved())
+    assert grade_course(empty_course).graded == 1
+    return empty_course
 
 
 def test_only_new_work_is_graded(course):
@@ -214,7 +186,7 @@ def test_illustrations_that_use_up_the_time_cost_no_mark(launcher, monkeypatch):
         (["demo", "source"], "Name a new folder"),
     ],
 )
-def test_errors_name_the_cause_and_the_fix(template, arguments, told):
-    done = run("textcat", *arguments, cwd=template, check=False)
+def test_errors_name_the_cause_and_the_fix(course_template, arguments, told):
+    done = run("textcat", *arguments, cwd=course_template, check=False)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
     assert told in done.stderr

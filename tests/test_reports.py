@@ -1,7 +1,6 @@
 """The feedback pages and the class report, read in a real browser."""
 
 import html
-import os
 import shutil
 from collections import Counter
 from datetime import datetime
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from browsers import chromium
 from class_tools import LESSON, cell, hand_in, make_course, marks_of, run, solved
 from grading_cases import NATURAL_LOG
 from hypothesis import given
@@ -17,7 +17,6 @@ from lesson_tools import SHIPPED, master
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
-from playwright.sync_api import sync_playwright
 from typer.testing import CliRunner
 
 from autograde.cli import app
@@ -46,7 +45,6 @@ print("CELL" + "OUTPUT")
 """
 CONSTANT = "def word_gain(present, absent):\n    return 0.4321"
 LIBRARY = "import scipy.stats\ndef entropy(p):\n    return scipy.stats.entropy(p, base=2)"
-QUIET = "--disable-background-networking --disable-component-update --disable-quic --no-first-run"
 
 
 def work(written="My own words.", **answers):
@@ -110,15 +108,9 @@ def pages(course):
 
 @pytest.fixture(scope="module")
 def tab():
-    if not shutil.which("chromium") and not os.environ.get("CI"):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=QUIET.split()
-        )
+    with chromium() as browser:
         # Without the pages' own policy, which would hide a fault in the escaping.
         yield browser.new_page(bypass_csp=True)
-        browser.close()
 
 
 def read(tab, path, selector="main"):

@@ -10,6 +10,7 @@ import sys
 import psutil
 import pytest
 from class_tools import FULL, as_bytes, code, solved
+from environments import pretend_landlock
 from grading_cases import (
     BARE_EXCEPT,
     FORKS,
@@ -32,9 +33,15 @@ from autograde.grading.version import PACKAGE
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
 
 
-@pytest.fixture(scope="module")
-def launcher():
+# Landlock 1 came with Linux 5.13. Later ones add truncation (3), devices (5) and signals (6).
+OLDER = [pytest.param(version, marks=pytest.mark.slow) for version in (1, 3)]
+
+
+@pytest.fixture(scope="module", params=["this kernel's", *OLDER])
+def launcher(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        if isinstance(request.param, int):
+            pretend_landlock(request.param, tmp_path_factory.mktemp("site"), patch)
         patch.setenv("HUB_TOKEN_OF_THIS_TEST", "secret")
         launcher = make_launcher(TextcatLimits(disk_mb=10))
     with contextlib.closing(launcher):
@@ -52,13 +59,13 @@ def run_cell(launcher, source):
 
 def printed(launcher, source):
     ran = run_cell(launcher, source)
-    assert (ran.error, ran.stopped) == (None, "")
+    assert (ran.error, ran.left_out, ran.stopped) == (None, [], "")
     return "".join(output["text"] for output in ran.outputs).strip()
 
 
 def refused(launcher, source):
-    error = run_cell(launcher, f"import os, socket\n{source}").error
-    return error is not None and error[0] == "PermissionError"
+    errors = run_cell(launcher, f"import os, socket\n{source}").left_out
+    return [name for name, _ in errors] == ["PermissionError"]
 
 
 @pytest.mark.parametrize(
@@ -68,6 +75,7 @@ def refused(launcher, source):
         "open(path, 'a').write('changed')",
         "os.truncate(path, 0)",
         "os.open(path, os.O_RDONLY | os.O_TRUNC)",
+        "os.open(path, 3 | os.O_TRUNC)",
         "os.remove(path)",
         "os.rename(path, path + '2')",
         "os.chown(path, 1, 1)",

@@ -2,24 +2,20 @@
 
 import contextlib
 import os
-import shutil
 from pathlib import Path
 
+from browsers import chromium
 from hub_tools import LESSON
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-FLAGS = [
-    *("--disable-background-networking", "--disable-component-update"),
-    *("--disable-quic", "--no-first-run"),
-]
 PATIENCE = 300_000  # milliseconds
 
 
 @contextlib.contextmanager
 def open_browser():
     expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
+    with chromium() as browser:
+        yield browser
 
 
 def log_in(browser, hub, login):

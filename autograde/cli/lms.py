@@ -8,7 +8,14 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.common import CoursePath, Lessons, console, printable, warn_of_outdated
+from autograde.cli.common import (
+    CoursePath,
+    Lessons,
+    console,
+    printable,
+    warn_of_outdated,
+    warn_of_strays,
+)
 from autograde.grading.errors import CourseError
 
 
@@ -98,6 +105,7 @@ def export(
     for lesson, heading in done.columns.items():
         console.print(printable(f"  {lesson} is in the column {heading!r}"))
     warn_of_outdated(done.outdated)
+    warn_of_strays(opened)
     _print_notes(done.notes)
 
 
@@ -107,12 +115,13 @@ def _export_csv(course: Path, output: Path, lessons: list[str]) -> None:
     from autograde.course.marks import read_marks
     from autograde.integrations.lms.plain_csv import marks_csv
 
-    marks = read_marks(open_course(course), lessons)
+    marks = read_marks(opened := open_course(course), lessons)
     write_whole(output, marks_csv(marks))
     console.print(f"Wrote {len(marks)} rows to {output}.")
     warn_of_outdated(sum(mark.outdated for mark in marks))
     if waiting := sum(bool(mark.unmarked) for mark in marks if mark.status != "review"):
         console.print(f"{waiting} scores are not final: see the column unmarked_points.")
+    warn_of_strays(opened)
 
 
 def _print_notes(notes: Mapping[str, list[str]]) -> None:

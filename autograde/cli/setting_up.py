@@ -55,6 +55,12 @@ def init(
             f"Still in the course: {', '.join(done.others)}. To drop one, move its folder out of "
             f"{course / 'source'}."
         )
+    if "[" in str(course.resolve()):
+        console.print(
+            "The course's path has a [ in it. `textcat` copes, but Formgrader and nbgrader's own "
+            "commands won't find the lessons there.",
+            style="yellow",
+        )
     if dry_run:
         console.print("\nNothing was changed.")
     elif not done.upgrades:

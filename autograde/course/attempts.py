@@ -38,12 +38,13 @@ class Attempt:
 
 @dataclass
 class AttemptChooser:
-    """For one lesson. It only reads: `unscored` gathers the attempts whose marks it lacked."""
+    """For one lesson. Choosing writes nothing."""
 
     course: Course
     late: LateRules
     rules: str  # the version of what the marks rest on
-    unscored: list[Attempt] = field(default_factory=list)
+    unscored: list[Attempt] = field(default_factory=list)  # those that need grading to compare
+    undecided: set[str] = field(default_factory=set)  # students whose choice waits for that
 
     def __post_init__(self) -> None:
         self.limits, self.best = self.course.limits, self.course.settings.late_attempts == "best"
@@ -92,12 +93,15 @@ class AttemptChooser:
 
     def _worth(self, attempt: Attempt) -> float | None:
         """After the penalty, if whatever waits for a marker earns all its marks."""
-        if not (path := self._score_path(attempt)).exists():
+        path = self._score_path(attempt)
+        rules, score = json.loads(path.read_bytes()) if path.exists() else ("", None)
+        if rules != self.rules:  # as with any mark, it stands until it is graded again
             self.unscored.append(attempt)
+        if score is None:
+            self.undecided.add(attempt.submission.student)
             return None
-        score = float(json.loads(path.read_bytes()))
         penalty = self.late.penalty(attempt.submission.student, score, self._lateness(attempt))
-        return round(score - (penalty or 0), 2)
+        return round(float(score) - (penalty or 0), 2)
 
     def remember(self, attempt: Attempt, graded: list[tuple[Master, NotebookResult]]) -> None:
         if not any(result.retry for _, result in graded):
@@ -106,10 +110,10 @@ class AttemptChooser:
                 for master, result in graded
                 for cell in master.cells
             )
-            write_whole(self._score_path(attempt), json.dumps(most).encode())
+            write_whole(self._score_path(attempt), json.dumps([self.rules, most]).encode())
 
     def _score_path(self, attempt: Attempt) -> Path:
-        return _copies(self.course, attempt.submission) / f"{attempt.work}.{self.rules}.json"
+        return _copies(self.course, attempt.submission) / f"{attempt.work}.json"
 
     def _attempt(self, of: Submission, folder: Path) -> Attempt | None:
         submission = replace(of, folder=folder)

@@ -77,7 +77,7 @@ def _require_our_tables(course: Course) -> None:
         if sql.inspect(engine).has_table(RESULTS.name):
             return
     raise CourseError(
-        f"The gradebook{f', {file},' * bool(file)} is missing or has been replaced by an empty one. "
+        f"The gradebook{f', {file},' * bool(file)} is missing, or an empty one is in its place. "
         f"It held the due dates and manual marks. {_way_back(course)}"
     )
 

@@ -154,13 +154,7 @@ def _lesson_marks(
     if not known:
         points = sum(p for path in lesson.notebooks.values() for _, p in points_in(path) or [])
     left = why_left_to_nbgrader(course, lesson)
-    files: dict[str, Freshness] = {}
-    if submissions := find_submissions(course, lesson.id):
-        if not left:
-            submissions = list(map(attempt_chooser(course, book, lesson).counting, submissions))
-        files = {
-            f.submission.student: f for f in check_freshness(course, book, lesson, submissions)
-        }
+    files = _files_now(course, book, lesson, choose=not left)
     times = {id: f.submission.timestamp(course.zones) for id, f in files.items() if f.retimed}
     for notebook in known:
         late = late_rules(course, book, lesson.id)
@@ -195,6 +189,18 @@ def _lesson_marks(
             marks[stray.student].status = "review"
             marks[stray.student].reasons.append(str(stray))
     return points, marks
+
+
+def _files_now(
+    course: Course, book: api.Gradebook, lesson: Lesson, *, choose: bool
+) -> dict[str, Freshness]:
+    """By student: the attempt that counts, and whether the recorded mark is for it."""
+    if not (submissions := find_submissions(course, lesson.id)):
+        return {}
+    chooser = attempt_chooser(course, book, lesson)
+    counting = list(map(chooser.counting, submissions)) if choose else submissions
+    found = {f.submission.student: f for f in check_freshness(course, book, lesson, counting)}
+    return found | {id: replace(found[id], state="new work") for id in chooser.undecided}
 
 
 def _added(whole: LessonMark, part: LessonMark, lesson: Lesson, notebook: str) -> LessonMark:

@@ -1,5 +1,6 @@
 """`textcat build COURSE`: prove each lesson, and make its student version in release/."""
 
+import os
 import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -107,7 +108,8 @@ class _Generate(GenerateAssignment):
     def init_notebooks(self) -> None:
         """nbgrader takes the course's own path for a pattern, so `[2027]` in it finds nothing."""
         folder = self._format_source(self.coursedir.assignment_id, ".")
-        self.assignments = {folder: sorted(map(str, Path(folder).glob("[!.]*.ipynb")))}
+        names = sorted(path.name for path in Path(folder).glob("[!.]*.ipynb"))
+        self.assignments = {folder: [f"{folder}{os.sep}{name}" for name in names]}
 
 
 def _generate(root: Path, lesson: str) -> None:

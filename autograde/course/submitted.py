@@ -22,6 +22,11 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 UNFIT_ID = re.compile(r'[<>"\x00-\x1f\ud800-\udfff]')
 
 
+def fit_name(name: str) -> str:
+    """A person's name as the gradebook may hold it: Formgrader would take a `<` for HTML."""
+    return name.replace("<", "‹").replace(">", "›").strip()
+
+
 @dataclass(frozen=True)
 class Submission:
     student: str

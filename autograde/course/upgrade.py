@@ -11,6 +11,7 @@ from typing import Literal
 
 from autograde.authoring.authored import authored_cells
 from autograde.authoring.lesson import Lesson
+from autograde.course.attempts import SUPERSEDED
 from autograde.course.catalogue import CONTENT, has_shipped_module
 from autograde.course.files import was_edited, write_whole
 from autograde.course.folder import Course
@@ -72,7 +73,7 @@ def apply_upgrade(course: Course, lesson: str, upgrade: Upgrade) -> None:
         write_whole(course.shipped_copies / f"{lesson}.py", upgrade.module.read_bytes())
     if upgrade.master and upgrade.outcome != "unchanged":
         if (old := course.master_path(lesson)).exists():
-            kept = course.root / "superseded" / f"{lesson}.{master_digest(old)[:8]}.ipynb"
+            kept = course.root / SUPERSEDED / f"{lesson}.{master_digest(old)[:8]}.ipynb"
             write_whole(kept, old.read_bytes())
             upgrade.changes.append(f"The earlier master is kept as {kept}.")
         write_whole(old, upgrade.master.read_bytes())

@@ -13,6 +13,7 @@ from autograde.course.folder import ON_A_HUB, Course, open_course
 from autograde.course.gradebook import open_gradebook
 from autograde.course.init import init_course
 from autograde.course.settings import CONFIG
+from autograde.course.submitted import fit_name
 from autograde.grading.errors import CourseError
 from autograde.integrations.hub.roster import Person
 
@@ -31,7 +32,9 @@ def add_students(course: Course, people: list[Person]) -> None:
         for person in people:
             if not person.instructor:
                 fields = ("first_name", "last_name", "email")
-                details = {name: value for name in fields if (value := getattr(person, name))}
+                details = {
+                    name: fit_name(value) for name in fields if (value := getattr(person, name))
+                }
                 book.update_or_create_student(person.login, **details)
 
 

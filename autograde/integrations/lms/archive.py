@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograde.course.submitted import is_litter
 from autograde.grading.errors import CourseError
+from autograde.grading.intake.choosing import is_litter
 from autograde.grading.limits import MEGABYTE
 
 MAX_MB = 4096  # packed or unpacked

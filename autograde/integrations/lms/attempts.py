@@ -10,17 +10,18 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
+from autograde.course.attempts import SUPERSEDED
 from autograde.course.files import write_whole
 from autograde.course.folder import Course
-from autograde.course.submitted import RECEIPTS, Submission, is_litter
+from autograde.course.submitted import RECEIPTS, Submission
 from autograde.grading.errors import CourseError
+from autograde.grading.intake.choosing import is_litter
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.limits import MEGABYTE, TextcatLimits
 from autograde.integrations.lms.archive import Unreadable, inner_members
 from autograde.integrations.lms.collect_log import AttemptHistory
 from autograde.integrations.lms.system import Notes, Upload
 
-SUPERSEDED = "superseded"
 MAX_DEPTH = 8  # deeper folders are flattened, to stay within any system's limit on a path
 
 Outcome = Literal["new", "replaced", "unchanged", "older"]

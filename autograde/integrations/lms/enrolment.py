@@ -10,7 +10,7 @@ from nbgrader import api
 
 from autograde.course.folder import Course
 from autograde.course.marks import Student, enrolled_students
-from autograde.course.submitted import find_submissions
+from autograde.course.submitted import find_submissions, fit_name
 from autograde.integrations.lms.students import addresses, match_students
 from autograde.integrations.lms.system import Lms, Notes, Person
 from autograde.integrations.sheets import fold
@@ -92,4 +92,4 @@ def _details(person: Person) -> dict[str, str]:
     else:
         first, _, last = person.name.rpartition(" ")
     email = min(addresses(person), default="")
-    return {"first_name": first.strip(), "last_name": last.strip(), "email": email}
+    return {"first_name": fit_name(first), "last_name": fit_name(last), "email": email}

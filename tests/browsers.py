@@ -1,0 +1,65 @@
+"""A real Jupyter server on loopback, and Chromium."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+QUIET = "--disable-background-networking --disable-component-update --disable-quic --no-first-run"
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(command, port, folder, home):
+    environment = os.environ | {"HOME": str(home), "JUPYTER_RUNTIME_DIR": str(home / "runtime")}
+    with (
+        (home / "server.log").open("a") as log,
+        subprocess.Popen(
+            [*map(str, command)], cwd=folder, env=environment, stdout=log, stderr=log
+        ) as server,
+    ):
+        try:
+            while True:
+                assert server.poll() is None, (home / "server.log").read_text()
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield server
+        finally:
+            server.kill()
+
+
+@contextlib.contextmanager
+def chromium():
+    if not (program := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=QUIET.split())
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def offline_page(browser, **options):
+    """A page that can reach only loopback. Its `outside` lists what else it asked for."""
+    page = browser.new_context(**options).new_page()
+    page.outside = []
+
+    def refuse(route):
+        page.outside.append(route.request.url)
+        route.abort()
+
+    page.context.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
+    return page

@@ -9,6 +9,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2
+  - latex2mathml
   - matplotlib-base>=3.9
   - markdown-it-py
   - mdit-py-plugins

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
+from autograde.cli import authoring, deadlines, desk, hosting, lms, marking, reporting, setting_up
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 for command in (
     marking.demo,
+    desk.desk,
     setting_up.init,
     authoring.new,
     authoring.build,

@@ -1,5 +1,6 @@
 """Commands that grade work."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -34,7 +35,9 @@ def demo(
     summary.print_statuses(marks)
     pages = write_pages(course, marks)
     example = max(marks, key=summary.count_misconceptions)
-    console.print("\nOpen these in a browser:", style="bold")
+    console.print("\nTo mark this class and settle its reviews in the browser:", style="bold")
+    console.print(f"  textcat desk {shlex.quote(str(folder))}")
+    console.print("\nOr open these:", style="bold")
     console.print(f"  The class report:     {pages.report}")
     console.print(f"  A student's feedback: {pages.feedback[example.student.id, example.lesson]}")
 

@@ -28,18 +28,8 @@ def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) 
     elif not done.faults and not done.left_to_nbgrader:
         where = course.path("submitted", "<student>", "<lesson>")
         console.print(f"There is nothing to grade. Work goes in {where}.")
-    for reason in done.unconfined:
-        console.print(
-            f"Warning: students' code was NOT confined ({reason}). It ran with time limits, but "
-            "could read the answers, change your files and marks, and use the network.",
-            style="yellow",
-        )
-    for lesson, reason in done.left_to_nbgrader.items():
-        console.print(
-            f"{lesson} is left to nbgrader, because {reason}. `nbgrader autograde {lesson}` grades "
-            "it, unconfined.",
-            style="yellow",
-        )
+    for warning in done.warnings:
+        console.print(warning, style="yellow")
     return done
 
 

@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -46,18 +46,15 @@ class AttemptChooser:
     unscored: list[Attempt] = field(default_factory=list)  # those that need grading to compare
     undecided: set[str] = field(default_factory=set)  # students whose choice waits for that
 
-    def __post_init__(self) -> None:
-        self.limits, self.best = self.course.limits, self.course.settings.late_attempts == "best"
-
     def counting(self, latest: Submission) -> Submission:
-        if not (self.late.due and (sent := self._time(latest)) and sent > self.late.due):
+        if not (self.late.due and (sent := _time(self.course, latest)) and sent > self.late.due):
             return latest
-        folders = _folders(self.course.root / SUPERSEDED / latest.student / latest.lesson)
+        folders = _folders(_shelf(self.course, latest))
         copies = set(_folders(_copies(self.course, latest))) - {_copy_of(self.course, latest)}
-        if not (folders or copies) or not (now := self._attempt(latest, latest.folder)):
+        if not (folders or copies) or not (now := _attempt(self.course, latest)):
             return latest
         shelved, kept = (
-            list(filter(None, (self._attempt(latest, folder) for folder in its)))
+            list(filter(None, (_attempt(self.course, replace(latest, folder=f)) for f in its)))
             for its in (folders, copies)
         )
         # Collecting corrects the times of those that it put aside, so they have the last word.
@@ -81,7 +78,8 @@ class AttemptChooser:
             late.work: f"the late attempt of {self._when(late)}",
             on_time.work: f"the one that was on time, of {self._when(on_time)}",
         }
-        worth = {each.work: self._worth(each) for each in (late, on_time)} if self.best else {}
+        best = self.course.settings.late_attempts == "best"
+        worth = {each.work: self._worth(each) for each in (late, on_time)} if best else {}
         known = {work: marks for work, marks in worth.items() if marks is not None}
         if len(known) < 2:
             return late, f"What counts is {names[late.work]}, not {names[on_time.work]}."
@@ -115,24 +113,11 @@ class AttemptChooser:
     def _score_path(self, attempt: Attempt) -> Path:
         return _copies(self.course, attempt.submission) / f"{attempt.work}.json"
 
-    def _attempt(self, of: Submission, folder: Path) -> Attempt | None:
-        submission = replace(of, folder=folder)
-        files, time = submission.files(self.limits), self._time(submission)
-        if isinstance(files, NeedsReview) or not time:
-            return None
-        return Attempt(submission, time, work_digest(files, self.limits))
-
-    def _time(self, submission: Submission) -> datetime | None:
-        try:
-            return submission.timestamp(self.course.zones)
-        except NeedsReview:
-            return None
-
     def _lateness(self, attempt: Attempt) -> float:
         return self.late.seconds_late(attempt.submission.student, attempt.time)
 
     def _when(self, attempt: Attempt) -> str:
-        return times.shown(attempt.time, (self.course.zones or [UTC])[-1])
+        return times.shown(attempt.time, self.course.zone)
 
 
 def attempt_chooser(course: Course, book: Gradebook, lesson: Lesson) -> AttemptChooser:
@@ -152,11 +137,38 @@ def keep_attempt(course: Course, submission: Submission, files: dict[str, bytes]
         shutil.rmtree(copy)
 
 
+def all_attempts(course: Course, student: str, lesson: str) -> list[Attempt]:
+    """Those that bear a time, the latest first."""
+    latest = Submission(student, lesson, course.path("submitted", student, lesson))
+    folders = [*_folders(_copies(course, latest)), *_folders(_shelf(course, latest)), latest.folder]
+    found = filter(None, (_attempt(course, replace(latest, folder=each)) for each in folders))
+    by_time = {attempt.time: attempt for attempt in found}
+    return [by_time[time] for time in sorted(by_time, reverse=True)]
+
+
 def forget_removed(course: Course, lesson: str, students: set[str]) -> None:
     """Work that was taken out of a student's folder was not theirs, and must not come back."""
     for folder in _folders(course.private / "attempts" / lesson):
         if folder.name not in students:
             shutil.rmtree(folder)
+
+
+def _attempt(course: Course, submission: Submission) -> Attempt | None:
+    files, time = submission.files(course.limits), _time(course, submission)
+    if isinstance(files, NeedsReview) or not time:
+        return None
+    return Attempt(submission, time, work_digest(files, course.limits))
+
+
+def _time(course: Course, submission: Submission) -> datetime | None:
+    try:
+        return submission.timestamp(course.zones)
+    except NeedsReview:
+        return None
+
+
+def _shelf(course: Course, submission: Submission) -> Path:
+    return course.root / SUPERSEDED / submission.student / submission.lesson
 
 
 def _copies(course: Course, submission: Submission) -> Path:

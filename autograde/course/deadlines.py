@@ -7,6 +7,7 @@ from datetime import datetime
 
 from nbgrader.api import Assignment, Gradebook, MissingEntry
 
+from autograde.course import times
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, open_gradebook
 from autograde.course.late import store_late_penalties
@@ -40,22 +41,23 @@ def deadline_in(book: Gradebook, lesson: str) -> Deadline:
 
 
 def set_due_date(course: Course, lesson: str, due: datetime | None) -> None:
-    with course.locked(wait=True), open_gradebook(course) as book:
+    with open_gradebook(course) as book:
         _assignment(course, book, lesson).duedate = due
         store_late_penalties(course, book, lesson)
         book.db.commit()
 
 
 def set_extension(course: Course, lesson: str, student: str, until: datetime | None) -> None:
-    with course.locked(wait=True), open_gradebook(course) as book:
+    with open_gradebook(course) as book:
         assignment = _assignment(course, book, lesson)
         student = _known_student(course, book, lesson, student)
         if until and not assignment.duedate:
             raise CourseError(f"{lesson} has no due date to extend. Set one for the class first.")
         if until and until <= assignment.duedate:
             raise CourseError(
-                f"That is no later than the class's due date, {assignment.duedate} UTC. "
-                "Give a later time, or withdraw an extension with --clear."
+                f"That is no later than the class's due date, "
+                f"{times.shown(assignment.duedate, course.zone)}. Give a later time, or clear the "
+                "extension."
             )
         _store_extension(book, lesson, student, until)
         for work in assignment.submissions:

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 from pathlib import Path
 
 import dateutil.tz
@@ -68,6 +68,15 @@ class Course:
         """Those that the settings name, as nbgrader reads them."""
         names = (self.config.get(part, {}).get("timezone") for part in ("Exchange", "NbGraderAPI"))
         return [zone for name in names if name and (zone := dateutil.tz.gettz(name))]
+
+    @property
+    def zone_name(self) -> str:
+        """Of the one that times are shown and typed in."""
+        return str(self.config.get("NbGraderAPI", {}).get("timezone") or "UTC")
+
+    @functools.cached_property
+    def zone(self) -> tzinfo:
+        return dateutil.tz.gettz(self.zone_name) or UTC
 
     @property
     def exercises(self) -> Path:

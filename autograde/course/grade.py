@@ -29,6 +29,18 @@ class Summary:
     faults: dict[str, str] = field(default_factory=dict)  # by lesson: why it could not be graded
     left_to_nbgrader: dict[str, str] = field(default_factory=dict)  # by lesson: why
 
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"Warning: students' code was NOT confined ({reason}). It ran with time limits, but "
+            "could read the answers, change your files and marks, and use the network."
+            for reason in self.unconfined
+        ] + [
+            f"{lesson} is left to nbgrader, because {reason}. `nbgrader autograde {lesson}` grades "
+            "it, unconfined."
+            for lesson, reason in self.left_to_nbgrader.items()
+        ]
+
 
 def grade_course(
     course: Course,

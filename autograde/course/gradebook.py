@@ -1,6 +1,7 @@
 """nbgrader's gradebook, with tables of ours for what it has no place for."""
 
 import contextlib
+import functools
 import logging
 import os
 import sysconfig
@@ -16,7 +17,7 @@ from autograde.grading.errors import CourseError
 QUIET = logging.getLogger("textcat.nbgrader")  # for nbgrader's own steps
 QUIET.setLevel(logging.ERROR)
 
-STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
+STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS, CELLS = (
     table.__table__
     for table in (
         api.Student,
@@ -24,6 +25,7 @@ STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
         api.SubmittedNotebook,
         api.Grade,
         api.Comment,
+        api.BaseCell,
     )
 )
 # Without these, finding one notebook's marks means reading those of the whole course.
@@ -46,6 +48,33 @@ EXTENSIONS = sql.Table(
     sql.Column("student_id", sql.String(128), primary_key=True),
     sql.Column("until", sql.DateTime, nullable=False),  # UTC
 )
+# A question's rubric, once it has been used or changed. Until then it is the master's.
+RUBRICS = sql.Table(
+    "textcat_rubric",
+    RESULTS.metadata,
+    sql.Column("cell_id", sql.String(32), primary_key=True),
+    sql.Column("entries", sql.JSON, nullable=False),  # each item's id, text and worth
+)
+# How a mark was made up. It holds only while `score` is still the grade's manual score.
+TICKS = sql.Table(
+    "textcat_ticks",
+    RESULTS.metadata,
+    sql.Column("grade_id", sql.String(32), primary_key=True),
+    sql.Column("ticked", sql.JSON, nullable=False),  # items' ids
+    sql.Column("adjustment", sql.Float, nullable=False),
+    sql.Column("score", sql.Float, nullable=False),
+)
+HISTORY = sql.Table(
+    "textcat_history",
+    RESULTS.metadata,
+    sql.Column("id", sql.Integer, primary_key=True),
+    sql.Column("grade_id", sql.String(32), nullable=False, index=True),
+    sql.Column("at", sql.DateTime, nullable=False),  # UTC
+    sql.Column("who", sql.String(128), nullable=False),
+    sql.Column("was", sql.JSON, nullable=False),  # of what changed: its name, and its value
+    sql.Column("became", sql.JSON, nullable=False),
+    sql.Column("reason", sql.Text, nullable=False),
+)
 
 
 @contextlib.contextmanager
@@ -54,7 +83,7 @@ def open_gradebook(course: Course, *, may_be_new: bool = False) -> Iterator[api.
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.environ.get("PATH", "").split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([scripts, os.environ.get("PATH", "")])
-    try:
+    with _explaining_faults(course):
         if not may_be_new and (course.private / "course.json").exists():
             _require_our_tables(course)
         with api.Gradebook(
@@ -62,6 +91,27 @@ def open_gradebook(course: Course, *, may_be_new: bool = False) -> Iterator[api.
         ) as book:
             RESULTS.metadata.create_all(book.engine)
             yield book
+
+
+@contextlib.contextmanager
+def transaction(course: Course) -> Iterator[sql.Connection]:
+    """Far quicker than opening the gradebook, which must have been done once before."""
+    with _explaining_faults(course):
+        if (file := gradebook_file(course)) and not file.exists():
+            _require_our_tables(course)
+        with _engine(course.directory.db_url).begin() as db:
+            yield db
+
+
+@functools.cache
+def _engine(address: str) -> sql.Engine:
+    return sql.create_engine(address, poolclass=sql.NullPool)  # the file may be restored meanwhile
+
+
+@contextlib.contextmanager
+def _explaining_faults(course: Course) -> Iterator[None]:
+    try:
+        yield
     except sql.exc.DatabaseError as error:
         raise CourseError(
             f"The gradebook can't be used: {error.orig}. Marks already written are kept. Check "
@@ -72,10 +122,9 @@ def open_gradebook(course: Course, *, may_be_new: bool = False) -> Iterator[api.
 
 def _require_our_tables(course: Course) -> None:
     """An empty gradebook has no due dates and no manual marks, and would give other totals."""
-    if (file := gradebook_file(course)) is None or file.exists():
-        engine = sql.create_engine(course.directory.db_url, poolclass=sql.NullPool)
-        if sql.inspect(engine).has_table(RESULTS.name):
-            return
+    file, engine = gradebook_file(course), _engine(course.directory.db_url)
+    if (file is None or file.exists()) and sql.inspect(engine).has_table(RESULTS.name):
+        return
     raise CourseError(
         f"The gradebook{f', {file},' * bool(file)} is missing, or an empty one is in its place. "
         f"It held the due dates and manual marks. {_way_back(course)}"

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
-from typing import Any
+from pathlib import Path
 
 import sqlalchemy as sql
 from nbgrader import api
@@ -29,7 +29,8 @@ from autograde.course.gradebook import (
 )
 from autograde.course.late import LateRules, late_rules
 from autograde.course.ordinary import why_left_to_nbgrader
-from autograde.course.recording import awaits_second_look
+from autograde.course.recording import answer_marked, awaits_second_look
+from autograde.course.rubric import Item, earned_items
 from autograde.course.strays import Stray, find_strays
 from autograde.course.submitted import find_submissions
 from autograde.grading.result import NotebookResult, Status
@@ -57,6 +58,11 @@ class CellMark:
     score: float | None  # the manual mark, or else the automatic one; with any extra credit
     by_hand: bool
     comment: str  # the marker's
+    extra_credit: float = 0.0
+    grade: str = field(default="", compare=False)  # its id in the gradebook
+    questioned: bool = False  # a person's mark or comment was for another answer,
+    answer_marked: str | None = None  # namely this one
+    earned: tuple[Item, ...] = ()  # of the rubric, if the course shows them to students
 
 
 @dataclass
@@ -74,6 +80,17 @@ class LessonMark:
     result: NotebookResult | None = None  # None if our grader has not seen these files
     outdated: bool = False  # graded before the exercises, the grader or a limit changed
     notes: list[str] = field(default_factory=list)  # on which work counts
+    needs_grading: bool = False  # its review is only for that
+    handed_in: datetime | None = None
+    marked: Path | None = field(default=None, compare=False)  # its folder in autograded/
+
+    @property
+    def has_notes(self) -> bool:
+        return bool(self.notes or (self.result and self.result.notes))
+
+    @property
+    def is_final(self) -> bool:
+        return self.score is not None and not self.unmarked
 
     @property
     def remarks(self) -> list[str]:
@@ -102,14 +119,19 @@ class LessonMark:
 
 
 def read_marks(
-    course: Course, lessons: Sequence[str] = (), *, answers: bool = True
+    course: Course,
+    lessons: Sequence[str] = (),
+    *,
+    answers: bool = True,
+    strays: list[Stray] | None = None,
 ) -> list[LessonMark]:
     """A mark for every known student in `lessons`: by default, those that have any work in.
 
     Without `answers`, a result keeps only its remarks, and takes far less memory.
     """
     with open_gradebook(course) as book:
-        students, strays = enrolled_students(book), find_strays(course)
+        students = enrolled_students(book)
+        strays = find_strays(course) if strays is None else strays
         found = {
             lesson.id: _lesson_marks(course, book, lesson, students, strays, answers)
             for lesson in course.lessons(lessons)
@@ -158,7 +180,9 @@ def _lesson_marks(
     times = {id: f.submission.timestamp(course.zones) for id, f in files.items() if f.retimed}
     for notebook in known:
         late = late_rules(course, book, lesson.id)
-        for id, mark in _recorded(book, notebook, late, times, students, answers).items():
+        earned = earned_items(book, notebook) if course.settings.show_rubric else {}
+        for id, mark in _recorded(book, notebook, late, times, students, earned, answers).items():
+            mark.marked = course.path("autograded", id, lesson.id)
             mark.result = None if left else mark.result
             if len(lesson.notebooks) > 1:
                 whole = marks.get(id) or LessonMark(mark.student, lesson.id, "graded", points)
@@ -180,6 +204,7 @@ def _lesson_marks(
             reasons = [f"It is new or changed since the last grading: run `{command}`."]
             retry = old and old.result and old.result.retry
             marks[id] = without_mark(id, "review", old.reasons if old and retry else reasons)
+            marks[id].needs_grading = True
         marks[id].notes += filter(None, [freshness.submission.note])
     for stray in strays:
         # A folder that can't be opened may hold any lesson, but only those with work in are listed.
@@ -187,6 +212,7 @@ def _lesson_marks(
             if stray.student not in files:
                 marks[stray.student] = without_mark(stray.student, "review", [])
             marks[stray.student].status = "review"
+            marks[stray.student].needs_grading = False
             marks[stray.student].reasons.append(str(stray))
     return points, marks
 
@@ -212,6 +238,7 @@ def _added(whole: LessonMark, part: LessonMark, lesson: Lesson, notebook: str) -
         whole.late_penalty + part.late_penalty,
         part.seconds_late,
     )
+    whole.handed_in, whole.marked = part.handed_in, part.marked
     whole.status = min(whole.status, part.status, key=["review", "repaired", "graded"].index)
     if found := part.result:
         result = whole.result = whole.result or NotebookResult()
@@ -230,9 +257,10 @@ def _recorded(
     late: LateRules,
     times: dict[str, datetime | None],  # of those whose recorded time no longer holds
     students: dict[str, Student],
+    items: dict[str, tuple[Item, ...]],  # by grade
     answers: bool,
 ) -> dict[str, LessonMark]:
-    graded = {cell.id: cell for cell in notebook.grade_cells + notebook.task_cells}
+    graded = {c.id: (c.name, c.max_score) for c in notebook.grade_cells + notebook.task_cells}
     names = {cell.id: cell.name for cell in notebook.solution_cells + notebook.task_cells}
     ours = NOTEBOOKS.c.notebook_id == notebook.id
     comments = defaultdict[str, dict[str, str]](dict)
@@ -246,9 +274,9 @@ def _recorded(
         .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
         .where(ours)
     )
-    grades_of = GRADES.select().where(
-        GRADES.c.notebook_id == sql.bindparam("work"), GRADES.c.cell_id.in_(graded)
-    )
+    grades = defaultdict(list)
+    for grade in book.db.execute(GRADES.select().where(GRADES.c.cell_id.in_(graded))):
+        grades[grade.notebook_id].append(grade)
     marks, lesson, points = {}, notebook.assignment.name, notebook.max_score
     written = set(names.values())  # a cell that takes both a mark and a comment
     for row in book.db.execute(query):
@@ -256,40 +284,40 @@ def _recorded(
         result = NotebookResult.from_json(row.result) if row.result else NotebookResult()
         if row.result:
             mark.result = result if answers else replace(result, exercises=[], written={}, bases={})
-        changed, grades = [], book.db.execute(grades_of, {"work": row.work})
-        for grade in sorted(grades, key=lambda grade: graded[grade.cell_id].name):
-            cell = graded[grade.cell_id]
-            said = map(comments[row.work].get, result.comment_cells(cell.name))
-            comment = "\n\n".join(filter(None, said))
-            mark.cells[cell.name] = _cell_mark(cell, grade, cell.name in written, comment)
-            if awaits_second_look(cell.name, grade, row.changed_answers or {}):
-                changed.append(cell.name)
+        changed, said = row.changed_answers or {}, comments.get(row.work)
+        for grade in sorted(grades[row.work], key=lambda grade: graded[grade.cell_id]):
+            name, most = graded[grade.cell_id]
+            manual, extra = grade.manual_score, grade.extra_credit or 0
+            score = grade.auto_score if manual is None else manual
+            questioned = name in changed and awaits_second_look(name, grade, changed)
+            places = map(said.get, result.comment_cells(name)) if said else ()
+            mark.cells[name] = CellMark(
+                *(most, name in written, None if score is None else score + extra),
+                by_hand=manual is not None,
+                comment="\n\n".join(filter(None, places)),
+                extra_credit=extra,
+                grade=grade.id,
+                questioned=questioned,
+                answer_marked=answer_marked(name, changed) if questioned else None,
+                earned=items.get(grade.id, ()),
+            )
         earned = sum(cell.score or 0 for cell in mark.cells.values())
-        mark.seconds_late = late.seconds_late(
-            row.student_id, times.get(row.student_id, row.timestamp)
-        )
+        mark.handed_in = times.get(row.student_id, row.timestamp)
+        mark.seconds_late = late.seconds_late(row.student_id, mark.handed_in)
         mark.late_penalty = late.penalty(row.student_id, earned, mark.seconds_late) or 0.0
-        _settle_status(mark, changed)
+        _settle_status(mark)
         marks[row.student_id] = mark
     return marks
 
 
-def _cell_mark(cell: Any, grade: Any, written: bool, comment: str) -> CellMark:
-    by_hand = grade.manual_score is not None
-    score = grade.manual_score if by_hand else grade.auto_score
-    if score is not None:
-        score += grade.extra_credit or 0
-    return CellMark(cell.max_score, written, score, by_hand, comment)
-
-
-def _settle_status(mark: LessonMark, changed: list[str]) -> None:
+def _settle_status(mark: LessonMark) -> None:
     """A review is over once a person has marked every exercise that the grader held back."""
     if any(cell.score is None and not cell.written for cell in mark.cells.values()):
         mark.reasons += (mark.result and mark.result.reasons) or ["It has not been autograded."]
-    if changed:
+    if changed := [id for id, cell in mark.cells.items() if cell.questioned]:
         mark.reasons.append(
             f"The answer changed after it was marked or commented on: {', '.join(changed)}. "
-            "Confirm the mark in Formgrader."
+            "Confirm the mark in the desk, or in Formgrader."
         )
     repaired = mark.result and mark.result.repairs
     mark.status = "review" if mark.reasons else "repaired" if repaired else "graded"

@@ -11,6 +11,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from autograde.course.gradebook import (
+    CELLS,
     COMMENTS,
     GRADES,
     INDEXES,
@@ -19,6 +20,7 @@ from autograde.course.gradebook import (
     STUDENTS,
     SUBMISSIONS,
 )
+from autograde.course.history import GRADER, log_change
 from autograde.grading.result import NotebookResult
 
 # What the gradebook has of one student's work on one lesson: as many of its rows as exist.
@@ -78,11 +80,17 @@ class Recorder:
             )
             changed = self._changed_answers(old, result, grades, comments, same_work)
             scores = result.scores
-            new_grades = {}
+            new_grades, held = {}, False
             for name, cell in self.graded.items():
                 marked = cell in grades and grades[cell].manual_score is not None
                 waiting = name in changed or (scores.get(name) is None and not marked)
                 new_grades[cell] = {"auto_score": scores.get(name), "needs_manual_grade": waiting}
+                held |= waiting and name not in result.written
+                if old and cell in grades:
+                    was, now = (
+                        {"automatic mark": s} for s in (grades[cell].auto_score, scores.get(name))
+                    )
+                    log_change(db, grades[cell].id, GRADER, was, now)
             blank = {name for name, text in result.written.items() if text is None}
             blank |= {
                 id for e in result.exercises if e.state == "not attempted" for id in e.answer_cells
@@ -95,7 +103,7 @@ class Recorder:
             _save(db, COMMENTS, notebook, comments, new_comments)
             # A flag that the marker raised stays up; one that we raised goes when its cause does.
             was_ours = old is not None and bool(old.result["reasons"] or old.changed_answers)
-            if (flagged := bool(result.reasons or changed)) or was_ours:
+            if (flagged := bool((result.reasons and held) or changed)) or was_ours:
                 db.execute(
                     NOTEBOOKS.update().where(NOTEBOOKS.c.id == notebook), {"flagged": flagged}
                 )
@@ -168,6 +176,35 @@ def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, Any]) -
     if name not in changed_answers or not grade.needs_manual_grade:
         return False
     return bool(_questioned(changed_answers[name])["score"] == grade.manual_score)
+
+
+def answer_marked(name: str, changed_answers: dict[str, Any]) -> str | None:
+    """What a questioned mark was given for, if that is known."""
+    answer: str | None = _questioned(changed_answers[name])["answer"]
+    return answer
+
+
+def keep_questioned(db: sql.Connection, notebook: str, name: str, score: float) -> None:
+    """For a new score that nobody gave by looking at the new answer."""
+    changed = db.scalar(sql.select(RESULTS.c.changed_answers).filter_by(notebook_id=notebook))
+    changed[name] = _questioned(changed[name]) | {"score": score}
+    db.execute(RESULTS.update().filter_by(notebook_id=notebook), {"changed_answers": changed})
+
+
+def update_flag(db: sql.Connection, notebook: str, *, settled: str) -> None:
+    """Formgrader's flag comes down with the last of the causes for which we raised it."""
+    row = db.execute(RESULTS.select().filter_by(notebook_id=notebook)).first()
+    if not row or not (row.result["reasons"] or row.changed_answers):
+        return
+    changed = {name: entry for name, entry in row.changed_answers.items() if name != settled}
+    db.execute(RESULTS.update().filter_by(notebook_id=notebook), {"changed_answers": changed})
+    grades = sql.select(GRADES, CELLS.c.name).join(CELLS, CELLS.c.id == GRADES.c.cell_id)
+    open_still = any(
+        awaits_second_look(grade.name, grade, changed)
+        or (grade.needs_manual_grade and grade.name not in row.result["written"])
+        for grade in db.execute(grades.where(GRADES.c.notebook_id == notebook))
+    )
+    db.execute(NOTEBOOKS.update().filter_by(id=notebook), {"flagged": open_still})
 
 
 def _questioned(entry: Any) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """A course's settings. They all stand in its nbgrader_config.py."""
 
+import re
+from pathlib import Path
 from typing import TypeVar
 
-from traitlets import CaselessStrEnum, List, TraitError, Unicode
+from traitlets import Bool, CaselessStrEnum, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
+from autograde.course.files import write_whole
 from autograde.grading.errors import CourseError
 
 CONFIG = "nbgrader_config.py"
@@ -22,6 +25,9 @@ class TextcatCourse(Configurable):
         help="Where late work differs from what was in on time: whether the latest counts, or the "
         "better of the two after the penalty.",
     ).tag(config=True)
+    show_rubric = Bool(
+        False, help="Whether feedback pages list the rubric items that a written answer earned."
+    ).tag(config=True)
 
 
 def read_section(kind: type[Section], config: Config) -> Section:
@@ -36,3 +42,10 @@ def read_section(kind: type[Section], config: Config) -> Section:
         return kind(config=Config({kind.__name__: section}))
     except TraitError as error:
         raise CourseError(f"c.{kind.__name__} in {CONFIG} has a fault: {error}") from error
+
+
+def write_setting(root: Path, name: str, value: str | bool) -> None:
+    """At the end of the file, where it has the last word, in place of a plain line for it."""
+    plain = rf"""^c\.{re.escape(name)} = ("[^"\n]*"|'[^'\n]*'|\w+)[ \t]*(#.*)?\r?$\n?"""
+    rest = re.sub(plain.encode(), b"", (root / CONFIG).read_bytes(), flags=re.MULTILINE)
+    write_whole(root / CONFIG, rest.rstrip() + f"\nc.{name} = {value!a}\n".encode())

@@ -111,6 +111,10 @@ def find_zone(name: str) -> tzinfo:
     )
 
 
+def places() -> list[str]:
+    return ["UTC", *sorted(z for z in _zones().values() if "/" in z and not z.startswith("Etc/"))]
+
+
 @functools.cache
 def _zones() -> dict[str, str]:
     return {zone.lower(): zone for zone in available_timezones() if not MISLEADING.fullmatch(zone)}
@@ -121,6 +125,10 @@ def stored(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
+def local(utc: datetime, zone: tzinfo) -> datetime:
+    return utc.replace(tzinfo=UTC).astimezone(zone)
+
+
 def shown(utc: datetime, zone: tzinfo) -> str:
-    moment = utc.replace(tzinfo=UTC).astimezone(zone)
+    moment = local(utc, zone)
     return moment.strftime(f"%a %Y-%m-%d %H:%M{':%S' if moment.second else ''} %Z")

@@ -66,7 +66,7 @@ def _mark_all(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> Notebo
     for id, attempt in final.items():
         result = _result(key, key.specs[id], attempt, own[id], run)
         if result.points and (doubt := _doubt(key, id, attempt, work, run)):
-            result.score = None
+            result.score, result.earned = None, result.score
             found.reasons.append(f"{id}: {doubt}")
         found.exercises.append(result)
     found.notes = notes_on_cells(run)

@@ -23,6 +23,7 @@ class ExerciseResult:
     mistakes: dict[str, str] = field(default_factory=dict)  # id -> the misconception
     followed: list[str] = field(default_factory=list)  # ids that a right answer stood in for
     problem: str = ""  # an error or a limit, in our own words
+    earned: float | None = None  # by its results, where `score` is held back
     wrong_result: str = ""  # instructors only: a public case's result that no mistake explains
     cell: str = ""  # the test cell, which holds the mark
     answer_cells: list[str] = field(default_factory=list)  # which hold a marker's comments

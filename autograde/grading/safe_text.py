@@ -14,59 +14,24 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from autograde.grading.intake.pictures import DATA
 
 LONGEST = 100_000  # characters. More is shown as it was typed
-TAGS = frozenset(
-    [
-        "a",
-        "b",
-        "blockquote",
-        "br",
-        "center",
-        "code",
-        "dd",
-        "del",
-        "div",
-        "dl",
-        "dt",
-        "em",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "i",
-        "img",
-        "ins",
-        "kbd",
-        "li",
-        "mark",
-        "ol",
-        "p",
-        "pre",
-        "s",
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "u",
-        "ul",
-    ]
+NAMES = (
+    "a b blockquote br center code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark "
+    "ol p pre s small span strong sub sup table tbody td tfoot th thead tr u ul"
 )
+TAGS = frozenset(NAMES.split())
 ATTRIBUTES = {
     "a": {"href"},
     "img": {"src", "alt", "width"},
     "ol": {"start"},
     **{cell: {"colspan", "rowspan"} for cell in ("td", "th")},
 }
+MATH_NAMES = (
+    "math mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup "
+    "mtable mtd mtext mtr munder munderover"
+)
+MATH_TAGS = frozenset(MATH_NAMES.split())
+MATH_ATTRIBUTES = {"accent", "display", "displaystyle", "fence", "form", "linethickness"}
+MATH_ATTRIBUTES |= {"mathvariant", "movablelimits", "stretchy"}
 TAG = re.compile(r"<(/?)([A-Za-z][\w-]*(?=[\s/>]))?")
 
 
@@ -75,8 +40,15 @@ def as_typed(tex: str, alone: bool) -> str:
     return html.escape(f"{fence}{tex}{fence}", quote=False)
 
 
-def safe_html(text: str, picture: Callable[[str], str | None] = lambda name: None) -> str:
-    """`picture` gives the data address for a name in the text. Formulas stay as TeX."""
+def safe_html(
+    text: str,
+    picture: Callable[[str], str | None] = lambda name: None,
+    formula: Callable[[str, bool], str] = as_typed,
+) -> str:
+    """`picture` gives the data address for a name in the text.
+
+    `formula` makes HTML or MathML of TeX, given whether it stands alone.
+    """
     if len(text) > LONGEST:
         return f"<pre>{html.escape(text)}</pre>"
 
@@ -86,9 +58,9 @@ def safe_html(text: str, picture: Callable[[str], str | None] = lambda name: Non
         return value if tag != "a" or value.startswith(("http://", "https://")) else None
 
     return nh3.clean(
-        _markdown().render(text),
-        tags=set(TAGS),
-        attributes=ATTRIBUTES,
+        _markdown().render(text, {"formula": formula}),
+        tags={*TAGS, *MATH_TAGS},
+        attributes=ATTRIBUTES | dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES),
         attribute_filter=allowed,
         url_schemes={"http", "https", "data", "attachment"},
     )
@@ -99,10 +71,9 @@ def _markdown() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
 
-    def formula(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
-        alone = tokens[at].type != "math_inline"
-        typed = as_typed(tokens[at].content.strip(), alone)
-        return f"<p>{typed}</p>" if tokens[at].block else typed
+    def formula(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
+        shown: str = env["formula"](tokens[at].content.strip(), tokens[at].type != "math_inline")
+        return f"<p>{shown}</p>" if tokens[at].block else shown
 
     def raw(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
         """A tag that is not allowed is shown: `<word>` may be a part of the answer."""

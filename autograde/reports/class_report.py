@@ -19,9 +19,17 @@ class Progress:
 
 
 def report_page(
-    lessons: list[LessonFindings], links: Mapping[tuple[str, str], str], *, simulated: bool
+    lessons: list[LessonFindings],
+    links: Mapping[tuple[str, str], str] | None,
+    *,
+    simulated: bool,
+    desk: str = "",
 ) -> str:
-    """`links` holds the address of the feedback page of each (student, lesson) that has one."""
+    """`links` holds the address of the feedback page of each (student, lesson) that has one.
+
+    Without them the page names nobody, and can be shown to the class. With the address of the
+    `desk`, it leaves reviews and marking to that.
+    """
     most = max(len(lesson.marks) for lesson in lessons)
     return render(
         "report.html",
@@ -29,7 +37,9 @@ def report_page(
         # One early submission doesn't mean that the class has moved on.
         current=[lesson for lesson in lessons if 2 * len(lesson.marks) >= most][-1],
         students=_progress(lessons),
-        links=links,
+        links=links or {},
+        named=links is not None,
+        desk=desk,
         simulated=simulated,
         now=datetime.now(),
     )

@@ -1,5 +1,6 @@
 """What a class's marks say about one lesson."""
 
+import ast
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import fmean
@@ -23,6 +24,22 @@ class Finding:
     text: str
     marks: list[LessonMark]
     example: str  # the first student's code
+
+    @property
+    def bare_example(self) -> str:
+        """Without its comments and strings of prose, in which its author may be named."""
+        try:
+            tree = ast.parse(self.example)
+        except (SyntaxError, ValueError, RecursionError):
+            return ""
+        for node in ast.walk(tree):
+            if (
+                isinstance(node, ast.Constant)
+                and isinstance(node.value, str)
+                and " " in node.value.strip()
+            ):
+                node.value = "…"
+        return ast.unparse(tree)
 
 
 @dataclass(frozen=True)

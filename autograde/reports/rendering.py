@@ -6,17 +6,18 @@ from typing import Any
 
 import jinja2
 import pygments
-from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from autograde.reports.prose import answer, markdown
+
 LONGEST_TEXT = 20_000
-MARKDOWN = MarkdownIt("js-default").disable("image")  # no raw HTML, and nothing to fetch
 
 
-def render(template: str, **values: Any) -> str:
-    page = _environment().get_template(template).render(values)
+def render(template: str, home: str = "autograde.reports", /, **values: Any) -> str:
+    """`home` is the package whose templates come before these."""
+    page = _environment(home).get_template(template).render(values)
     return page.encode(errors="replace").decode()  # JSON can hold half a character, and UTF-8 can't
 
 
@@ -25,14 +26,9 @@ def clip(text: str) -> str:
     return text if left <= 0 else f"{text[:LONGEST_TEXT]}\n… and {left:,} more characters"
 
 
+@functools.lru_cache(maxsize=2048)
 def python(code: str) -> Markup:
     return Markup(pygments.highlight(clip(code), PythonLexer(), HtmlFormatter(nowrap=True)))
-
-
-@functools.lru_cache(maxsize=256)
-def markdown(text: str) -> Markup:
-    """For the lesson's own text. One-letter formulas become italics, and others stay as TeX."""
-    return Markup(MARKDOWN.render(re.sub(r"\$(?:\\mathbf )?([A-Za-z])\$", r"*\1*", text)))
 
 
 def ticks(text: str) -> Markup:
@@ -61,15 +57,15 @@ def duration(seconds: float) -> str:
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def _environment(home: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("autograde.reports"),
+        loader=jinja2.ChoiceLoader(list(map(jinja2.PackageLoader, (home, "autograde.reports")))),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = clip, python, markdown, ticks, number, percent, counted, duration
+    filters = clip, python, markdown, answer, ticks, number, percent, counted, duration
     environment.filters.update({function.__name__: function for function in filters})
     return environment

@@ -1,10 +1,12 @@
 """`textcat report`: write the pages into the course folder."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from autograde.authoring.lesson import Lesson
 from autograde.course.files import write_whole
 from autograde.course.folder import Course
 from autograde.course.marks import LessonMark
@@ -14,8 +16,9 @@ from autograde.grading.errors import CourseError
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page
 from autograde.reports.findings import findings_of
+from autograde.reports.outline import outline_of
 
-REPORT = "class-report.html"
+REPORT, NAMELESS = "class-report.html", "class-report-no-names.html"
 
 
 @dataclass(frozen=True)
@@ -31,26 +34,12 @@ def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
         if not (its_marks := [mark for mark in marks if mark.lesson == lesson.id]):
             continue
         try:
-            lessons.append(findings := findings_of(lesson, its_marks))
+            lessons.append(findings_of(lesson, its_marks))
         except CourseError as fault:  # it stops no other lesson
             pages.faults[lesson.id] = str(fault)
             continue
-        for gone in (mark for mark in findings.missing if mark.notes):  # the page is another's
-            for name in lesson.notebooks:
-                folder = course.path("feedback", gone.student.id, lesson.id)
-                (folder / f"{name}.html").unlink(missing_ok=True)
-        for mark in [] if why_left_to_nbgrader(course, lesson) else findings.marks:
-            whose = mark.student.id, mark.lesson
-            graded = Submission(*whose, course.path("autograded", *whose))
-            if not graded.folder.is_dir():
-                continue
-            # release_feedback looks for a page for each notebook, and reads the receipts to tell
-            # which submission they belong to.
-            page = feedback_page(findings.outline, mark, simulated=simulated).encode()
-            files = {f"{name}.html": page for name in lesson.notebooks}
-            for name, content in (files | graded.receipts()).items():
-                write_whole(course.path("feedback", *whose) / name, content)
-            pages.feedback[whose] = course.path("feedback", *whose) / min(files)
+        written = write_feedback(course, lesson, its_marks)
+        pages.feedback.update({(student, lesson.id): path for student, path in written.items()})
     if not lessons:
         where = course.path("submitted", "<student>", "<lesson>")
         raise CourseError(
@@ -62,4 +51,35 @@ def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
         for whose, path in pages.feedback.items()
     }
     write_whole(pages.report, report_page(lessons, links, simulated=simulated).encode())
+    write_whole(course.root / NAMELESS, report_page(lessons, None, simulated=simulated).encode())
+    return pages
+
+
+def write_feedback(
+    course: Course,
+    lesson: Lesson,
+    marks: list[LessonMark],
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> dict[str, Path]:
+    """Returns each student's page."""
+    pages: dict[str, Path] = {}
+    outline = outline_of(lesson, marks)
+    for done, mark in enumerate([] if why_left_to_nbgrader(course, lesson) else marks):
+        progress(done, len(marks))
+        whose = mark.student.id, mark.lesson
+        graded, folder = (
+            Submission(*whose, course.path("autograded", *whose)),
+            course.path("feedback", *whose),
+        )
+        # release_feedback looks for a page for each notebook, and reads the receipts to tell
+        # which submission they belong to.
+        names = [f"{name}.html" for name in lesson.notebooks]
+        if mark.status == "missing":
+            for name in names if mark.notes else ():  # the work is gone, and may be another's
+                (folder / name).unlink(missing_ok=True)
+        elif graded.folder.is_dir():
+            page = feedback_page(outline, mark, simulated=course.simulated).encode()
+            for name, content in (dict.fromkeys(names, page) | graded.receipts()).items():
+                write_whole(folder / name, content)
+            pages[mark.student.id] = folder / min(names)
     return pages

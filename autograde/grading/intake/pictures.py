@@ -37,11 +37,15 @@ def take_pictures(
             address = _address(given, attachments, files)
             named[given] = given
             if DATA.fullmatch(address):
-                named[given] = f"attachment:{hashlib.sha256(address.encode()).hexdigest()[:12]}"
+                named[given] = picture_name(address)
                 found[named[given]] = address
         return place[1] + named[given]
 
     return PLACE.sub(rename, text)
+
+
+def picture_name(address: str) -> str:
+    return f"attachment:{hashlib.sha256(address.encode()).hexdigest()[:12]}"
 
 
 def _address(place: str, attachments: Any, files: Mapping[str, bytes]) -> str:

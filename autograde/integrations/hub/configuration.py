@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,18 +74,18 @@ def student_config(exchange: Path, course_id: str | None) -> dict[str, bytes]:
 def grader_config(exchange: Path, course: Path) -> dict[str, bytes]:
     return {
         "nbgrader_config.py": render("grader", exchange=exchange, course=course),
-        **_without(["assignment-list", "course-list"]),
+        **_without(["assignment-list", "course-list"], {"autograde.desk": True}),
     }
 
 
-def _without(parts: list[str]) -> dict[str, bytes]:
+def _without(parts: list[str], added: Mapping[str, bool] = {}) -> dict[str, bytes]:
     """Turns off parts of nbgrader, both in the page and in the server behind it."""
     page = {f"@jupyter/nbgrader:{part}": True for part in parts} | {NEWS: True}
     server = {
         f"nbgrader.server_extensions.{part.replace('-', '_')}": False
         for part in parts
         if part != "create-assignment"  # it has no server side
-    }
+    } | dict(added)
     files = {
         "labconfig/page_config.d/textcat.json": {"disabledExtensions": page},
         "jupyter_server_config.d/textcat.json": {"ServerApp": {"jpserver_extensions": server}},

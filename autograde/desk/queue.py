@@ -1,0 +1,105 @@
+"""One written question across the class: the order of its answers, and who has which."""
+
+import functools
+import threading
+import time
+import zlib
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from autograde.course.gradebook import COMMENTS, GRADES
+from autograde.course.marking import MarkedAnswer
+from autograde.course.marks import part_id
+from autograde.course.rubric import Item, split_master
+from autograde.desk.current import LessonNow
+from autograde.grading.errors import CourseError
+from autograde.reports.outline import Part
+
+HOLD_SECONDS = 150  # an open page renews its hold each minute
+MOST_TO_SORT = 3000  # the work grows with the square
+
+
+@dataclass(frozen=True)
+class Question:
+    lesson: str
+    part: Part
+    model: str
+    items: list[Item]  # the master's
+    answers: dict[str, Path | None]  # in order: each grade's id, and its marked notebook's folder
+
+
+def question_of(now: LessonNow, part: str) -> Question:
+    lesson = now.lesson
+    cells = {part_id(lesson, m.name, cell.id): cell for m in lesson.masters for cell in m.cells}
+    if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
+        raise CourseError(f"{lesson.id} has no written question {part!r}.")
+    texts, folders = {}, {}
+    for mark in now.marks:
+        cell, text = mark.cells.get(part), mark.result.written.get(part, "") if mark.result else ""
+        if cell and (text is not None or cell.by_hand):  # an empty one has its 0 already
+            texts[cell.grade], folders[cell.grade] = text or "", mark.marked
+    grades = sorted(texts)  # by a random id, so that the order names nobody
+    order = _similar_together(tuple(texts[grade] for grade in grades))
+    model, items = split_master(cells[part].source, cells[part].points)
+    return Question(
+        lesson.id, found[0], model, items, {grades[n]: folders[grades[n]] for n in order}
+    )
+
+
+@functools.lru_cache(maxsize=64)
+def _similar_together(texts: tuple[str, ...]) -> list[int]:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+    from scipy.spatial.distance import squareform
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.metrics.pairwise import cosine_distances
+
+    if not 2 < len(texts) <= MOST_TO_SORT:
+        return sorted(range(len(texts)), key=texts.__getitem__)
+    words = TfidfVectorizer(token_pattern=r"\w+", sublinear_tf=True)
+    distances = cosine_distances(words.fit_transform(f"answer {text}" for text in texts))
+    return list(leaves_list(linkage(squareform(distances, checks=False), "average")))
+
+
+def still_to_mark(db: sql.Connection, cell: str) -> set[str]:
+    unmarked = GRADES.c.manual_score.is_(None) & GRADES.c.auto_score.is_(None)
+    query = sql.select(GRADES.c.id).where(unmarked | GRADES.c.needs_manual_grade)
+    return set(db.scalars(query.filter_by(cell_id=cell)))
+
+
+def used_comments(db: sql.Connection, answer: MarkedAnswer) -> list[str]:
+    """On this question, the commonest first. A paragraph is a comment of its own."""
+    row = sql.select(COMMENTS.c.cell_id).where(COMMENTS.c.id.in_(answer.comment_rows))
+    said = sql.select(COMMENTS.c.manual_comment).where(COMMENTS.c.cell_id.in_(row))
+    texts = db.scalars(said.where(COMMENTS.c.manual_comment.is_not(None)))
+    counts = Counter(piece.strip() for text in texts for piece in text.split("\n\n"))
+    return [text for text, _ in counts.most_common() if text]
+
+
+def in_share(grade: str, share: tuple[int, int]) -> bool:
+    """`share` is (which, of how many). Work that comes in later moves nobody's answers."""
+    return zlib.crc32(grade.encode()) % share[1] == share[0] - 1
+
+
+@dataclass
+class Holds:
+    """Which answer each open page has. They are only a courtesy: saving checks for a clash."""
+
+    pages: dict[str, tuple[str, str, float]] = field(default_factory=dict)  # grade, who, until
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def others(self, page: str) -> dict[str, str]:
+        now, pages = time.monotonic(), list(self.pages.items())
+        return {grade: who for id, (grade, who, until) in pages if id != page and until > now}
+
+    def take(self, page: str, who: str, candidates: list[str], *, shared: bool) -> str:
+        """The first that nobody else has, or with `shared` simply the first. Empty if none."""
+        with self.lock:
+            taken = {} if shared else self.others(page)
+            grade = next((each for each in candidates if each not in taken), "")
+            self.pages.pop(page, None)
+            if grade:
+                self.pages[page] = grade, who, time.monotonic() + HOLD_SECONDS
+            return grade

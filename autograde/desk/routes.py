@@ -1,0 +1,64 @@
+"""The desk's addresses. Whatever comes from a user is in the query or the form, never the path."""
+
+import contextlib
+import re
+import threading
+from pathlib import Path
+from typing import Any
+
+from autograde.desk import formgrader, marking, reading, reviewing, running
+from autograde.desk.handler import Desk, Request
+from autograde.desk.queue import question_of
+from autograde.grading.errors import CourseError
+
+PAGES = {
+    "": running.home,
+    "lesson": running.lesson,
+    "made": running.job_file,
+    "settings": running.settings,
+    "mark": marking.page,
+    "reviews": reviewing.reviews,
+    "part": reviewing.part,
+    "work": reviewing.work,
+    "file": reviewing.file,
+    "students": reading.students,
+    "student": reading.student,
+    "feedback": reading.feedback,
+    "report": reading.report,
+}
+ACTIONS = {
+    action.__name__: action
+    for action in (
+        *(running.jobs, running.start_job, running.set_date, running.save_settings),
+        *(marking.show, marking.hold, marking.save, marking.save_rubric),
+        *(reviewing.set_mark, reviewing.give_nothing, reviewing.choose_file, reviewing.place_stray),
+    )
+}
+
+
+def add_routes(server: Any) -> None:
+    desk, base = Desk(Path(server.root_dir)), re.escape(server.base_url)
+    routes: list[Any] = [
+        (
+            f"{base}desk{name and '/'}{name}/?",
+            Request,
+            {"desk": desk, "view": view, "method": method},
+        )
+        for method, views in (("GET", PAGES), ("POST", ACTIONS))
+        for name, view in views.items()
+    ]
+    # Extensions load in the order of their names, so these come before Formgrader's own.
+    for name, handler in (("grade", formgrader.Grade), ("comment", formgrader.Comment)):
+        routes.append((f"{base}formgrader/api/{name}/([^/]+)", handler, {"desk": desk}))
+    server.web_app.add_handlers(".*$", routes)
+    threading.Thread(target=_warm_up, args=[desk], daemon=True).start()
+
+
+def _warm_up(desk: Desk) -> None:
+    """So that the first visit to each page is as quick as the rest."""
+    with contextlib.suppress(CourseError):  # the pages will say what is wrong
+        for now in desk.now.everything():
+            for part in now.outline.parts if now.handed_in else ():
+                if not part.exercise:
+                    question_of(now, part.id)
+            _ = now.handed_in and not now.fault and now.findings

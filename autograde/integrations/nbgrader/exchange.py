@@ -1,0 +1,67 @@
+"""nbgrader's exchange, through whichever classes the course's settings name."""
+
+import copy
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+from nbgrader.exchange.default import Exchange
+
+from autograde.course.folder import Course
+from autograde.grading.errors import CourseError
+
+
+def has_exchange(course: Course) -> bool:
+    settings = course.config.Exchange
+    return "root" in settings or bool(course.config.ExchangeFactory) or _root(course).is_dir()
+
+
+def is_released(course: Course, lesson: str) -> bool:
+    return (_root(course) / course.directory.course_id / "outbound" / lesson).is_dir()
+
+
+def _root(course: Course) -> Path:
+    return Path(course.config.Exchange.get("root") or Exchange.root.default())
+
+
+def release(course: Course, lesson: str) -> list[str]:
+    """Returns nbgrader's warnings, as do the others."""
+    return _run(course, "ReleaseAssignment", lesson, force=True)
+
+
+def collect(course: Course, lesson: str) -> list[str]:
+    return _run(course, "Collect", lesson, update=True)
+
+
+def release_feedback(course: Course, lesson: str, student: str) -> list[str]:
+    return _run(course, "ReleaseFeedback", lesson, student)
+
+
+@dataclass(eq=False)
+class _Warnings(logging.Handler):
+    said: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        super().__init__(logging.WARNING)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.said.append(record.getMessage())
+
+
+def _run(course: Course, step: str, lesson: str, student: str = "*", **options: Any) -> list[str]:
+    config, log, heard = copy.deepcopy(course.config), logging.Logger("exchange"), _Warnings()
+    log.addHandler(heard)
+    directory = CourseDirectory(config=config, assignment_id=lesson, student_id=student)
+    make = getattr(ExchangeFactory(config=config), step)
+    shared = {"config": config, "log": log}
+    try:
+        make(
+            coursedir=directory, authenticator=Authenticator(**shared), **shared, **options
+        ).start()
+    except ExchangeError as error:
+        raise CourseError(str(error)) from error
+    return heard.said

@@ -1,11 +1,13 @@
 """A real Jupyter server on loopback, and Chromium."""
 
 import contextlib
+import functools
 import os
 import shutil
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -50,6 +52,32 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def picture(page, name):
+    """Set TEXTCAT_SCREENSHOTS to a folder to keep a picture of each step."""
+    if folder := os.environ.get("TEXTCAT_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"), animations="disabled", full_page=True)
+
+
+def serious_faults(page):
+    """Of accessibility, by axe-core: `npm install --global axe-core`."""
+    page.evaluate(_axe())
+    found = page.evaluate("axe.run()")["violations"]
+    return [
+        (fault["id"], [node["html"][:150] for node in fault["nodes"][:3]])
+        for fault in found
+        if fault["impact"] in ("serious", "critical")
+    ]
+
+
+@functools.cache
+def _axe():
+    root = subprocess.run("npm root --global", shell=True, capture_output=True, text=True).stdout
+    if not (script := Path(root.strip(), "axe-core", "axe.min.js")).exists():
+        assert not os.environ.get("CI"), "axe-core is not installed"
+        pytest.skip("needs axe-core")
+    return script.read_text() + "; 0"
 
 
 def offline_page(browser, **options):

@@ -22,6 +22,10 @@ WRITTEN = "errors-against-gain"
 RIGHT_ENTROPY = master(LESSON).by_exercise("answer")["entropy"].source
 NATURAL_LOG = "def entropy(p):\n    return -sum(x * np.log(x) for x in p if x > 0)"
 WITHOUT_ENTROPY = FULL - 3
+PNG = (  # one red dot
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR4"
+    "2mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+)
 
 
 @dataclass

@@ -6,7 +6,7 @@ import pytest
 from browsers import chromium, free_port, offline_page, serving
 from bs4 import BeautifulSoup
 from class_tools import LESSON, cell, code, hand_in, insert_after, prose, solved
-from grading_cases import WRITTEN
+from grading_cases import PNG, WRITTEN
 from hypothesis import given
 from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
@@ -18,7 +18,6 @@ from autograde.grading.safe_text import TAGS
 from autograde.integrations.lms.enrolment import enrol
 from autograde.integrations.lms.system import Person
 
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
 RUN = "window.ran=1"
 IMAGE = f"<img src=x onerror={RUN}>"
 ATTEMPTS = [

@@ -1,10 +1,8 @@
 """What a person does in JupyterLab and Formgrader."""
 
 import contextlib
-import os
-from pathlib import Path
 
-from browsers import chromium
+from browsers import chromium, picture
 from hub_tools import LESSON
 from playwright.sync_api import expect
 
@@ -28,12 +26,6 @@ def log_in(browser, hub, login):
     page.get_by_label("Password").fill(hub.passwords()[login])
     page.get_by_role("button", name="Sign in").click()
     return page
-
-
-def picture(page, name):
-    """Set TEXTCAT_SCREENSHOTS to a folder to keep a picture of each step."""
-    if folder := os.environ.get("TEXTCAT_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"), animations="disabled")
 
 
 def press(page, button, *, row=LESSON, name=None):

@@ -2,14 +2,20 @@
 
 import ast
 import random
+import re
 from typing import Any
 
 from autograde.authoring.compile import mistake_source
 from autograde.authoring.definition import Exercise, Mistake
 from autograde.authoring.lesson import Lesson
+from autograde.course.rubric import split_master
 from autograde.grading.master import Master, MasterCell
 
-WRITTEN = "A simulated answer, standing in for a few sentences that a person would mark."
+VAGUE = (
+    "It depends on the data.",
+    "I am not sure, but more examples would help.",
+    "Because of noise.",
+)
 
 
 def simulated_notebook(lesson: Lesson, skill: float, rng: random.Random) -> dict[str, Any]:
@@ -20,7 +26,9 @@ def simulated_notebook(lesson: Lesson, skill: float, rng: random.Random) -> dict
         if skill == 0 or ours.role not in ("answer", "written"):
             continue
         if rng.random() < skill:
-            cell["source"] = WRITTEN if ours.role == "written" else right_answer(ours)
+            cell["source"] = (
+                written_answer(ours, rng) if ours.role == "written" else right_answer(ours)
+            )
         elif ours.exercise and lesson.exercises[ours.exercise].mistakes and rng.random() < 0.85:
             exercise = lesson.exercises[ours.exercise]
             # Real classes share their mistakes, so the first ones declared are the likeliest.
@@ -36,6 +44,13 @@ def add_slip(master: Master, notebook: dict[str, Any]) -> None:
         if ours.role == "answer" and " / " in (answer := right_answer(ours)):
             cell["source"] = " // ".join(answer.rsplit(" / ", 1))
             return
+
+
+def written_answer(cell: MasterCell, rng: random.Random) -> str:
+    """Some of the model answer's sentences, so that a marker has something to weigh."""
+    model = split_master(cell.source, cell.points)[0].removeprefix("**Model answer.** ")
+    kept = [sentence for sentence in re.split(r"(?<=\.) ", model) if rng.random() < 0.5]
+    return " ".join(kept) or rng.choice(VAGUE)
 
 
 def right_answer(cell: MasterCell) -> str:

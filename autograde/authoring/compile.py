@@ -1,20 +1,27 @@
 """Work an exercise's definition out into data: its cases, and the results to expect of them."""
 
+import dis
+import functools
 import hashlib
+import inspect
+import itertools
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from autograde.authoring.definition import Case, Exercise, Group, Mistake
+from autograde.authoring.definition import Case, Exercise, Family, Group, Mistake, Property
 from autograde.authoring.portable import NotPortable, portable_source, with_helpers
 from autograde.grading.errors import CourseError
 from autograde.grading.names import global_names
-from textcat_utils.checking import inputs, probe, results
-from textcat_utils.checking.spec import CaseSpec, MistakeSpec, Spec
-from textcat_utils.checking.verdict import Outcome, read_outcome
+from textcat_utils.checking import inputs, probe, results, rules
+from textcat_utils.checking.causes import cause_of
+from textcat_utils.checking.outcome import Outcome, apply, read_outcome
+from textcat_utils.checking.spec import CaseSpec, MistakeSpec, PropertySpec, Spec
 
 PUBLIC_SEED = "public"
+MOST_SLIPS = 3  # at once: each combination's results ship to students
 
 
 def compile_exercise(
@@ -39,6 +46,7 @@ def compile_exercise(
         if group.random or seed == PUBLIC_SEED
         for case in _cases_of(group, _generator(seed, exercise, group))
     ]
+    public = [case for case in cases if not case.hidden]  # these come first, so indices agree
     total = sum(group.share for group in exercise.groups)
     return Spec(
         id=exercise.id,
@@ -50,7 +58,15 @@ def compile_exercise(
         tolerance=exercise.tolerance,
         concealed=exercise.concealed,
         cases=cases,
-        mistakes=[_mistake_spec(exercise, mistake, cases) for mistake in exercise.mistakes],
+        mistakes=[
+            MistakeSpec(m.id, m.message, list(m.answers), _differs(exercise, m.answers, cases))
+            for m in exercise.mistakes
+        ],
+        forbid=list(exercise.forbid),
+        slips={id: text for f in exercise.families for c in f.choices for id, text in c.items()},
+        variants=[each for f in exercise.families for each in _variants(exercise, f, public)],
+        properties=[_property_spec(each, cases, right, references) for each in exercise.properties],
+        spare=_spare_parameters(exercise),
     )
 
 
@@ -99,12 +115,7 @@ def _cases_of(group: Group, rng: np.random.Generator) -> list[Case]:
 def _case_spec(
     case: Case, group: Group, right: dict[str, Any], references: frozenset[Any], *, hidden: bool
 ) -> CaseSpec:
-    def encode(value: Any) -> Any:
-        if callable(value):
-            name = getattr(value, "__name__", "function")
-            value = inputs.Source(name, portable_source(value, name, secret=references))
-        return inputs.encode(value)
-
+    encode = functools.partial(_encode, references=references)
     try:
         uses = sorted((global_names(case.call).reads & set(right)) - set(case.arguments))
         spec = CaseSpec(
@@ -124,7 +135,18 @@ def _case_spec(
             f"student's functions: {', '.join(right)}."
         )
     spec.expected = _expected(spec, right, case.place)
+    if "seeded" in group.rules and not isinstance(spec.arguments.get(rules.SEED), int):
+        raise CourseError(f'{case.place}: the rule "seeded" needs a whole number, as in seed=0.')
+    if group.rules:
+        spec.arguments[rules.KEY] = list(group.rules)
     return spec
+
+
+def _encode(value: Any, references: frozenset[Any]) -> Any:
+    if callable(value):
+        name = getattr(value, "__name__", "function")
+        value = inputs.Source(name, portable_source(value, name, secret=references))
+    return inputs.encode(value)
 
 
 def _expected(case: CaseSpec, right: dict[str, Any], place: str) -> Any:
@@ -144,7 +166,9 @@ def _expected(case: CaseSpec, right: dict[str, Any], place: str) -> Any:
 
 
 def _run(case: CaseSpec, namespace: dict[str, Any]) -> Outcome:
-    return read_outcome(case, probe.run_case(case.call, case.uses, case.arguments, namespace))
+    """Without the case's rules: they bind an answer, and not what is only there for its results."""
+    arguments = {name: data for name, data in case.arguments.items() if name != rules.KEY}
+    return read_outcome(case, probe.run_case(case.call, case.uses, arguments, namespace))
 
 
 def _stored(value: Any) -> Any:
@@ -158,15 +182,95 @@ def _stored(value: Any) -> Any:
     return results.flatten(in_order(value))
 
 
-def _mistake_spec(exercise: Exercise, mistake: Mistake, cases: list[CaseSpec]) -> MistakeSpec:
-    namespace = reference_namespace(exercise) | mistake.answers
+def _differs(
+    exercise: Exercise, answers: dict[str, Any], cases: list[CaseSpec]
+) -> list[tuple[int, dict[str, Any]]]:
+    """What the wrong `answers` give, in the cases where that is not right."""
+    namespace = reference_namespace(exercise) | answers
     differs: list[tuple[int, dict[str, Any]]] = []
     for index, case in enumerate(cases):
-        if mistake.answers.keys().isdisjoint(case.uses):
+        if answers.keys().isdisjoint(case.uses):
             continue
         outcome = _run(case, namespace)
         if outcome.kind != "value":
-            differs.append((index, {"error": outcome.name}))
+            cause = cause_of(outcome.name, outcome.message).id
+            differs.append((index, {"error": outcome.name, "cause": cause}))
         elif not results.close(outcome.seen, case.expected_value, exercise.tolerance):
             differs.append((index, {"value": _stored(outcome.seen)}))
-    return MistakeSpec(mistake.id, mistake.message, list(mistake.answers), differs)
+    return differs
+
+
+def _variants(exercise: Exercise, family: Family, cases: list[CaseSpec]) -> list[Any]:
+    """Each combination of slips that the cases tell from the others, the shortest first."""
+
+    def differs(slips: tuple[str, ...]) -> list[tuple[int, dict[str, Any]]]:
+        formula = functools.partial(family.formula, frozenset(slips))
+        return _differs(exercise, {family.name: formula}, cases)
+
+    if differs(()):
+        raise CourseError(
+            f"{family.place}: with no slips, the family must give the reference's results. Its "
+            "first parameter is the set of slips, and the rest are the student's."
+        )
+    found = [
+        (slips, _short(differs(slips)))
+        for count in range(1, MOST_SLIPS + 1)
+        for choices in itertools.combinations(family.choices, count)
+        for slips in itertools.product(*choices)
+    ]
+    kept = [
+        (slips, wrong)
+        for slips, wrong in found
+        if any("value" in outcome for _, outcome in wrong)
+        and not any(
+            other != slips
+            and len(other) <= len(slips)
+            and results.close(wrong, its, exercise.tolerance)
+            for other, its in found
+        )
+    ]
+    for id in itertools.chain(*family.choices):
+        if not any(slips == (id,) for slips, _ in kept):
+            raise CourseError(
+                f"{family.place}: the public cases can't tell the slip '{id}' from a right answer, "
+                "or from another slip. Add a case on which it alone gives the result that it does."
+            )
+    return [[family.name, list(slips), wrong] for slips, wrong in kept]
+
+
+def _short(data: Any) -> Any:
+    """With no more digits than a comparison needs."""
+    if isinstance(data, list | tuple):
+        return [_short(item) for item in data]
+    if isinstance(data, dict):
+        return {key: _short(item) for key, item in data.items()}
+    return float(f"{data:.10g}") if isinstance(data, float) else data
+
+
+def _property_spec(
+    stated: Property, cases: list[CaseSpec], right: dict[str, Any], references: frozenset[Any]
+) -> PropertySpec:
+    try:
+        spec = PropertySpec(stated.name, stated.message, _encode(stated.holds, references))
+    except NotPortable as problem:
+        raise CourseError(f"{stated.place}: {problem}.") from problem
+    for case in cases:
+        if case.function == stated.name and not case.hidden:
+            value = _run(case, right).value if case.view else case.expected_value
+            if not apply(spec.holds, case, value):
+                raise CourseError(
+                    f"{stated.place}: the reference lacks this property, in {case.call} of the "
+                    f"group '{case.group}'. Mend one of the two."
+                )
+    return spec
+
+
+def _spare_parameters(exercise: Exercise) -> list[str]:
+    """Those that a reference takes and never reads."""
+    spare = []
+    for function in filter(inspect.isfunction, exercise.reference.values()):
+        code = function.__code__
+        read = {str(step.argval) for step in dis.get_instructions(code)} | set(code.co_cellvars)
+        words = set(re.findall(r"\w+", " ".join(read)))  # one step may read two names
+        spare += [name for name in code.co_varnames[: code.co_argcount] if name not in words]
+    return spare

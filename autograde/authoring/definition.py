@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from numpy.random import Generator
 
+from textcat_utils.checking.rules import NAMES as RULES
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -56,6 +58,7 @@ class Group:
     share: float
     make: Callable[[Generator], list[Case]]
     random: bool  # drawn twice: from a public seed, and from the course's secret
+    rules: Sequence[str] = ()
     place: str = field(default_factory=_caller)
 
 
@@ -64,6 +67,24 @@ class Mistake:
     id: str
     message: str
     answers: dict[str, Any]  # the student's name -> a wrong function or value
+    place: str = field(default_factory=_caller)
+
+
+@dataclass(frozen=True)
+class Family:
+    """A formula with choices. Each choice maps the ids of its rival slips to their messages."""
+
+    name: str  # the student's function
+    formula: Callable[..., Any]
+    choices: Sequence[dict[str, str]]
+    place: str = field(default_factory=_caller)
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str  # the student's function
+    message: str
+    holds: Callable[..., Any]
     place: str = field(default_factory=_caller)
 
 
@@ -105,35 +126,46 @@ class Exercise:
         self.needs: list[Exercise] = list(dict.fromkeys(indirect))
         self.groups: list[Group] = []
         self.mistakes: list[Mistake] = []
+        self.families: list[Family] = []
+        self.properties: list[Property] = []
         if cases:
             self.fixed("the examples")(_listed(cases).copy)
         DEFINED.append(self)
 
-    def fixed(self, name: str, *, share: float = 1) -> Callable[[Function], Function]:
-        """Decorate a function that returns a group of public cases."""
-        self._check_group(name, share)
+    def fixed(
+        self, name: str, *, share: float = 1, rules: Sequence[str] = ()
+    ) -> Callable[[Function], Function]:
+        """Decorate a function that returns a group of public cases.
+
+        They also fail if the answer breaks one of `rules`: "unchanged", "sparse" or "seeded".
+        """
+        self._check_group(name, share, rules := _listed(rules))
 
         def register(make: Function) -> Function:
-            self.groups.append(Group(name, share, lambda _rng: make(), random=False))
+            self.groups.append(Group(name, share, lambda _rng: make(), random=False, rules=rules))
             return make
 
         return register
 
-    def random(self, name: str, *, share: float = 1) -> Callable[[Function], Function]:
+    def random(
+        self, name: str, *, share: float = 1, rules: Sequence[str] = ()
+    ) -> Callable[[Function], Function]:
         """Decorate a function that draws a group of cases from a NumPy generator."""
-        self._check_group(name, share)
+        self._check_group(name, share, rules := _listed(rules))
 
         def register(make: Function) -> Function:
-            self.groups.append(Group(name, share, make, random=True))
+            self.groups.append(Group(name, share, make, random=True, rules=rules))
             return make
 
         return register
 
-    def _check_group(self, name: str, share: float) -> None:
+    def _check_group(self, name: str, share: float, rules: Sequence[str]) -> None:
         if not isinstance(name, str) or any(group.name == name for group in self.groups):
             raise ValueError('give each group a name of its own, as in .fixed("edge cases")')
         if not share > 0:
             raise ValueError("a group's share must be more than 0")
+        if not set(rules) <= set(RULES):
+            raise ValueError(f"`rules` takes any of: {', '.join(map(repr, RULES))}")
 
     def mistake(
         self, id: str, message: str = "", *, replaces: str | None = None
@@ -143,19 +175,61 @@ class Exercise:
         `replaces` names the function that it stands for, if the exercise has several. For another
         way to make the same mistake, repeat the id and leave out the message.
         """
-        if replaces is None and len(self.reference) == 1:
-            [replaces] = self.reference
-        if replaces is None or replaces not in self.reference:
-            raise ValueError(f"set replaces= to one of: {', '.join(map(repr, self.reference))}")
-        message = message or next((m.message for m in self.mistakes if m.id == id), "")
-        if not message:
-            raise ValueError("a mistake needs an id and a message for the student")
+        name, message = self._function(replaces, "replaces"), self._message(id, message)
 
         def register(wrong: Function) -> Function:
-            self.mistakes.append(Mistake(id, message, {replaces: wrong}))
+            self.mistakes.append(Mistake(id, message, {name: wrong}))
             return wrong
 
         return register
+
+    def family(
+        self, *choices: dict[str, str], replaces: str | None = None
+    ) -> Callable[[Function], Function]:
+        """Decorate a formula that makes whichever slips are named in its first parameter, a set.
+
+        Each choice is a dict of slips that exclude one another, from id to message. An empty
+        message is that of the earlier mistake or slip with this id.
+        """
+        name = self._function(replaces, "replaces")
+        if not choices or not all(isinstance(choice, dict) for choice in choices):
+            raise TypeError('a family takes dicts of slips, as in .family({"id": "message"})')
+        worded = [{id: self._message(id, text) for id, text in c.items()} for c in choices]
+
+        def register(formula: Function) -> Function:
+            self.families.append(Family(name, formula, worded))
+            return formula
+
+        return register
+
+    def property(self, message: str, *, of: str | None = None) -> Callable[[Function], Function]:
+        """Decorate a test that every right result passes. `message` is for one that fails it.
+
+        Like a view, it takes the result and any of the case's arguments, and ships to students.
+        """
+        name = self._function(of, "of")
+        if not isinstance(message, str):
+            raise TypeError('a property needs a message, as in .property("It should add up to 1.")')
+
+        def register(holds: Function) -> Function:
+            self.properties.append(Property(name, message, holds))
+            return holds
+
+        return register
+
+    def _function(self, name: str | None, parameter: str) -> str:
+        if name is None and len(self.reference) == 1:
+            [name] = self.reference
+        if name is None or name not in self.reference:
+            raise ValueError(f"set {parameter}= to one of: {', '.join(map(repr, self.reference))}")
+        return name
+
+    def _message(self, id: str, message: str) -> str:
+        earlier = [mistake.message for mistake in self.mistakes if mistake.id == id]
+        earlier += [c[id] for family in self.families for c in family.choices if id in c]
+        if not message and not earlier:
+            raise ValueError("a mistake needs an id and a message for the student")
+        return message or earlier[0]
 
 
 class Question(Exercise):

@@ -8,7 +8,7 @@ import nbformat
 from autograde.authoring.masters import StateMarks
 from autograde.grading.master import Master
 from textcat_utils.checking.results import close
-from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.spec import ADVISORY, Spec
 
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -39,9 +39,10 @@ def check_data(spec: Spec) -> str:
 
     fields = [
         f"{dump(name)}:[\n" + ",\n".join(map(dump, value)) + "\n]"
-        if name in ("cases", "mistakes")
+        if name in ("cases", "mistakes", "variants")
         else f"{dump(name)}:{dump(value)}"
         for name, value in spec.to_json().items()
+        if value or name not in ADVISORY
     ]
     return "{\n" + ",\n".join(fields) + "\n}\n"
 

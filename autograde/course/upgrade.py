@@ -97,9 +97,15 @@ def _changes(old: Lesson, new: Lesson, secret: str) -> list[str]:
         for id in (id for id in new_specs if id in old_specs):
             one, other = old_specs[id].to_json(), new_specs[id].to_json()
             differing = {name for name in one if repr(one[name]) != repr(other[name])}
-            if differing - {"title", "hints", "mistakes"} or (
-                old.exercises[id].forbid != new.exercises[id].forbid
-            ):
+            if differing - {
+                "title",
+                "hints",
+                "mistakes",
+                "slips",
+                "variants",
+                "properties",
+                "spare",
+            } or (old.exercises[id].forbid != new.exercises[id].forbid):
                 changes.append(f"{id} is checked differently, so its marks may change.")
             elif differing:
                 changes.append(f"{id} has new hints or diagnoses.")

@@ -5,28 +5,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from textcat_utils.checking import inputs, results
+from textcat_utils.checking import results, rules
+from textcat_utils.checking.outcome import Outcome
 from textcat_utils.checking.spec import CaseSpec
-from textcat_utils.checking.verdict import Outcome
 
-MAX_CHARACTERS = 700
+MAX_CHARACTERS = 900
+WIDTH = 80
 
 
 def describe_failure(case: CaseSpec, outcome: Outcome) -> list[tuple[str, str]]:
     """Rows of (label, text): the input, what came back, and what was expected."""
-    arguments = {name: inputs.decode(data) for name, data in case.arguments.items()}
     rows = [("call", case.call)]
-    for name, value in arguments.items():
+    for name, value in rules.decoded(case.arguments).items():
         shown = _show_input(value)
-        new_line = "\n" if shown.startswith("np.array") and "\n" in shown else " "
+        new_line = "\n" if shown.startswith(("np.array", "[", "{")) and "\n" in shown else " "
         rows.append(("input", f"{name} ={new_line}{shown}"))
-    rows.append(("got", describe_outcome(outcome)))
+    rows.append(
+        ("got", lay_out(outcome.value) if outcome.kind == "value" else describe_outcome(outcome))
+    )
     if outcome.kind == "error" and outcome.line:
         rows.append(("in line", outcome.line))
+        rows += [("where", outcome.where)] if outcome.where else []
     if outcome.kind == "value" and show(outcome.seen) != show(outcome.value):
-        rows.append(("which gives", show(outcome.seen)))
-    rows.append(("expected", show(case.expected_value)))
-    if outcome.kind == "value" and len(repr(case.expected_value)) > 80:
+        rows.append(("which gives", lay_out(outcome.seen)))
+    rows.append(("expected", lay_out(case.expected_value)))
+    rows += [("but", outcome.broke.replace("`", ""))] if outcome.broke else []
+    if outcome.kind == "value" and len(repr(case.expected_value)) > WIDTH:
         place = _first_difference(outcome.seen, case.expected_value)
         rows += [("differs at", place)] if place else []
     return rows
@@ -42,6 +46,41 @@ def describe_outcome(outcome: Outcome) -> str:
 
 def show(value: Any) -> str:
     return _cut(repr(_rounded(value)))
+
+
+def lay_out(value: Any) -> str:
+    """As `show`, but a matrix gets a line for each row, and a long dict one for each key."""
+    return _cut(_lines(_rounded(value)))
+
+
+def _lines(value: Any) -> str:
+    if isinstance(value, dict) and (
+        len(repr(value)) > WIDTH or any(map(_is_matrix, value.values()))
+    ):
+        items = [_hang(f"{key!r}: ", _lines(item)) for key, item in value.items()]
+        return _hang("{", ",\n".join(items)) + "}"
+    if _is_matrix(value):
+        cells = [[repr(item) for item in row] for row in value]
+        widths = [max(map(len, column)) for column in zip(*cells)]
+        rows = (f"[{', '.join(map(str.rjust, row, widths))}]" for row in cells)
+        return _hang("[", ",\n".join(rows)) + "]"
+    nested = isinstance(value, list) and any(isinstance(item, list | dict) for item in value)
+    if nested and (len(repr(value)) > WIDTH or any(map(_is_matrix, value))):
+        return _hang("[", ",\n".join(map(_lines, value))) + "]"
+    return repr(value)
+
+
+def _is_matrix(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and len(value) > 1
+        and all(isinstance(row, list) and len(row) == len(value[0]) > 1 for row in value)
+        and all(isinstance(item, int | float) for row in value for item in row)
+    )
+
+
+def _hang(first: str, text: str) -> str:
+    return first + text.replace("\n", "\n" + " " * len(first))
 
 
 def _rounded(value: Any) -> Any:
@@ -62,11 +101,14 @@ def _show_input(value: Any) -> str:
     if isinstance(value, pd.Series):
         return _cut(f"pd.Series({value.tolist()}, index={value.index.tolist()})")
     if hasattr(value, "toarray"):
-        return f"a sparse matrix of shape {value.shape}\n" + _show_input(value.toarray())
+        return f"a sparse {type(value).__name__} of shape {value.shape}\n" + _show_input(
+            value.toarray()
+        )
     if isinstance(value, np.ndarray):
         items = np.array2string(value, separator=", ", threshold=100, prefix="np.array(")
-        return _cut(f"np.array({items})")
-    return _cut(repr(value))
+        usual = value.dtype.kind not in "iuf" or value.dtype.name in ("int64", "float64")
+        return _cut(f"np.array({items}" + (")" if usual else f", dtype=np.{value.dtype})"))
+    return _cut(_lines(value))
 
 
 def _first_difference(got: Any, expected: Any, path: str = "") -> str:

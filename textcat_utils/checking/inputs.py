@@ -47,6 +47,10 @@ def encode(value: Any) -> Any:
     raise TypeError(f"A case cannot hold a {type(value).__name__} as an input.")
 
 
+def is_source(data: Any) -> bool:
+    return isinstance(data, dict) and "source" in data
+
+
 def decode(data: Any) -> Any:
     """A fresh value on every call, so an answer that changes its arguments harms nothing."""
     if isinstance(data, list):

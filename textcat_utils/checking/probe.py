@@ -4,15 +4,17 @@ import contextlib
 import functools
 import io
 import linecache
+import re
+import sys
 import traceback
 import warnings
-from collections.abc import Mapping
-from types import CodeType
+from collections.abc import Iterable, Mapping
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
-from textcat_utils.checking import inputs, results
+from textcat_utils.checking import rules
 
 
 def is_stub(error: BaseException) -> bool:
@@ -32,26 +34,40 @@ def run_case(
     """Evaluate `call` with the student's names `uses` and the encoded `arguments`.
 
     Returns JSON, one of: {"value": flattened result}, {"unwritten": name},
-    {"error": type name, "message": text, "line": the student's line that raised it}.
+    {"error": type name, "message": text, "line": the student's line that raised it, "where": text}.
+    A value may come with "broke": [rule, argument], and "warnings": [[NumPy's message, line]].
     """
     for name in uses:
         if namespace.get(name, ...) is ...:
             return {"unwritten": name}
     scope = {"np": np} | {name: namespace[name] for name in uses}
-    scope |= {name: inputs.decode(data) for name, data in arguments.items()}
+    warned: dict[str, str] = {}
+
+    def run(given: dict[str, Any]) -> Any:
+        return eval(_compiled(call), scope | given)
+
+    def note(message: Warning | str, *_: Any, **__: Any) -> None:
+        if " encountered in " in (text := str(message)) and text not in warned:
+            warned[text] = _students_place(traceback.walk_stack(sys._getframe()), namespace)[0]
+
     try:
         # A warning is no wrong answer, and a print repeated for each case would bury the verdict.
         with (
-            warnings.catch_warnings(action="ignore"),
+            warnings.catch_warnings(action="always"),
             contextlib.redirect_stdout(_Discard()),
             contextlib.redirect_stderr(_Discard()),
         ):
-            return {"value": results.flatten(eval(_compiled(call), scope))}
+            warnings.showwarning = note
+            value, broke = rules.run_watched(run, arguments)
     except (Exception, SystemExit) as error:
         if is_stub(error):
             return {"unwritten": stub_name(error) or uses[0]}
-        line = _students_line(error, namespace)
-        return {"error": type(error).__name__, "message": str(error)[:300], "line": line}
+        inmost_first = reversed(list(traceback.walk_tb(error.__traceback__)))
+        line, variables = _students_place(inmost_first, namespace)
+        said = {"error": type(error).__name__, "message": str(error)[:300], "line": line}
+        return said | {"where": _kinds_on(line, variables)}
+    extras = {"broke": broke, "warnings": [list(pair) for pair in warned.items()]}
+    return {"value": value} | {key: extra for key, extra in extras.items() if extra}
 
 
 @functools.cache
@@ -59,11 +75,33 @@ def _compiled(call: str) -> CodeType:
     return compile(call, "<case>", "eval")
 
 
-def _students_line(error: BaseException, namespace: Mapping[str, Any]) -> str:
-    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+def _students_place(
+    frames: Iterable[tuple[FrameType, int]], namespace: Mapping[str, Any]
+) -> tuple[str, Mapping[str, Any]]:
+    """The line and the local variables of the first frame that runs the student's code."""
+    for frame, number in frames:
         if frame.f_globals is namespace:
-            return linecache.getline(frame.f_code.co_filename, number).strip()[:200]
-    return ""
+            line = linecache.getline(frame.f_code.co_filename, number or 0)
+            return line.strip()[:200], frame.f_locals
+    return "", {}
+
+
+def _kinds_on(line: str, variables: Mapping[str, Any]) -> str:
+    """What the names on a line held when it failed, as in "X is a sparse matrix of shape (2, 3)"."""
+    kinds = []
+    for name in dict.fromkeys(re.findall(r"(?<![\w.'\"])\w+", line)):
+        value = variables.get(name, ...)
+        if isinstance(value, np.ndarray):
+            kinds.append(f"{name} is an array of shape {value.shape}")
+        elif type(value).__name__.startswith(("csr_", "csc_", "coo_", "lil_", "dok_")):
+            kinds.append(f"{name} is a sparse matrix of shape {value.shape}")
+        elif type(value) in (list, tuple, dict, set):
+            kinds.append(f"{name} is a {type(value).__name__} of length {len(value)}")
+        elif value is None or isinstance(value, float | str | np.generic):
+            kinds.append(f"{name} is {value!r:.40}" if type(value) is str else f"{name} is {value}")
+        elif isinstance(value, int) and abs(value) < 1e30:
+            kinds.append(f"{name} is {value}")
+    return "\n".join(kinds[:6])
 
 
 class _Discard(io.TextIOBase):

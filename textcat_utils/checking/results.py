@@ -12,6 +12,7 @@ import pandas as pd
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 60
+PRECISION = {"float16": 2e-3, "float32": 1e-5}  # relative: what a right result can promise
 
 
 class BadResult(ValueError):
@@ -34,6 +35,12 @@ class Labelled(list[Any]):
     labels: list[Any]
 
 
+class Rough(float):
+    """A number of a type with few digits, which can't be held to more than its `precision`."""
+
+    precision: float
+
+
 def flatten(value: Any) -> Any:
     """JSON for `value`. Lists, tuples, arrays and iterators all become lists."""
     budget = MAX_VALUES
@@ -54,20 +61,30 @@ def flatten(value: Any) -> Any:
             return bool(item)
         if isinstance(item, numbers.Integral):
             return int(item)
+        if isinstance(item, np.floating) and item.dtype.name in PRECISION:
+            return {item.dtype.name: float(item)}
         if isinstance(item, numbers.Real | Decimal):
             return float(item)
+        if isinstance(item, numbers.Complex):
+            return {"object": "complex number"} if item.imag else walk(item.real, depth)
         if isinstance(item, str):
             return str(item)
         if isinstance(item, pd.Series):
-            return {"series": [walk(pair, depth + 1) for pair in item.items()]}
+            return {"series": [walk(pair, depth + 1) for pair in zip(item.index, item.array)]}
         if hasattr(item, "toarray") and hasattr(item, "shape"):
-            spend(math.prod(item.shape))
-            return item.toarray().tolist()
+            spend(size := math.prod(item.shape))  # before it is made dense
+            spend(-size)
+            item = item.toarray()
         if isinstance(item, pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
             item = item.to_numpy()
         if isinstance(item, np.ndarray):
             spend(item.size)
-            return item.tolist() if item.dtype.kind in "biufU" else walk(item.tolist(), depth + 1)
+            if item.dtype.kind == "c" and not item.imag.any():
+                item = item.real
+            if item.dtype.name in PRECISION:
+                return {item.dtype.name: item.tolist()}
+            plain = item.dtype.kind in "biuU" or item.dtype == float
+            return item.tolist() if plain else walk(item.tolist(), depth + 1)
         if isinstance(item, Mapping):
             return {"dict": [walk(pair, depth + 1) for pair in item.items()]}
         if isinstance(item, Sequence | Iterator | MappingView):
@@ -101,12 +118,23 @@ def restore(data: Any, depth: int = 0) -> Any:
             series = Labelled(item for _, item in entries)
             series.labels = [label for label, _ in entries]
             return series
+        case {"float16": items} | {"float32": items} if len(data) == 1:
+            return _rough(restore(items, depth + 1), PRECISION[next(iter(data))])
     raise BadResult("the result is not plain data")
 
 
 def clipped(text: str, length: int) -> str:
     """Short, and without the halves of surrogate pairs that JSON allows and no file can store."""
     return text[:length].encode(errors="replace").decode()
+
+
+def _rough(value: Any, precision: float) -> Any:
+    if isinstance(value, list):
+        return [_rough(item, precision) for item in value]
+    if isinstance(value, float):
+        value = Rough(value)
+        value.precision = precision
+    return value
 
 
 def _pairs(data: list[Any], depth: int) -> list[tuple[Any, Any]]:
@@ -152,6 +180,7 @@ def _close_numbers(got: float, expected: float, tolerance: float) -> bool:
         return True
     try:
         both_nan = math.isnan(got) and math.isnan(expected)
-        return both_nan or math.isclose(got, expected, rel_tol=tolerance, abs_tol=tolerance)
+        relative = max(tolerance, got.precision) if isinstance(got, Rough) else tolerance
+        return both_nan or math.isclose(got, expected, rel_tol=relative, abs_tol=tolerance)
     except OverflowError:  # an integer too large for a float
         return False

@@ -4,8 +4,9 @@
 hidden cases added.
 """
 
+import ast
 import functools
-from dataclasses import asdict, dataclass, field
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, Self
 
 from textcat_utils.checking import results
@@ -26,6 +27,14 @@ class CaseSpec:
     def expected_value(self) -> Any:
         return results.restore(self.expected)
 
+    @functools.cached_property
+    def function(self) -> str | None:
+        """The student's function whose own result this is, unless the call does more with it."""
+        match ast.parse(self.call.strip(), mode="eval").body:
+            case ast.Call(func=ast.Name(id=name)) if name in self.uses:
+                return name
+        return None
+
 
 @dataclass
 class MistakeSpec:
@@ -35,6 +44,15 @@ class MistakeSpec:
     message: str
     names: list[str]  # what it gets wrong: cases that use none of these say nothing about it
     differs: list[tuple[int, dict[str, Any]]]  # (case index, outcome) where it fails
+
+
+@dataclass
+class PropertySpec:
+    """Something that every right result of the function `name` obeys."""
+
+    name: str
+    message: str
+    holds: Any  # an encoded function of the result, and of any of the case's arguments
 
 
 @dataclass
@@ -49,6 +67,13 @@ class Spec:
     concealed: bool  # a question: the expected results are digests, never shown
     cases: list[CaseSpec]
     mistakes: list[MistakeSpec]
+    # The fields from here on bear on no mark, and earlier releases don't know them.
+    forbid: list[str] = field(default_factory=list)
+    slips: dict[str, str] = field(default_factory=dict)  # of the families: id -> message
+    # [function, ids of slips, `differs` on the public cases] for each way to combine the slips
+    variants: list[Any] = field(default_factory=list)
+    properties: list[PropertySpec] = field(default_factory=list)
+    spare: list[str] = field(default_factory=list)  # parameters that a right answer may ignore
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -57,4 +82,9 @@ class Spec:
     def from_json(cls, data: dict[str, Any]) -> Self:
         cases = [CaseSpec(**case) for case in data["cases"]]
         mistakes = [MistakeSpec(**mistake) for mistake in data["mistakes"]]
-        return cls(**{**data, "cases": cases, "mistakes": mistakes})
+        properties = [PropertySpec(**each) for each in data.get("properties", [])]
+        known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
+        return cls(**{**known, "cases": cases, "mistakes": mistakes, "properties": properties})
+
+
+ADVISORY = [each.name for each in fields(Spec) if each.default_factory is not MISSING]

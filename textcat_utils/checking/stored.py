@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.spec import ADVISORY, Spec
 
 SHIPPED = Path(__file__).parents[1] / "_checks"  # a file for each exercise of the shipped lessons
 SUFFIX = ".checks.json"  # after the lesson's id
@@ -26,7 +26,10 @@ def pattern(lesson: str) -> str:
 
 def lesson_file(specs: Iterable[Spec]) -> bytes:
     exercises = {spec.id: spec.to_json() for spec in specs}
-    return json.dumps({"format": FORMAT, "exercises": exercises}, separators=(",", ":")).encode()
+    # Apart, because an earlier kit refuses an exercise with a field that it doesn't know.
+    advice = {id: {name: data.pop(name) for name in ADVISORY} for id, data in exercises.items()}
+    stored = {"format": FORMAT, "exercises": exercises, "advice": advice}
+    return json.dumps(stored, separators=(",", ":")).encode()
 
 
 def shipped_spec(exercise: str) -> Spec:
@@ -63,7 +66,8 @@ def _read(_changed: int, path: Path) -> dict[str, Any]:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise ChecksUnavailable(f"`{path.name}` needs a newer `textcat_utils`. Update the kit.")
-        return dict(stored["exercises"])
+        advice = dict(stored.get("advice", {}))
+        return {id: data | advice.get(id, {}) for id, data in dict(stored["exercises"]).items()}
     except (OSError, ValueError, KeyError, TypeError):
         raise ChecksUnavailable(
             f"The file `{path.name}` is damaged. Replace it with a new copy from your course."

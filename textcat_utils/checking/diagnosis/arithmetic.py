@@ -1,0 +1,146 @@
+"""How wrong numbers follow from the right ones: a factor, an offset, a logarithm, a rounding."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+Arrays = list[tuple[np.ndarray, np.ndarray, dict[str, Any]]]  # got, wanted, the case's arguments
+
+NEAR = 2e-3
+BASES = "Books differ on the base, so use the one in the task"
+FUNCTIONS: dict[str, Callable[[np.ndarray], Any]] = {
+    "has the wrong sign": np.negative,
+    "has lost its minus signs": np.abs,
+    "is 1 minus what was asked": lambda x: 1 - x,
+    "is a percentage, where the task asks for a share": lambda x: 100 * x,
+    "is a share, where the task asks for a percentage": lambda x: x / 100,
+    "is twice what was asked": lambda x: 2 * x,
+    "is half of what was asked": lambda x: x / 2,
+    f"is as if from natural logarithms, in place of base 2. {BASES}": lambda x: x * math.log(2),
+    f"is as if from logarithms to base 2, in place of natural ones. {BASES}": lambda x: (
+        x / math.log(2)
+    ),
+    f"is as if from logarithms to base 10, in place of base 2. {BASES}": lambda x: (
+        x * math.log10(2)
+    ),
+    f"is as if from logarithms to base 10, in place of natural ones. {BASES}": lambda x: (
+        x / math.log(10)
+    ),
+    "is too large by exactly 1": lambda x: x + 1,
+    "is too small by exactly 1": lambda x: x - 1,
+    "is the logarithm of what was asked": np.log,
+    "is the logarithm, to base 2, of what was asked": np.log2,
+    "is e to the power of what was asked": np.exp,
+    "is the square of what was asked": np.square,
+    "is the square root of what was asked": np.sqrt,
+    "is 1 over what was asked": lambda x: 1 / x,
+    "keeps only the sign of what was asked": np.sign,
+    "keeps only whether the right value is above 0": lambda x: x > 0,
+    "is 0 where the right value is negative": lambda x: np.maximum(x, 0),
+    "is capped at 1, which the task does not ask for": lambda x: np.minimum(x, 1),
+    "is cut down to whole numbers, as `//`, `int` or an array of integers would do": np.trunc,
+    "is rounded down to whole numbers, as `//` would do": np.floor,
+}
+
+
+def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
+    got, wanted = (np.concatenate([each[side].ravel() for each in arrays]) for side in (0, 1))
+    off = ~np.isclose(got, wanted, rtol=tolerance, atol=tolerance)
+    variety = len(set(wanted[off].round(9)))  # one number is related to another in many ways
+    if np.isnan(got).any() or not off.any():
+        return ""
+
+    def fits(values: Any, loose: float = 0) -> bool:
+        return bool(
+            np.allclose(got, values, rtol=max(tolerance, loose), atol=max(tolerance, loose))
+        )
+
+    if variety > 1 and len(set(got)) == 1 and len(got) > 2:
+        return "is always 0" if got[0] == 0 else "is always the same number"
+    for places in range(6):
+        if np.allclose(got, wanted.round(places), rtol=0, atol=1e-12) and (
+            variety > 1 or places > 1
+        ):
+            return "is rounded. Return it with all its digits"
+    for words, function in FUNCTIONS.items() if variety > 1 else ():
+        if fits(function(wanted)):
+            return words
+    for name, amounts in _quantities(arrays) if variety > 1 else ():
+        for words, values in {
+            f"is what was asked, times {name}": wanted * amounts,
+            f"is what was asked, divided by {name}": wanted / amounts,
+            f"is too large by {name}": wanted + amounts,
+            f"is too small by {name}": wanted - amounts,
+        }.items():
+            if fits(values):
+                return words
+    if fits(wanted, NEAR):
+        return (
+            "is very close, but not close enough. A small number added for safety, as inside a "
+            "logarithm or a denominator, has this effect, and so has rounding on the way"
+        )
+    return _pattern(arrays, variety) or _where(got[off], wanted[off], wanted[~off])
+
+
+def _quantities(arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:
+    """Numbers that every case's arguments offer, each repeated for every number of its result."""
+    offers = [dict(_offered(arguments)) for _, _, arguments in arrays]
+    for name in offers[0]:
+        if all(name in offer for offer in offers):
+            yield name, np.repeat([offer[name] for offer in offers], [a.size for a, _, _ in arrays])
+
+
+def _offered(arguments: dict[str, Any]) -> Iterator[tuple[str, float]]:
+    for name, value in arguments.items():
+        if isinstance(value, int | float):
+            yield f"`{name}`", value
+        elif len(shape := getattr(value, "shape", ())) == 2:
+            yield f"the number of rows of `{name}`", shape[0]
+            yield f"the number of columns of `{name}`", shape[1]
+        elif isinstance(value, list | tuple | dict | np.ndarray):
+            size = len(value) if shape or not isinstance(value, np.ndarray) else 0
+            yield f"the number of items in `{name}`", size
+            yield f"the root of the number of items in `{name}`", math.sqrt(size)
+            if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+                yield f"the norm of `{name}`", float(np.linalg.norm(value))
+
+
+def _pattern(arrays: Arrays, variety: int) -> str:
+    """A factor or an offset that we have no name for."""
+    got, wanted = (np.concatenate([each[side].ravel() for each in arrays]) for side in (0, 1))
+    stretches: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {
+        "everywhere": [(got, wanted)],
+        "throughout each case": [(a.ravel(), b.ravel()) for a, b, _ in arrays],
+    }
+    if all(a.ndim == 2 for a, _, _ in arrays):
+        stretches["along each row"] = [row for a, b, _ in arrays for row in zip(a, b)]
+        stretches["down each column"] = [row for a, b, _ in arrays for row in zip(a.T, b.T)]
+    for where, runs in stretches.items() if variety > 2 else ():
+        for what, gaps in {
+            "factor": [(a / b)[(a != 0) | (b != 0)] for a, b in runs],
+            "amount": [a - b for a, b in runs],
+        }.items():
+            even = all(np.isfinite(gap).all() and np.allclose(gap, gap[:1], atol=0) for gap in gaps)
+            evidence = sum(len(set(b[b != 0])) - 1 for a, b in runs if a.any() and b.any())
+            if even and evidence > 1:
+                return f"is off by the same {what} {where}"
+    return ""
+
+
+def _where(got: np.ndarray, wanted: np.ndarray, right: np.ndarray) -> str:
+    """Which numbers are wrong. `right` holds the others."""
+    if len(set(right)) < 3:
+        return ""
+    places: dict[str, Callable[[np.ndarray], Any]] = {
+        "the right value is 0": lambda x: x == 0,
+        "the right value is infinite": np.isinf,
+        "the right value is negative": lambda x: x < 0,
+    }
+    for words, inside in places.items():
+        if inside(wanted).all() and not inside(right).any():
+            return f"differs only where {words}"
+    if not got.any():
+        return "has a 0 in some places that should have another value, and is otherwise right"
+    return ""

@@ -1,0 +1,40 @@
+"""Ways to look at restored results."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from textcat_utils.checking.results import Opaque
+
+
+def numbers_in(value: Any) -> Iterator[float]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from numbers_in(item)
+    elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e300):
+        yield value
+
+
+def as_array(value: Any) -> np.ndarray | None:
+    """If it is a number, or numbers in a regular shape. A dict's come in the order of its keys."""
+    if isinstance(value, dict):
+        value = [value[key] for key in sorted(value, key=repr)]
+    try:
+        array = np.array(value)
+    except ValueError:
+        return None
+    return array.astype(float) if array.dtype.kind in "biuf" else None
+
+
+def kind_of(value: Any) -> str:
+    kinds: list[tuple[Any, str]] = [
+        (bool, "True or False"),
+        (int | float, "a single number"),
+        (str, "a string"),
+        (list, "a sequence"),
+        (dict, "a dict"),
+        (set, "a set"),
+        (Opaque, "an object that is not plain data"),
+    ]
+    return next((words for kind, words in kinds if isinstance(value, kind)), "None")

@@ -96,10 +96,9 @@ def _wrong_answer(
     assert found.shown is not None  # every case here is public
     case, outcome = found.shown.case, found.shown.outcome
     if not found.settled:
-        sound = [*earlier, *spec.names]
-        if located := locate(
-            found.name, found.trials, spec.tolerance, code, sound, namespace, until
-        ):
+        sound, left = [*earlier, *spec.names], until - time.perf_counter()
+        located = locate(found.name, found.trials, spec.tolerance, code, sound, namespace, left)
+        if located:
             found.add(located.remarks, whole=located.whole)
     message = Message(
         "wrong",

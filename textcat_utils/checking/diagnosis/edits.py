@@ -162,7 +162,7 @@ def _changes(node: ast.expr, texts: list[str]) -> Iterator[ast.expr]:
                         yield ast.Compare(left, [*ops[:i], other(), *ops[i + 1 :]], rest)
         case ast.BinOp(left, op, right):
             yield from (ast.BinOp(left, o(), right) for o in OPERATORS if o is not type(op))
-            # A power of anything else might never be worked out, and no clock can interrupt it.
+            # A power of anything else can take the whole of the search's time.
             if isinstance(right, ast.Constant) and right.value in (0.5, 2):
                 yield ast.BinOp(left, ast.Pow(), right)
             yield from (left, right)

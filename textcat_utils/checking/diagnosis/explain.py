@@ -57,7 +57,7 @@ def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = (
     name = next((n for n in first if mistakes and n in mistakes[0].names), first[0])
     found = Explanation(name, [t for t in public if name in t.case.uses], mistakes=mistakes)
     wrong = sorted((t for t in written if name in t.case.uses), key=lambda t: size_of(t.case))
-    found.shown = wrong[0]
+    found.shown = next((trial for trial in wrong if not trial.agrees), wrong[0])
     if mistakes:
         found.settled = True
         return found

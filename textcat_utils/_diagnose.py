@@ -100,10 +100,13 @@ def _wrong_answer(
         located = locate(found.name, found.trials, spec.tolerance, code, sound, namespace, left)
         if located:
             found.add(located.remarks, whole=located.whole)
+    paragraphs = [mistake.message for mistake in found.mistakes]
+    for remark in found.remarks:
+        paragraphs += [remark.text, f"→ `{remark.line}`"] if remark.line else [remark.text]
     message = Message(
         "wrong",
         f"{spec.title}: not right yet.",
-        [*(mistake.message for mistake in found.mistakes), *map(str, found.remarks)],
+        paragraphs,
         footer=f'Stuck? Run `hint("{spec.id}")` in a new cell.' if spec.hints else "",
     )
     if outcome.kind == "unwritten":

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from autograde.authoring.definition import Case, Exercise, Family, Group, Mistake, Property
+from autograde.authoring.definition import Case, Exercise, Family, Group, Mistake, Property, Slips
 from autograde.authoring.portable import NotPortable, portable_source, with_helpers
 from autograde.grading.errors import CourseError
 from autograde.grading.names import global_names
@@ -204,7 +204,7 @@ def _variants(exercise: Exercise, family: Family, cases: list[CaseSpec]) -> list
     """Each combination of slips that the cases tell from the others, the shortest first."""
 
     def differs(slips: tuple[str, ...]) -> list[tuple[int, dict[str, Any]]]:
-        formula = functools.partial(family.formula, frozenset(slips))
+        formula = functools.partial(family.formula, Slips(slips))
         return _differs(exercise, {family.name: formula}, cases)
 
     if differs(()):

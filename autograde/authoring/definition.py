@@ -3,7 +3,7 @@
 import hashlib
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -68,6 +68,14 @@ class Mistake:
     message: str
     answers: dict[str, Any]  # the student's name -> a wrong function or value
     place: str = field(default_factory=_caller)
+
+
+class Slips(frozenset[str]):
+    """The ids of the slips that a family's formula is to make."""
+
+    def pick(self, options: Mapping[str, Any], right: Any) -> Any:
+        """The option whose key is one of these slips, or else the right one."""
+        return next((option for id, option in options.items() if id in self), right)
 
 
 @dataclass(frozen=True)
@@ -186,7 +194,7 @@ class Exercise:
     def family(
         self, *choices: dict[str, str], replaces: str | None = None
     ) -> Callable[[Function], Function]:
-        """Decorate a formula that makes whichever slips are named in its first parameter, a set.
+        """Decorate a formula that makes whichever slips are named in its first parameter, `Slips`.
 
         Each choice is a dict of slips that exclude one another, from id to message. An empty
         message is that of the earlier mistake or slip with this id.

@@ -27,7 +27,8 @@ CAUSES = [
         (
             "sparse-plus-number",
             r"(adding|subtracting) a (nonzero scalar|sparse)",
-            "A number can't be added to a sparse matrix, or the one subtracted from the other: that "
+            "A number can't be added to a sparse matrix, or the one subtracted from the other: "
+            "that "
             "would fill in all its zeros.",
         ),
         (

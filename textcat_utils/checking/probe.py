@@ -87,13 +87,13 @@ def _students_place(
 
 
 def _kinds_on(line: str, variables: Mapping[str, Any]) -> str:
-    """What the names on a line held when it failed, as in "X is a sparse matrix of shape (2, 3)"."""
+    """What the names on a line held when it failed, as in "w is an array of shape (3,)"."""
     kinds = []
     for name in dict.fromkeys(re.findall(r"(?<![\w.'\"])\w+", line)):
         value = variables.get(name, ...)
         if isinstance(value, np.ndarray):
             kinds.append(f"{name} is an array of shape {value.shape}")
-        elif type(value).__name__.startswith(("csr_", "csc_", "coo_", "lil_", "dok_")):
+        elif hasattr(type(value), "tocsr"):
             kinds.append(f"{name} is a sparse matrix of shape {value.shape}")
         elif type(value) in (list, tuple, dict, set):
             kinds.append(f"{name} is a {type(value).__name__} of length {len(value)}")

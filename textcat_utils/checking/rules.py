@@ -26,7 +26,7 @@ SEED = "seed"
 def run_watched(
     run: Callable[[dict[str, Any]], Any], arguments: dict[str, Any]
 ) -> tuple[Any, list[str] | None]:
-    """What `run` gives for the encoded `arguments`, flattened, and the [rule, argument] that it broke."""
+    """What `run` gives for the encoded `arguments`, flattened, and any [rule, argument] broken."""
     rules = arguments.get(KEY, ())
     given = decoded(arguments)
     made_dense: list[str] = []

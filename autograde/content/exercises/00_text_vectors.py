@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array, issparse
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import vectors as reference
 
 LIBRARY = [
@@ -62,7 +62,15 @@ tokens = Exercise(
 
 @tokens.fixed("capitals, punctuation and digits", share=1)
 def token_examples() -> list[Case]:
-    texts = ["Oil, oil!", "U.S. wheat up 3.5%", "a zinc-rich\nmine's Q4", "b2b_sales", "1987", ""]
+    texts = [
+        "Oil, oil!",
+        "U.S. wheat up 3.5%",
+        "a zinc-rich\nmine's Q4",
+        "b2b_sales",
+        "1987",
+        "",
+        "the\t[x]^`y`",
+    ]
     return [Case("tokenize(text)", text=text) for text in [*texts, "São Paulo coffee"]]
 
 
@@ -93,7 +101,10 @@ def drops_capitals(text: str) -> list[str]:
     return re.findall("[a-z]+", text)
 
 
-@tokens.mistake("digits-kept", "`\\w` matches digits and underscores too. Ask for letters only.")
+@tokens.mistake(
+    "digits-kept",
+    "Digits and underscores stay in your tokens, as with `\\w`. Ask for letters only.",
+)
 def word_characters(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
 
@@ -103,6 +114,43 @@ def word_characters(text: str) -> list[str]:
 )
 def any_letters(text: str) -> list[str]:
     return "".join(c if c.isalpha() else " " for c in text.lower()).split()
+
+
+@tokens.family(
+    {
+        "whole-words-only": "You drop a run of letters that touches a digit, an underscore or an "
+        "accent, as `\\b` does. Here every such character only separates tokens.",
+        "apostrophes-kept": "You keep apostrophes inside words, as many tokenizers do. Here they "
+        "separate tokens.",
+        "hyphens-kept": "You keep hyphens inside words, as many tokenizers do. Here they separate "
+        "tokens.",
+        "numbers-kept": "You keep digits in the tokens, as many tokenizers do. Here only letters "
+        "count.",
+        "marks-deleted": "You delete the other characters, which joins the letters on both sides "
+        "of them. Here they separate tokens.",
+    },
+    {
+        "short-tokens-dropped": "You drop tokens of one letter, as scikit-learn does. Here they "
+        "count."
+    },
+    {"case-kept": ""},
+)
+def token_slips(slips: Slips, text: str) -> list[str]:
+    patterns = {
+        "whole-words-only": r"\b[a-zA-Z]+\b",
+        "apostrophes-kept": "[a-zA-Z']+",
+        "hyphens-kept": "[a-zA-Z-]+",
+        "numbers-kept": "[a-zA-Z0-9]+",
+    }
+    text = text if "case-kept" in slips else text.lower()
+    text = re.sub(r"[^a-zA-Z\s]", "", text) if "marks-deleted" in slips else text
+    found = re.findall(slips.pick(patterns, "[a-zA-Z]+"), text)
+    return [token for token in found if token[1:] or "short-tokens-dropped" not in slips]
+
+
+@tokens.property("A token should be one or more of the letters a to z, and one of yours is not.")
+def only_letters(result: list[str]) -> bool:
+    return all(re.fullmatch("[a-z]+", token) for token in result)
 
 
 # ---- N-grams
@@ -122,6 +170,7 @@ runs = Exercise(
 @runs.fixed("short lists", share=1)
 def ngram_examples() -> list[Case]:
     trials = [("interest rates rose", n) for n in (1, 2, 3, 4, 5)] + [("up up up", 2), ("", 1)]
+    trials += [("a U.S. bid", 2), ("", 3)]
     return [Case("ngrams(tokens, n)", tokens=text.split(), n=n) for text, n in trials]
 
 
@@ -166,8 +215,11 @@ SPLIT_CALL = "three_way_split(items, n_dev, n_test)"
 
 @split.fixed("short lists, and empty sets", share=1)
 def split_examples() -> list[Case]:
-    sizes = [(2, 1), (1, 3), (2, 0), (0, 2), (3, 3)]
-    return [Case(SPLIT_CALL, items=list("fcadbe"), n_dev=dev, n_test=test) for dev, test in sizes]
+    sizes = [(2, 1), (1, 3), (2, 0), (0, 2), (3, 3), (0, 0)]
+    return [
+        *(Case(SPLIT_CALL, items=list("fcadbe"), n_dev=dev, n_test=test) for dev, test in sizes),
+        Case(SPLIT_CALL, items=list("abaaba"), n_dev=2, n_test=1),
+    ]
 
 
 @split.random("random sizes", share=1)
@@ -202,6 +254,13 @@ def sizes_swapped(items: list[Any], n_dev: int, n_test: int) -> Any:
     return items[:end], items[end : end + n_test], items[end + n_test :]
 
 
+@split.property(
+    "Each item should be in exactly one of the three sets, and that is not so in yours."
+)
+def each_item_once(result: list[list[Any]], items: list[Any]) -> bool:
+    return sorted(item for part in result for item in part) == sorted(items)
+
+
 # ---- The vocabulary
 
 vocabulary = Exercise(
@@ -220,7 +279,11 @@ VOCABULARY_CALL = "build_vocabulary(documents, min_df)"
 @vocabulary.fixed("repeated and rare terms", share=1)
 def vocabulary_examples() -> list[Case]:
     documents = [["wheat", "oil", "corn", "corn"], ["oil", "wheat"], [], ["wheat", "bank"]]
-    return [Case(VOCABULARY_CALL, documents=documents, min_df=least) for least in (1, 2, 3, 4)]
+    unusual = [["the", "a", "oil price", "OPEC"], ["the", "1987", "opec"]]
+    return [
+        *(Case(VOCABULARY_CALL, documents=documents, min_df=least) for least in (1, 2, 3, 4)),
+        Case(VOCABULARY_CALL, documents=unusual, min_df=1),
+    ]
 
 
 @vocabulary.random("random documents", share=1)
@@ -261,6 +324,31 @@ def numbered_first(documents: Documents, min_df: int) -> dict[str, int]:
     return {term: i for i, term in enumerate(sorted(counts)) if counts[term] >= min_df}
 
 
+@vocabulary.family(
+    {
+        "order-of-arrival": "You number the terms in the order in which you meet them, as many "
+        "programs do. The task asks for sorted order.",
+        "order-of-frequency": "You number the commonest terms first, as many programs do. The task "
+        "asks for sorted order.",
+    },
+    {"numbered-from-one": "You number the terms from 1. Columns count from 0."},
+    {"tokens-for-documents": ""},
+    {"threshold-excluded": ""},
+)
+def vocabulary_slips(slips: Slips, documents: Documents, min_df: int) -> dict[str, int]:
+    counts = document_frequencies(documents)
+    if "tokens-for-documents" in slips:
+        counts = Counter(term for document in documents for term in document)
+    terms = (
+        [term for term, _ in counts.most_common()]
+        if "order-of-frequency" in slips
+        else list(counts)
+    )
+    terms = terms if slips & {"order-of-arrival", "order-of-frequency"} else sorted(terms)
+    kept = [term for term in terms if counts[term] >= min_df + ("threshold-excluded" in slips)]
+    return {term: i + ("numbered-from-one" in slips) for i, term in enumerate(kept)}
+
+
 # ---- The bag of words
 
 bag = Exercise(
@@ -285,6 +373,12 @@ def bag_examples() -> list[Case]:
     lists = [full, [["zinc", "wheat"]], [["corn"], []], [["zinc"]]]
     return [
         *(Case(BAG_CALL, documents=documents, vocabulary=columns) for documents in lists),
+        Case(
+            BAG_CALL,
+            documents=[["a", "the", "Oil", "oil price"]],
+            vocabulary=numbered(["Oil", "a", "oil", "oil price", "the"]),
+        ),
+        Case("bag_of_words([['oil'] * 300], vocabulary)", vocabulary=columns),
         Case(
             f"stays_sparse({BAG_CALL})",
             stays_sparse=stays_sparse,
@@ -391,8 +485,11 @@ def centre_examples() -> list[Case]:
 @centres.fixed("points near and far", share=1)
 def nearest_examples() -> list[Case]:
     means = {"money": np.array([6.0, 0.0]), "energy": np.array([1.0, 1.0])}
+    far = {"money": np.array([9000.0, 0.0]), "energy": np.array([0.0, 4000.0])}
     lists = [[[2, 0]], [[4, 0], [3, 0], [0, 0], [4, 5]], [[3.5, 0.2], [3.3, 0]]]
-    return [Case(NEAREST_CALL, vectors=csr_array(points), centres=means) for points in lists]
+    return [Case(NEAREST_CALL, vectors=csr_array(points), centres=means) for points in lists] + [
+        Case(NEAREST_CALL, vectors=csr_array([[3, 0], [0, 9000]]), centres=far)
+    ]
 
 
 @centres.random("centres of random classes", share=1)
@@ -429,8 +526,8 @@ def row_means(vectors: csr_array, labels: list[str]) -> dict[str, np.ndarray]:
 
 @centres.mistake(
     "list-compared-whole",
-    "`labels` is a Python list, so `labels == label` is a single False. Make it an array first, "
-    "and you get True or False for each row.",
+    "This error comes when a class's rows are not picked by an array of True and False. `labels` "
+    "is a Python list, so `labels == label` would be a single False: make it an array first.",
     replaces="class_centres",
 )
 def compares_the_list(vectors: csr_array, labels: Any) -> dict[str, Any]:
@@ -454,6 +551,24 @@ def greatest_dot(vectors: csr_array, centres: dict[str, np.ndarray]) -> list[str
 )
 def farthest(vectors: csr_array, centres: dict[str, np.ndarray]) -> list[str]:
     return [max(centres, key=lambda c: sum((row - centres[c]) ** 2)) for row in vectors.toarray()]
+
+
+@centres.family(
+    {
+        "cosine-for-distance": "You choose the centre at the smallest angle, by its cosine. That "
+        "is a common rule for text, but this task asks for the least distance.",
+        "manhattan-distance": "You add up the sizes of the differences, which is the Manhattan "
+        "distance. This task uses the straight-line distance.",
+    },
+    replaces="nearest_centre",
+)
+def distance_slips(slips: Slips, vectors: csr_array, centres: dict[str, np.ndarray]) -> Any:
+    def distance(row: np.ndarray, centre: np.ndarray) -> Any:
+        if "cosine-for-distance" in slips:
+            return -row @ centre / np.linalg.norm(centre)
+        return np.linalg.norm(row - centre, 1 if "manhattan-distance" in slips else 2)
+
+    return [min(centres, key=lambda c: distance(row, centres[c])) for row in vectors.toarray()]
 
 
 # ---- Accuracy and the baseline
@@ -638,3 +753,67 @@ def divides_by_zero(counts: csr_array, idf: np.ndarray) -> csr_array:
     weighted = counts.multiply(idf)
     lengths = np.sqrt(weighted.multiply(weighted).sum(axis=1))
     return weighted.multiply(1 / lengths[:, None])
+
+
+@tfidf.family(
+    {
+        "idf-smoothed": "You add 1 to both the number of documents and the document frequency, as "
+        "scikit-learn's smoothed idf does. This lesson's idf is not smoothed.",
+        "frequency-plus-one": "You add 1 to the document frequency, as many books do to avoid "
+        "dividing by 0. Here every term occurs, and nothing is added.",
+        "documents-plus-one": "You add 1 to the number of documents, as some books do. This "
+        "lesson's idf adds nothing.",
+        "ratio-plus-one": "You add 1 inside the logarithm, which is one form of smoothed idf. This "
+        "lesson's idf adds nothing.",
+    },
+    {
+        "idf-plus-one": "You add 1 after the logarithm, as scikit-learn does. Here a term that is "
+        "in every document has weight 0."
+    },
+    {
+        "log-base-ten": "You use logarithms to base 10, as many books on retrieval do. This task "
+        "uses the natural logarithm.",
+        "log-base-two": "You use logarithms to base 2, as some books do. This task uses the "
+        "natural logarithm.",
+    },
+    {"tokens-for-documents": ""},
+    replaces="idf_weights",
+)
+def idf_slips(slips: Slips, counts: csr_array) -> np.ndarray:
+    frequencies = (counts if "tokens-for-documents" in slips else counts > 0).sum(axis=0)
+    above = counts.shape[0] + bool(slips & {"idf-smoothed", "documents-plus-one"})
+    below = frequencies + bool(slips & {"idf-smoothed", "frequency-plus-one"})
+    log = np.log10 if "log-base-ten" in slips else np.log2 if "log-base-two" in slips else np.log
+    return log(above / below + ("ratio-plus-one" in slips)) + ("idf-plus-one" in slips)
+
+
+@tfidf.family(
+    {
+        "logarithm-of-counts": "You damp the counts with a logarithm, which is called sublinear "
+        "tf. This task weights the counts as they are.",
+        "presence-for-counts": "You record only whether a term occurs. This task weights the "
+        "counts.",
+    },
+    {
+        "not-scaled": "",
+        "scaled-by-tokens": "You divide each row by its number of tokens, as many books define tf. "
+        "This task scales each weighted row to length 1.",
+        "scaled-by-sum": "You scale each row to add up to 1, which is the L1 norm. This task "
+        "scales it to a straight-line length of 1.",
+        "scaled-by-square": "You divide by the squared length. The length is its square root.",
+    },
+    replaces="tfidf_vectors",
+)
+def tfidf_slips(slips: Slips, counts: csr_array, idf: np.ndarray) -> csr_array:
+    tf = counts.toarray()
+    if slips & {"logarithm-of-counts", "presence-for-counts"}:
+        tf = (tf > 0) + np.log(np.maximum(tf, 1)) * ("logarithm-of-counts" in slips)
+    rows = tf * idf
+    sizes = {
+        "not-scaled": np.ones(len(rows)),
+        "scaled-by-tokens": counts.sum(axis=1),
+        "scaled-by-sum": rows.sum(axis=1),
+        "scaled-by-square": (rows**2).sum(axis=1),
+    }
+    size = slips.pick(sizes, np.linalg.norm(rows, axis=1))
+    return csr_array(rows / np.where(size > 0, size, 1)[:, None])

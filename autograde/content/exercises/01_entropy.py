@@ -15,7 +15,7 @@ from autograde.reference.information import (
 )
 from numpy.random import Generator
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import information
 
 LIBRARY = [
@@ -25,6 +25,22 @@ LIBRARY = [
     "sklearn.feature_selection",
 ]
 TOPIC_WORDS = {"grain": "wheat", "crude": "oil", "earn": "net", "trade": "trade", "acq": "shares"}
+
+NATS = (
+    "You used the natural logarithm, which measures in nats, as many books do. This task asks for "
+    "bits, which need the logarithm to base 2."
+)
+BASES = {
+    "natural-log": NATS,
+    "log-base-ten": "You use logarithms to base 10, which measure in another unit. Bits need base "
+    "2.",
+    "base-of-classes": "You take logarithms to the base of the number of classes, as some books do "
+    "to keep entropy below 1. Bits need base 2, however many classes there are.",
+}
+GINI = {
+    "gini-for-entropy": "You measure Gini impurity, as many tree learners do. This task uses "
+    "entropy."
+}
 
 
 def loan_columns() -> tuple[dict[str, Any], list[str]]:
@@ -55,6 +71,7 @@ def add_split_cases(exercise: Exercise, call: str) -> None:
             ("abc", "XXY"),
         ]
         splits += [("aaaab", "XXYZZ"), ("aaab", "XYZX")]
+        splits += [] if "ratio" in call else [("abb", "XXX"), ("a", "X")]
         return [Case(call, values=list(values), labels=list(labels)) for values, labels in splits]
 
     @exercise.random("random splits with several classes", share=2)
@@ -77,6 +94,24 @@ def add_split_cases(exercise: Exercise, call: str) -> None:
 
 def groups_of(values: Column, labels: Column) -> list[list[Any]]:
     return [[y for v, y in zip(values, labels) if v == value] for value in dict.fromkeys(values)]
+
+
+def impurity(slips: Slips, shares: Any, classes: int) -> float:
+    """Entropy, or what one of BASES or GINI makes of it."""
+    if "gini-for-entropy" in slips:
+        return 1 - sum(p * p for p in shares)
+    bases = {"natural-log": math.e, "log-base-ten": 10, "base-of-classes": max(classes, 2)}
+    base = slips.pick(bases, 2)
+    return -sum(p * math.log(p, base) for p in shares if p > 0)
+
+
+def impurity_after(slips: Slips, values: Column, labels: Column) -> float:
+    groups = groups_of(values, labels)
+    weights = [len(group) / len(labels) for group in groups]
+    if slips & {"children-unweighted", "children-summed"}:
+        weights = [1 if "children-summed" in slips else 1 / len(groups)] * len(groups)
+    shares = ([n / len(group) for n in Counter(group).values()] for group in groups)
+    return sum(w * impurity(slips, p, len(set(labels))) for w, p in zip(weights, shares))
 
 
 def entropy_of(labels: Column) -> float:
@@ -149,7 +184,7 @@ bits = Exercise(
 
 @bits.fixed("two classes", share=1)
 def entropy_examples() -> list[Case]:
-    return [Case("entropy(p)", p=p) for p in ([0.5, 0.5], [0.2, 0.8], [0.6, 0.4])]
+    return [Case("entropy(p)", p=p) for p in ([0.5, 0.5], [0.2, 0.8], [0.6, 0.4], [0.9999, 0.0001])]
 
 
 @bits.fixed("classes with probability 0", share=1)
@@ -165,7 +200,7 @@ def entropy_drawn(rng: Generator) -> list[Case]:
 
 @bits.mistake(
     "natural-log",
-    "You used the natural logarithm, which measures in nats. Bits need the logarithm to base 2.",
+    NATS,
 )
 def in_nats(probabilities: Sequence[float]) -> float:
     return -sum(p * np.log(p) for p in probabilities if p > 0)
@@ -218,6 +253,20 @@ def first_two(probabilities: Sequence[float]) -> float:
 )
 def unweighted_surprise(probabilities: Sequence[float]) -> float:
     return -sum(np.log2(p) for p in probabilities if p > 0)
+
+
+@bits.family(
+    BASES | GINI,
+    {"lost-sign": ""},
+    {
+        "averaged-again": "You divide by the number of classes. Weighting by the probabilities has "
+        "made the sum an average already."
+    },
+)
+def entropy_slips(slips: Slips, probabilities: Sequence[float]) -> float:
+    total = impurity(slips, probabilities, len(probabilities))
+    total /= len(probabilities) if "averaged-again" in slips else 1
+    return -total if "lost-sign" in slips else total
 
 
 # ---- Predicting entropies
@@ -299,6 +348,15 @@ def roles_swapped(values: Column, labels: Column) -> float:
     return sum(len(group) / len(labels) * entropy_of(group) for group in groups_of(labels, values))
 
 
+WEIGHTS = {
+    "children-unweighted": "You take a plain mean of the groups' entropies. Weight each by its "
+    "share of the examples.",
+    "children-summed": "You add up the groups' entropies as they are. Weight each by its share of "
+    "the examples.",
+}
+after_split.family(BASES | GINI, WEIGHTS)(impurity_after)
+
+
 # ---- Information gain
 
 gain = Exercise(
@@ -341,6 +399,14 @@ def attribute_minus_after(values: Column, labels: Column) -> float:
     return entropy_of(values) - expected_entropy(values, labels)
 
 
+@gain.family(BASES | GINI, WEIGHTS, {"gain-reversed": ""})
+def gain_slips(slips: Slips, values: Column, labels: Column) -> float:
+    removed = impurity_after(slips, [0] * len(labels), labels) - impurity_after(
+        slips, values, labels
+    )
+    return -removed if "gain-reversed" in slips else removed
+
+
 # ---- Choosing the root
 
 root = Exercise(
@@ -377,6 +443,11 @@ def root_examples() -> list[Case]:
     tied = {"size": list("abab"), "colour": list("aabb"), "weight": list("ccdd")}
     useless = {"size": list("abab"), "shape": list("abba")}
     tables = [(columns, labels), (without_house, labels), (tied, "XXYY"), (useless, "XXYY")]
+    # The first has the greater gain, and the second the greater gain ratio.
+    tables += [
+        ({"name": list("abcdef"), "size": list("aaaabb")}, "XXXYYY"),
+        ({"size": list("ab")}, "XY"),
+    ]
     return [root_case(table, list(classes)) for table, classes in tables]
 
 
@@ -541,6 +612,7 @@ def word_examples() -> list[Case]:
         ([2, 4], [1, 2]),
         ([0, 0], [3, 5]),
         ([4, 1], [0, 0]),
+        ([2, 0, 1], [1, 0, 3]),
     ]
     return [Case(WORD_CALL, present=present, absent=absent) for present, absent in tables]
 
@@ -617,3 +689,9 @@ def divides_by_zero(present: list[int], absent: list[int]) -> float:
     both = np.add(present, absent)
     sides = [(sum(side), [count / sum(side) for count in side]) for side in (present, absent)]
     return entropy_of_counts(both) - sum(size / sum(both) * entropy(p) for size, p in sides)
+
+
+@word.family(BASES | GINI, WEIGHTS)
+def word_slips(slips: Slips, present: list[int], absent: list[int]) -> float:
+    labels = np.repeat([*range(len(present))] * 2, present + absent).tolist()
+    return gain_slips(slips, [True] * sum(present) + [False] * sum(absent), labels)

@@ -95,6 +95,7 @@ leaf = Exercise(
 @leaf.fixed("majorities and ties", share=1)
 def leaf_examples() -> list[Case]:
     lists = [["Yes", "No", "Yes"], ["No"], ["Yes", "No"], list("ZYYZX"), list("XZZY"), list("XY")]
+    lists += [["ab", "b", "Z"]]
     return [Case("tree_leaf(labels)", labels=labels) for labels in lists]
 
 
@@ -148,7 +149,7 @@ def split_case(table: Table, attribute: str) -> Case:
     return Case(call, rows=table[0], labels=table[1], attribute=attribute)
 
 
-@split.fixed("small tables", share=1)
+@split.fixed("small tables", share=1, rules=["unchanged"])
 def split_examples() -> list[Case]:
     table = table_of("XYZ", p="aba", q="ccc")
     return [split_case(table, "p"), split_case(table, "q")]
@@ -351,13 +352,15 @@ def has_one_tree(table: Table, max_depth: int | None, depth: int) -> bool:
     return not others and depth_of(first) == depth
 
 
-@grow.fixed("the loans, and the reasons to stop", share=1)
+@grow.fixed("the loans, and the reasons to stop", share=1, rules=["unchanged"])
 def grow_examples() -> list[Case]:
     return [
         grow_case(table_of("XX", p="ab")),
         grow_case(table_of("XYY", p="abb")),
         grow_case(table_of("YXYX", p="aaab")),
         grow_case(table_of("XYY", p="abb"), max_depth=0),
+        grow_case(table_of("XYY", p="aaa")),
+        grow_case(([{"p": "a"}, {"p": "b"}], ["Y", "X"], [])),
         grow_case(loan_table()),
         grow_case(loan_table(), max_depth=1),
         grow_case(table_of("XXXXXYX", p="bbbaaaa", q="aaabbaa", r="aaaaaab"), max_depth=3),
@@ -757,7 +760,7 @@ def cut_cases(tree: Tree, depths: list[int]) -> list[Case]:
     return [*cases, Case("[tree_cut(tree, 1), tree]", tree=tree)]
 
 
-@cut.fixed("the loans", share=1)
+@cut.fixed("the loans", share=1, rules=["unchanged"])
 def cut_examples() -> list[Case]:
     return cut_cases(loan_tree(), [0, 1, 2, 5])
 
@@ -839,7 +842,7 @@ def errors_examples() -> list[Case]:
     rows, labels, names = loan_table()
     return [
         errors_case(loan_tree(), (rows[:4], labels[:4], names), [0, 1, 2]),
-        errors_case(loan_tree(), (rows[:3], labels[:3], names), [1, 5, 0]),
+        errors_case(loan_tree(), (rows[:3], labels[:3], names), [1, 5, 0, 1]),
     ]
 
 

@@ -8,7 +8,7 @@ from autograde.reference.naive_bayes import nb_priors_and_counts
 from numpy.random import Generator
 from scipy.sparse import csr_matrix
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import naive_bayes
 
 Array = np.ndarray
@@ -93,6 +93,9 @@ def table_loans() -> list[Case]:
     applicants = [["young", "false", "false", "good"], ["old", "false", "true", "fair"]]
     one_column = {"age": columns["age"]}
     return [
+        Case(
+            TABLE_CALL, columns={"age": list("aabab")}, labels=list("XXXYY"), example={"age": "a"}
+        ),
         Case(TABLE_CALL, columns=one_column, labels=labels, example={"age": "old"}),
         *(
             Case(TABLE_CALL, columns=columns, labels=labels, example=dict(zip(columns, values)))
@@ -152,12 +155,45 @@ def raw_scores(columns: Table, labels: list[str], example: dict[str, str]) -> di
 
 @table.mistake(
     "share-of-all-examples",
-    "You divide the matching examples by the size of the whole table. A probability given the "
-    "class is a share of that class's examples only.",
+    "You divide the matching examples by a number that is the same for every class, such as the "
+    "size of the whole table. A probability given the class is a share of that class's examples.",
 )
 def out_of_all(columns: Table, labels: list[str], example: dict[str, str]) -> dict[str, float]:
     shares = {c: matches_in(c, columns, labels, example) / len(labels) for c in set(labels)}
     return normalised({c: labels.count(c) * shares[c].prod() for c in shares})
+
+
+@table.family(
+    {
+        "shares-smoothed": "You smooth the shares by adding 1 to each count, as Laplace did. That "
+        "comes later: this task uses plain shares.",
+        "smoothed-by-one": "You add 1 to both a count and its class's size, which is a kind of "
+        "smoothing. This task uses plain shares.",
+        "smoothed-by-two": "You add 1 to each count and 2 to its class's size, which is a kind of "
+        "smoothing. This task uses plain shares.",
+        "share-of-all-examples": "",
+        "counted-in-all-classes": "You count the example's value in the whole column. A "
+        "probability given the class counts only that class's examples.",
+    },
+    {"prior-dropped": ""},
+    {"not-normalised": ""},
+)
+def table_slips(slips: Slips, columns: Table, labels: list[str], example: dict[str, str]) -> Any:
+    anywhere = np.array([columns[name].count(example[name]) for name in columns])
+    kinds = np.array([len(set(column)) for column in columns.values()])
+    scores = {}
+    for c in set(labels):
+        found, size = matches_in(c, columns, labels, example), labels.count(c)
+        shares = {
+            "shares-smoothed": (found + 1) / (size + kinds),
+            "smoothed-by-one": (found + 1) / (size + 1),
+            "smoothed-by-two": (found + 1) / (size + 2),
+            "share-of-all-examples": found / len(labels),
+            "counted-in-all-classes": anywhere / size,
+        }
+        share = slips.pick(shares, found / size)
+        scores[c] = share.prod() * (1 if "prior-dropped" in slips else size / len(labels))
+    return scores if "not-normalised" in slips else normalised(scores)
 
 
 # ---- Priors and counts
@@ -182,9 +218,13 @@ def add_training_cases(exercise: Exercise, call: str) -> None:
         smoothing: dict[str, Any] = {"alpha": alpha} if "alpha" in call else {}
         return Case(call, X=corpus[0], y=corpus[1], **smoothing)
 
-    @exercise.fixed("tiny corpora", share=1)
+    @exercise.fixed("tiny corpora", share=1, rules=["sparse"])
     def tiny() -> list[Case]:
-        return [case(tiny_corpus(), 1), case(awkward_corpus(), 1)]
+        wordy = (
+            csr_matrix([[200, 0, 1], [0, 2, 0], [150, 1, 0], [0, 0, 3], [0, 1, 1]]),
+            np.array([1, 0, 1, 0, 0]),
+        )
+        return [case(tiny_corpus(), 1), case(awkward_corpus(), 1), case(wordy, 1)]
 
     @exercise.random("random counts with several classes", share=1)
     def drawn(rng: Generator) -> list[Case]:
@@ -234,6 +274,34 @@ def document_counts(X: csr_matrix, y: Array) -> tuple[Array, Array]:
 )
 def unflattened(X: csr_matrix, y: Array) -> tuple[Array, Array]:
     return np.bincount(y) / len(y), np.array([X[y == c].sum(axis=0) for c in np.unique(y)])
+
+
+@counting.family(
+    {
+        "priors-smoothed": "You smooth the priors by adding 1 to each class's size, as some books "
+        "do. Here they are plain shares.",
+        "priors-are-counts": "",
+    },
+    {
+        "counts-smoothed": "Your counts start from 1, as in many programs. Here smoothing comes "
+        "later, and these are the plain counts.",
+        "documents-counted": "",
+    },
+)
+def counting_slips(slips: Slips, X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    sizes = np.bincount(y) + ("priors-smoothed" in slips)
+    counts = class_totals(X > 0 if "documents-counted" in slips else X, y)
+    return sizes / (1 if "priors-are-counts" in slips else sizes.sum()), counts + (
+        "counts-smoothed" in slips
+    )
+
+
+@counting.property(
+    "There should be a prior, and a row of counts, for each class that occurs in `y`. There may be "
+    "more than two."
+)
+def one_for_each_class(result: Any, y: Array) -> bool:
+    return len(result) != 2 or max(len(part) for part in result) >= len(set(y))
 
 
 # ---- Smoothing by hand
@@ -355,6 +423,43 @@ def flat_totals(X: csr_matrix, y: Array, alpha: float) -> Array:
     return counts / counts.sum(axis=1)
 
 
+LOGARITHMS = {
+    "logarithms-returned": "These are logarithms, which many programs store. The task asks for the "
+    "probabilities themselves."
+}
+
+
+@smoothed.family(
+    {
+        "vocabulary-left-out": "",
+        "smoothed-for-two": "Your denominator adds alpha twice, which suits the Bernoulli model's "
+        "two outcomes. Here alpha was added once for every term.",
+        "smoothed-twice": "Your denominator has the imaginary tokens twice: it adds up counts that "
+        "are smoothed already, and then adds them again.",
+        "tokens-of-all-classes": "You divide by the tokens of the whole corpus. A likelihood is a "
+        "share of its own class's tokens.",
+        "documents-for-tokens": "",
+    },
+    {
+        "documents-counted": "You count each term once for a document. The multinomial model "
+        "counts every occurrence."
+    },
+    LOGARITHMS,
+)
+def likelihood_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X > 0 if "documents-counted" in slips else X, y)
+    tokens, imaginary = counts.sum(axis=1, keepdims=True), alpha * X.shape[1]
+    totals = {
+        "vocabulary-left-out": tokens + alpha,
+        "smoothed-for-two": tokens + 2 * alpha,
+        "smoothed-twice": tokens + 2 * imaginary,
+        "tokens-of-all-classes": counts.sum() + imaginary,
+        "documents-for-tokens": np.bincount(y)[:, None] + imaginary,
+    }
+    shares = (counts + alpha) / slips.pick(totals, tokens + imaginary)
+    return np.log(shares) if "logarithms-returned" in slips else shares
+
+
 # ---- Scores in log space
 
 scoring = Exercise(
@@ -379,7 +484,7 @@ def tiny_model() -> dict[str, Any]:
     }
 
 
-@scoring.fixed("short and empty documents", share=1)
+@scoring.fixed("short and empty documents", share=1, rules=["sparse"])
 def scores_examples() -> list[Case]:
     documents = [[[0, 1, 0, 0]], [[0, 1, 0, 3], [0, 0, 0, 0], [1, 2, 1, 0]]]
     return [Case(SCORES_CALL, X=csr_matrix(rows), **tiny_model()) for rows in documents]
@@ -453,7 +558,8 @@ def once_each(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
 
 @scoring.mistake(
     "wrong-base",
-    "You use logarithms to base 2. This lesson's scores are in natural logarithms.",
+    "You use logarithms to base 2, as some books do. This lesson's scores are in natural "
+    "logarithms.",
     replaces="nb_log_scores",
 )
 def scores_in_bits(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
@@ -487,6 +593,40 @@ def lowest(scores: Array) -> Array:
 )
 def down_the_columns(scores: Array) -> Array:
     return scores.argmax(axis=0)
+
+
+@scoring.family(
+    {
+        "repeats-ignored": "",
+        "count-inside-the-log": "A term's count multiplies its likelihood inside the logarithm. "
+        "The likelihood is raised to that power, so the count belongs outside.",
+        "likelihood-not-logged": "You add up the likelihoods themselves. A product turns into a "
+        "sum only when logarithms are taken.",
+    },
+    {
+        "prior-dropped": "",
+        "prior-not-logged": "",
+        "prior-multiplied": "You multiply by the log prior. In log space, factors are added.",
+    },
+    {
+        "wrong-base": "",
+        "log-base-ten": "You use logarithms to base 10, as some books do. This lesson's scores are "
+        "in natural logarithms.",
+    },
+    replaces="nb_log_scores",
+)
+def score_slips(slips: Slips, X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    log = np.log2 if "wrong-base" in slips else np.log10 if "log-base-ten" in slips else np.log
+    counts = X.toarray()
+    times = counts > 0 if slips & {"repeats-ignored", "count-inside-the-log"} else counts
+    words = times @ (likelihoods if "likelihood-not-logged" in slips else log(likelihoods)).T
+    if "count-inside-the-log" in slips:
+        words += log(np.maximum(counts, 1)).sum(axis=1, keepdims=True)
+    if "prior-multiplied" in slips:
+        return words * log(priors)
+    return words + (
+        0 if "prior-dropped" in slips else priors if "prior-not-logged" in slips else log(priors)
+    )
 
 
 # ---- From scores to posteriors
@@ -528,6 +668,7 @@ def normalising_examples() -> list[Case]:
         *normalising_cases([[-1000, -1000]]),
         *normalising_cases([[-3, -1], [-1000, -1001]]),
         Case("log_sum_exp(values)", values=np.array([-900.0])),
+        Case("log_sum_exp(values)", values=np.array([2.0, 0.0, 1.0])),
     ]
 
 
@@ -684,7 +825,8 @@ def logs_divided(priors: Array, likelihoods: Array) -> tuple[Array, float]:
 
 @linear.mistake(
     "wrong-base",
-    "You use logarithms to base 2. This lesson's scores are in natural logarithms.",
+    "You use logarithms to base 2, as some books do. This lesson's scores are in natural "
+    "logarithms.",
 )
 def in_bits(priors: Array, likelihoods: Array) -> tuple[Array, float]:
     return np.log2(likelihoods[1] / likelihoods[0]), -np.log2(priors[1] / priors[0])
@@ -710,6 +852,7 @@ WORST_CALL = "nb_worst_errors(posteriors, y, count)"
 def worst_examples() -> list[Case]:
     posteriors = np.array([[0.99, 0.01], [0.4, 0.6], [0.9, 0.1], [0.2, 0.8]])
     requests = [([0, 0, 1, 0], 2), ([0, 0, 1, 1], 3), ([0, 1, 0, 1], 2), ([1, 0, 1, 0], 1)]
+    requests += [([0, 0, 1, 0], 0)]
     return [Case(WORST_CALL, posteriors=posteriors, y=np.array(y), count=n) for y, n in requests]
 
 
@@ -777,7 +920,7 @@ add_training_cases(bernoulli, "nb_bernoulli_presence(X, y, alpha)")
 BERNOULLI_CALL = "nb_bernoulli_scores(X, priors, presence)"
 
 
-@bernoulli.fixed("scores of short and empty documents", share=1)
+@bernoulli.fixed("scores of short and empty documents", share=1, rules=["sparse"])
 def bernoulli_examples() -> list[Case]:
     priors, presence = np.array([0.75, 0.25]), np.array([[0.4, 0.2, 0.6], [0.5, 0.9, 0.3]])
     return [
@@ -857,3 +1000,35 @@ def with_counts(X: csr_matrix, priors: Array, presence: Array) -> Array:
 def no_prior(X: csr_matrix, priors: Array, presence: Array) -> Array:
     absent = np.log(1 - presence)
     return absent.sum(axis=1) + (X > 0) @ (np.log(presence) - absent).T
+
+
+@bernoulli.family(
+    {
+        "smoothed-over-vocabulary": "",
+        "one-outcome-smoothed": "Your denominator adds alpha once. A term has two outcomes to "
+        "smooth: present and absent.",
+        "denominator-not-smoothed": "The imaginary documents are missing from your denominator.",
+        "smoothed-over-classes": "Your denominator adds alpha once for each class. It is the "
+        "term's two outcomes that are smoothed: present and absent.",
+        "share-of-presences": "You divide by the class's total over all terms, as the multinomial "
+        "model does. The Bernoulli model takes a share of the class's documents.",
+        "share-of-all-documents": "You divide by all the documents. A probability given the class "
+        "is a share of that class's documents.",
+    },
+    {"tokens-for-documents": ""},
+    LOGARITHMS,
+    replaces="nb_bernoulli_presence",
+)
+def presence_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Array:
+    above = class_totals(X if "tokens-for-documents" in slips else X > 0, y) + alpha
+    sizes = np.bincount(y)[:, None]
+    totals = {
+        "smoothed-over-vocabulary": sizes + alpha * X.shape[1],
+        "one-outcome-smoothed": sizes + alpha,
+        "denominator-not-smoothed": sizes,
+        "smoothed-over-classes": sizes + alpha * len(sizes),
+        "share-of-presences": above.sum(axis=1, keepdims=True),
+        "share-of-all-documents": len(y) + 2 * alpha,
+    }
+    shares = above / slips.pick(totals, sizes + 2 * alpha)
+    return np.log(shares) if "logarithms-returned" in slips else shares

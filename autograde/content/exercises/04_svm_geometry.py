@@ -7,7 +7,7 @@ from autograde.reference.margins import Array, Hyperplane
 from numpy.random import Generator
 from scipy.optimize import minimize
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import margins
 
 Problem = dict[str, Any]  # some of X, y, w and b
@@ -96,7 +96,8 @@ def scores_without_bias(X: Array, w: Array, b: float) -> Array:
 
 @classifier.mistake(
     "bias-sign-flipped",
-    "You subtract the bias, as if it were a threshold. In the bias form it is added.",
+    "You subtract the bias, as some books do, which makes it a threshold. In this course it is "
+    "added.",
     replaces="linear_scores",
 )
 def scores_less_bias(X: Array, w: Array, b: float) -> Array:
@@ -144,6 +145,7 @@ FORM_CALL = "linear_form(points, threshold, vocabulary)"
 @form.fixed("small rules", share=1)
 def form_examples() -> list[Case]:
     rules = [({"ball": 2, "travel": -1}, 3), ({"travel": -1, "ball": 1}, -0.5), ({"ball": 4}, 0)]
+    rules += [({}, 1)]
     return [
         Case(FORM_CALL, points=points, threshold=threshold, vocabulary=["ball", "travel"])
         for points, threshold in rules
@@ -273,6 +275,33 @@ def normal_over_sum(w: Array) -> Array:
     return w / np.abs(w).sum()
 
 
+@distance.family(
+    {
+        "not-divided-by-norm": "",
+        "squared-norm": "",
+        "bias-in-the-norm": "Your norm includes the bias. Only `w` sets the scale of a distance.",
+        "sum-for-norm": "You divide by the sum of the weights' sizes, the L1 norm. A distance "
+        "needs the straight-line length of `w`.",
+    },
+    {
+        "bias-dropped": "The bias is missing from the score.",
+        "bias-sign-flipped": "You subtract the bias, as some books do. In this course it is added.",
+    },
+    {"sign-lost": ""},
+    replaces="signed_distance",
+)
+def distance_slips(slips: Slips, X: Array, w: Array, b: float) -> Array:
+    norms = {
+        "not-divided-by-norm": 1,
+        "squared-norm": w @ w,
+        "bias-in-the-norm": np.sqrt(w @ w + b * b),
+        "sum-for-norm": abs(w).sum(),
+    }
+    bias = 0 if "bias-dropped" in slips else -b if "bias-sign-flipped" in slips else b
+    distances = (X @ w + bias) / slips.pick(norms, np.sqrt(w @ w))
+    return abs(distances) if "sign-lost" in slips else distances
+
+
 # ---- Functional and geometric margins
 
 margin = Exercise(
@@ -339,7 +368,12 @@ def least_functional(X: Array, y: Array, w: Array, b: float) -> float:
     return min(y * (X @ w + b))
 
 
-@margin.mistake("size-for-margin", replaces="geometric_margin")
+@margin.mistake(
+    "size-for-margin",
+    "Your margin is the distance to the nearest point, whichever side it is on. A point on the "
+    "wrong side must make the margin negative, so keep its sign.",
+    replaces="geometric_margin",
+)
 def nearest_point(X: Array, y: Array, w: Array, b: float) -> float:
     return float(min(abs(X @ w + b)) / np.linalg.norm(w))
 
@@ -351,6 +385,38 @@ def nearest_point(X: Array, y: Array, w: Array, b: float) -> float:
 )
 def mean_margin(X: Array, y: Array, w: Array, b: float) -> float:
     return float(np.mean(y * (X @ w + b)) / np.linalg.norm(w))
+
+
+@margin.family(
+    {
+        "not-divided-by-norm": "",
+        "squared-norm": "You divide by the squared norm. A distance needs the norm itself.",
+        "bias-in-the-norm": "Your norm includes the bias. Only `w` sets the scale of a distance.",
+    },
+    {
+        "sign-lost": "Your margins are sizes, which are never negative. That of a point on the "
+        "wrong side must be."
+    },
+    {
+        "mean-margin": "",
+        "greatest-margin": "You take the greatest of the margins. A separator's margin is that of "
+        "its worst point.",
+        "every-margin": "You return a margin for each example. The task asks for the single number "
+        "that belongs to the separator.",
+        "width-for-margin": "You give the whole width of the street, which some books call the "
+        "margin. Here it is the distance to one side.",
+    },
+    replaces="geometric_margin",
+)
+def margin_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> Any:
+    each = distance_slips(slips, X, w, b) * (1 if "sign-lost" in slips else y)
+    ways = {
+        "mean-margin": each.mean(),
+        "greatest-margin": each.max(),
+        "every-margin": each,
+        "width-for-margin": 2 * each.min(),
+    }
+    return slips.pick(ways, each.min())
 
 
 # ---- The canonical scale
@@ -594,8 +660,8 @@ def support_drawn(rng: Generator) -> list[Case]:
 
 @support.mistake(
     "as-given",
-    "This is still the draft. It looks at only one edge of the street, and it expects a "
-    "solver's arithmetic to be exact.",
+    "This gives what the draft does. The draft looks at only one edge of the street, and it "
+    "expects a solver's arithmetic to be exact.",
 )
 def exact_score(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
     return np.flatnonzero(X @ w + b == 1)

@@ -10,7 +10,7 @@ from autograde.reference.soft_margin import Matrix, slack_values, svm_subgradien
 from numpy.random import Generator
 from scipy.sparse import csr_matrix, issparse
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import soft_margin
 
 Problem = dict[str, Any]  # X, y, w and b
@@ -128,7 +128,7 @@ def perceptron_loss(margins: Array) -> Array:
 
 @slack.mistake(
     "builtin-max",
-    "Python's `max` and `if` compare single numbers, and `margins` is a whole array. "
+    "Python's `max` and `if` each want single numbers, and `margins` is a whole array. "
     "`np.maximum` compares element by element.",
     replaces="hinge_loss",
 )
@@ -239,7 +239,8 @@ def objective_squared(rng: Generator) -> list[Case]:
 
 @objective.mistake(
     "mean-for-sum",
-    "You average the slacks. This objective adds them up, so that every example pays in full.",
+    "You average the slacks, as many books do. This objective adds them up, so that every example "
+    "pays in full.",
 )
 def mean_slack(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
     return w @ w / 2 + C * np.mean(slack_values(X, y, w, b) ** k)
@@ -247,7 +248,8 @@ def mean_slack(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) ->
 
 @objective.mistake(
     "c-on-the-wrong-term",
-    "C multiplies your norm term. It is the price of slack: a larger C must make slack dearer.",
+    "C multiplies your norm term, as lambda does in the other usual form of the SVM. Here C is the "
+    "price of slack: a larger C must make slack dearer.",
 )
 def price_on_norm(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
     return C * (w @ w) / 2 + np.sum(slack_values(X, y, w, b) ** k)
@@ -273,6 +275,52 @@ def plain_norm(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) ->
 )
 def power_of_sum(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
     return w @ w / 2 + C * np.sum(slack_values(X, y, w, b)) ** k
+
+
+NORMS = {
+    "half-lost": "Your norm term has no half. Some books leave it out, but this objective has it.",
+    "regulariser-dropped": "The norm term is missing. Without it, nothing keeps the weights small.",
+    "l1-norm": "Your norm term adds up the sizes of the weights. That is L1 regularisation, a real "
+    "alternative; this objective has half the squared norm.",
+    "norm-not-squared": "Your norm is not squared. The first term is half the squared norm.",
+    "bias-regularised": "The bias is in your norm term, as in some programs. Here it goes free.",
+}
+PRICES = {
+    "c-on-the-wrong-term": "C multiplies your norm term, as lambda does in the other usual form. "
+    "Here it multiplies the loss.",
+    "lambda-form": "You divide the norm term by C. That is the lambda form, with the same minimum "
+    "but other values. Here C multiplies the loss.",
+    "price-dropped": "C has no effect on your result. It multiplies the loss.",
+}
+MEAN = {
+    "mean-for-sum": "You average the loss over the examples, as many books do. This objective adds "
+    "it up."
+}
+
+
+def priced(slips: Slips, norm: Any, loss: Any, C: float, examples: int) -> Any:
+    """The two terms, or their gradients, joined with any of PRICES and MEAN."""
+    weights = {"c-on-the-wrong-term": (C, 1), "lambda-form": (1 / C, 1), "price-dropped": (1, 1)}
+    on_norm, on_loss = slips.pick(weights, (1, C))
+    return on_norm * norm + on_loss * loss / (examples if "mean-for-sum" in slips else 1)
+
+
+def norm_term(slips: Slips, w: Array, b: float) -> Any:
+    terms = {
+        "half-lost": w @ w,
+        "regulariser-dropped": 0,
+        "l1-norm": abs(w).sum(),
+        "norm-not-squared": np.sqrt(w @ w) / 2,
+        "bias-regularised": (w @ w + b * b) / 2,
+    }
+    return slips.pick(terms, w @ w / 2)
+
+
+@objective.family(NORMS, PRICES, MEAN)
+def objective_slips(
+    slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1
+) -> Any:
+    return priced(slips, norm_term(slips, w, b), np.sum(slack_values(X, y, w, b) ** k), C, len(y))
 
 
 # ---- Given and learned
@@ -360,7 +408,7 @@ def gradient_drawn(rng: Generator) -> list[Case]:
     return [Case(GRADIENT_CALL, **given, C=draw_price(rng)) for given in draw_dense(rng)]
 
 
-@subgradient.random("text that stays sparse", share=1)
+@subgradient.random("text that stays sparse", share=1, rules=["sparse"])
 def gradient_text(rng: Generator) -> list[Case]:
     call = "svm_subgradient(kept_sparse(X), y, w, b, C)"
     return [Case(call, **draw_text(rng), C=draw_price(rng), kept_sparse=kept_sparse)]
@@ -408,7 +456,9 @@ def edge_included(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperpla
 
 
 @subgradient.mistake(
-    "mean-for-sum", "You average over the examples. The objective sums them, so its gradient does."
+    "mean-for-sum",
+    "You average over the examples, as many books do. This objective sums them, so its gradient "
+    "does.",
 )
 def mean_pull(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
     pull = pulls(X, y, w, b) / len(y)
@@ -423,6 +473,33 @@ def dense_first(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane
     X = X.toarray() if issparse(X) else X
     pull = pulls(X, y, w, b)
     return w - C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.family(
+    {
+        "half-lost": "Your gradient of the norm term is twice too large. That fits books whose "
+        "objective has no half, but this one has it.",
+        "regulariser-dropped": "",
+        "regulariser-for-each": "You add the gradient of the norm term once for each example. The "
+        "objective has that term once.",
+    },
+    PRICES,
+    {"mean-for-sum": ""},
+    {
+        "loss-sign-flipped": "The examples' part has the wrong sign. A step against the gradient "
+        "must raise their margins.",
+        "bias-sign-flipped": "Your gradient for the bias has the wrong sign, which fits books that "
+        "subtract the bias. Here it is added.",
+        "edge-pulls": "",
+    },
+)
+def gradient_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b, below=1 + 1e-12 * ("edge-pulls" in slips))
+    pull = pull if "loss-sign-flipped" in slips else -pull
+    times = {"half-lost": 2, "regulariser-dropped": 0, "regulariser-for-each": len(y)}
+    norm = w * slips.pick(times, 1)
+    on_bias = -pull.sum() if "bias-sign-flipped" in slips else pull.sum()
+    return priced(slips, norm, X.T @ pull, C, len(y)), priced(slips, 0, on_bias, C, len(y))
 
 
 # ---- The trainer
@@ -513,6 +590,35 @@ def length_of_matrix(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
     return descend(svm_subgradient, X, y, C, 1 / np.arange(1, steps + 1), len(X))
 
 
+@trainer.family(
+    {
+        "root-schedule": "Your steps shrink with the square root of t, another schedule in common "
+        "use. The task divides by t itself.",
+        "schedule-starts-late": "Your first step is divided by 2. The task counts t from 1.",
+        "pegasos-schedule": "Your steps are scaled by C as well, as in the Pegasos algorithm. Here "
+        "C acts only inside the subgradient.",
+        "one-step-short": "",
+        "one-step-more": "You take one step too many.",
+    },
+    {
+        "bias-step-too-large": "",
+        "bias-not-learned": "Your bias stays at 0. Some trainers leave it out, but this one "
+        "updates it.",
+    },
+)
+def trainer_slips(slips: Slips, X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    t = np.arange(1, steps + 1 + ("one-step-more" in slips) - ("one-step-short" in slips))
+    rates = {
+        "root-schedule": t**-0.5,
+        "schedule-starts-late": 1 / (t + 1),
+        "pegasos-schedule": C / t,
+    }
+    damping = (
+        1 if "bias-step-too-large" in slips else np.inf if "bias-not-learned" in slips else len(y)
+    )
+    return descend(svm_subgradient, X, y, C, slips.pick(rates, 1 / t), damping)
+
+
 # ---- Choosing C
 
 choice = Exercise(
@@ -537,12 +643,17 @@ def choice_examples() -> list[Case]:
         {0.1: -0.5, 1.0: -2.5, 10.0: -3.5},
         {10.0: -2.5, 0.1: -2.25, 1.0: -2.75},
         {0.1: -2.0, 1.0: -3.0, 10.0: -1.5},
+        {5.0: -0.5},
     ]
+    all_wrong = Case(CHOICE_CALL, models={2.0: (-np.ones(1), 2.5)}, X=X, y=y)
     choices = [
         Case(CHOICE_CALL, models={C: (np.ones(1), b) for C, b in each.items()}, X=X, y=y)
         for each in biases
     ]
-    return [Case(ACCURACY_CALL, model=(np.ones(1), b), X=X, y=y) for b in (-2.0, -3.0)] + choices
+    return [Case(ACCURACY_CALL, model=(np.ones(1), b), X=X, y=y) for b in (-2.0, -3.0)] + [
+        *choices,
+        all_wrong,
+    ]
 
 
 @choice.random("random models", share=1)
@@ -624,6 +735,7 @@ def other_examples() -> list[Case]:
     return [
         Case(LOGISTIC_CALL, **given, C=2),
         Case(LOGISTIC_CALL, **problem([[1000]], [-1], [1], 0), C=1),
+        Case(LOGISTIC_CALL, **problem([[1000], [-1]], [1, 1], [1], 0), C=1),
         Case(GENERATIVE_CALL, X=given["X"], y=given["y"], priors=priors, word_probs=word_probs),
     ]
 
@@ -650,8 +762,9 @@ def generative_drawn(rng: Generator) -> list[Case]:
 
 @others.mistake(
     "exp-overflows",
-    "exp overflows for a large error, although the loss itself is of modest size. Use "
-    "`np.logaddexp`.",
+    "For a large error your loss becomes infinite, although it is of modest size. A step on the "
+    "way, such as an exponential or a sigmoid, leaves the range of floats. `np.logaddexp` avoids "
+    "that.",
     replaces="logistic_objective",
 )
 def overflows(X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
@@ -694,3 +807,18 @@ def indexed_by_label(X: Matrix, y: Array, priors: Array, word_probs: Array) -> f
 def row_by_row(X: Matrix, y: Array, priors: Array, word_probs: Array) -> Any:
     classes = enumerate((y + 1) // 2)
     return -sum(np.log(priors[c]) + X[i] @ np.log(word_probs[c]) for i, c in classes)
+
+
+@others.family(
+    {id: NORMS[id] for id in ("half-lost", "regulariser-dropped", "bias-regularised")},
+    PRICES,
+    MEAN,
+    {
+        "log-base-two": "You use logarithms to base 2, as some books do. This task uses natural "
+        "ones."
+    },
+    replaces="logistic_objective",
+)
+def logistic_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
+    loss = np.logaddexp(0, -y * (X @ w + b)).sum() / (np.log(2) if "log-base-two" in slips else 1)
+    return priced(slips, norm_term(slips, w, b), loss, C, len(y))

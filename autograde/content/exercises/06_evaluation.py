@@ -7,7 +7,7 @@ import numpy as np
 from autograde.reference.evaluation import Evaluate, Folds, Table
 from numpy.random import Generator
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import evaluation
 
 LIBRARY = [
@@ -128,6 +128,13 @@ def hits_only(table: Table) -> float:
 )
 def error_count(table: Table) -> float:
     return table[0][1] + table[1][0]
+
+
+@confusion.property(
+    "The four cells should add up to the number of examples, and yours don't.", of="confusion_table"
+)
+def counts_each_once(result: Table, actual: list[bool]) -> bool:
+    return np.sum(result) == len(actual)
 
 
 # ---- Precision, recall and F1
@@ -381,6 +388,35 @@ def recall_first(actual: list[bool], scores: list[float]) -> Any:
     return [point_of(actual, np.array(scores) >= t)[::-1] for t in thresholds]
 
 
+@curve.family(
+    {"ties-split": "", "threshold-excluded": ""},
+    {
+        "starting-point-added": "You add a point with a recall of 0, as scikit-learn and many "
+        "plots do. Here each point belongs to one of the scores.",
+        "precision-interpolated": "You replace each precision by the best at that recall or "
+        "beyond. That is the interpolated curve of books on retrieval; this task asks for the "
+        "plain one.",
+        "stops-at-full-recall": "You stop once every positive is found, as some programs do. Here "
+        "every different score gives a point.",
+    },
+    {"lowest-threshold-first": ""},
+    {"pair-reversed": ""},
+)
+def curve_slips(slips: Slips, actual: list[bool], scores: list[float]) -> Any:
+    points = strictly_above(actual, scores)
+    if "threshold-excluded" not in slips:
+        thresholds = sorted(set(scores), reverse=True)
+        points = [point_of(actual, np.array(scores) >= t) for t in thresholds]
+    points = point_per_example(actual, scores) if "ties-split" in slips else points
+    if "precision-interpolated" in slips:
+        points = [(max(p for p, _ in points[i:]), r) for i, (_, r) in enumerate(points)]
+    if "stops-at-full-recall" in slips:
+        points = points[: sum(r < 1 for _, r in points) + 1]
+    points = [(1, 0)] * ("starting-point-added" in slips) + points
+    points = points[::-1] if "lowest-threshold-first" in slips else points
+    return [point[::-1] for point in points] if "pair-reversed" in slips else points
+
+
 # ---- The break-even point
 
 break_even = Exercise(
@@ -402,7 +438,11 @@ BREAK_EVEN_CALL = "break_even_point(actual, scores)"
 def break_even_examples() -> list[Case]:
     scores = [0.5, -1.0, 2.0, -0.25, -0.5]
     labels = ["+-+--", "+--+-", "-+--+", "++-+-", "--+--", "+++++", "++--+"]
-    return [Case(BREAK_EVEN_CALL, actual=flags(actual), scores=scores) for actual in labels]
+    tied = Case(BREAK_EVEN_CALL, actual=flags("+-+--+"), scores=[2.0, 2.0, 1.0, 0.0, 0.0, 0.0])
+    return [
+        *(Case(BREAK_EVEN_CALL, actual=flags(actual), scores=scores) for actual in labels),
+        tied,
+    ]
 
 
 @break_even.random("random rankings", share=1)
@@ -448,6 +488,24 @@ def first_crossing(actual: list[bool], scores: list[float]) -> float:
     return min(points, key=lambda point: abs(point[0] - point[1]))[0]
 
 
+@break_even.family(
+    {
+        "best-f1": "You return the best F1 over all thresholds, a measure that is often reported "
+        "beside this one. The break-even point flags as many examples as there are positives.",
+        "average-precision": "That is the average precision, another summary of a ranking. The "
+        "break-even point looks at a single cut.",
+    }
+)
+def summary_slips(slips: Slips, actual: list[bool], scores: list[float]) -> float:
+    points = point_per_example(actual, scores)
+    if "best-f1" in slips:
+        return max(harmonic(*point_of(actual, np.array(scores) >= t)) for t in scores)
+    if "average-precision" in slips:
+        steps = [point_of(actual, np.array(scores) >= t) for t in sorted(set(scores))[::-1]]
+        return np.diff([0, *(r for _, r in steps)]) @ [p for p, _ in steps]
+    return points[sum(actual) - 1][0]
+
+
 # ---- Macro and micro averages
 
 averages = Exercise(
@@ -472,6 +530,7 @@ def averages_examples() -> list[Case]:
         [[[90, 10], [10, 890]], [[1, 9], [0, 990]]],
         [[[8, 1], [3, 8]], [[0, 2], [0, 18]], [[3, 4], [1, 12]]],
         [[[3, 1], [2, 4]]],
+        [[[0, 0], [0, 10]], [[3, 1], [2, 4]]],
     ]
     return [Case(AVERAGES_CALL, tables=tables) for tables in lists]
 
@@ -534,6 +593,34 @@ def micro_as_weighted(tables: list[Table]) -> tuple[float, float]:
 )
 def micro_first(tables: list[Table]) -> tuple[float, float]:
     return pooled_f1(tables), float(np.mean(topic_f1s(tables)))
+
+
+@averages.family(
+    {
+        "macro-from-averaged-rates": "Your macro average is one F1, formed from the mean precision "
+        "and the mean recall. Some books define it so; here it is the mean of the topics' F1 "
+        "values.",
+        "zeros-left-out": "Your macro average leaves out the topics whose F1 is 0. They count like "
+        "any other.",
+        "macro-weighted": "Your macro average weights each topic by its positives, as "
+        "scikit-learn's weighted average does. Here each topic has one vote.",
+    },
+    {
+        "micro-as-accuracy": "Your micro average is the accuracy of the pooled table. The two "
+        "agree when every example has one label, but not here, where true negatives must not count."
+    },
+    {"averages-swapped": ""},
+)
+def average_slips(slips: Slips, tables: list[Table]) -> tuple[float, float]:
+    each, pooled = topic_f1s(tables), np.sum(tables, axis=0)
+    macros = {
+        "macro-from-averaged-rates": f1_of_means(tables),
+        "zeros-left-out": np.mean([f for f in each if f]),
+        "macro-weighted": weighted_f1(tables),
+    }
+    macro = slips.pick(macros, np.mean(each))
+    micro = pooled.trace() / pooled.sum() if "micro-as-accuracy" in slips else pooled_f1(tables)
+    return (micro, macro) if "averages-swapped" in slips else (macro, micro)
 
 
 # ---- Shuffled folds
@@ -599,7 +686,7 @@ def fold_sizes(rng: Generator) -> list[Case]:
     return [Case(FOLDS_CALL, n=n, k=k, seed=draw_seed(rng), view=size_facts) for n, k in shapes]
 
 
-@shuffled.random("the examples are shuffled", share=1)
+@shuffled.random("the examples are shuffled", share=1, rules=["seeded"])
 def fold_mixing(rng: Generator) -> list[Case]:
     n, seed = 5 * int(rng.integers(24, 32)), draw_seed(rng)
     facts = {"runs": [list(range(n))]}
@@ -641,8 +728,8 @@ def drawn_afresh(n: int, k: int, seed: int) -> Any:
 
 @shuffled.mistake(
     "remainder-in-one-fold",
-    "The last fold takes up all the difference when k does not divide n. Spread the remainder, "
-    "so that sizes differ by at most 1.",
+    "When k does not divide n, your folds' sizes differ by more than 1, as happens when one fold "
+    "takes up all the difference. Spread the remainder.",
 )
 def long_last_fold(n: int, k: int, seed: int) -> Any:
     return np.split(np.random.default_rng(seed).permutation(n), n // k * np.arange(1, k))
@@ -722,7 +809,7 @@ def strata_even(rng: Generator) -> list[Case]:
     ]
 
 
-@stratified.random("each class is shuffled", share=1)
+@stratified.random("each class is shuffled", share=1, rules=["seeded"])
 def strata_mixing(rng: Generator) -> list[Case]:
     labels = ["a"] * 5 * int(rng.integers(10, 14)) + ["b"] * 70
     facts = {"runs": members_of(labels)}
@@ -738,8 +825,9 @@ def merged(parts: list[Any]) -> list[Any]:
 
 @stratified.mistake(
     "not-stratified",
-    "The classes fall into the folds by chance. Share out each class separately, so that every "
-    "fold gets its part of each.",
+    "Every example is in one fold, but some class is spread unevenly over the folds. That happens "
+    "when the classes are not shared out one by one, or when what is shared out is not their "
+    "positions in `labels`.",
 )
 def ignores_labels(labels: list[Any], k: int, seed: int) -> Any:
     return np.array_split(np.random.default_rng(seed).permutation(len(labels)), k)
@@ -756,8 +844,8 @@ def classes_in_order(labels: list[Any], k: int, seed: int) -> Any:
 
 @stratified.mistake(
     "remainder-dropped",
-    "When k does not divide the size of a class, its last examples are in no fold. A class with "
-    "fewer than k examples vanishes altogether.",
+    "Some examples are in no fold, as happens to a class's remainder when k does not divide its "
+    "size. Even a class with fewer than k examples must be shared out.",
 )
 def drops_class_remainders(labels: list[Any], k: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
@@ -827,6 +915,7 @@ def choices(rng: Generator) -> list[Case]:
         {0.1: [0.9, 0.5, 0.4], 1: [0.6, 0.8, 0.7], 10: [0.65, 0.62, 0.72]},
         {1: [0.5, 0.75], 2: [0.75, 0.5], 3: [0.5, 0.5]},
         {5: [0.0, 0.0]},
+        {0: [-3.0, -2.0], 4: [-1.5, -6.0]},
     ]
     for _ in range(3):
         tables.append(dict(zip([0.01, 0.1, 1, 10], (rng.integers(50, 96, (4, 5)) / 100).tolist())))
@@ -980,3 +1069,54 @@ def paired_without_n(first: list[float], second: list[float]) -> float:
 def not_paired(first: list[float], second: list[float]) -> float:
     noise = np.sqrt(variance_of_mean(first) + variance_of_mean(second))
     return (np.mean(first) - np.mean(second)) / noise
+
+
+SIGNS = {
+    "sign-reversed": "You subtract `first` from `second`. Books differ on the order; here t is "
+    "positive when `first` has the greater mean.",
+    "sign-lost": "You return the size of t, as a two-sided test would use it. The task keeps its "
+    "sign.",
+}
+
+
+def signed(slips: Slips, t: float) -> float:
+    return -t if "sign-reversed" in slips else abs(t) if "sign-lost" in slips else t
+
+
+@comparison.family(
+    {
+        "variances-pooled": "You pool the two variances, as Student's own test does. This task "
+        "uses Welch's form, in which each list keeps its own.",
+        "deviations-added": "You add the two standard errors. It is their squares that add up.",
+        "root-lost": "You divide by a variance. The denominator is its square root.",
+    },
+    {"population-variance": ""},
+    SIGNS,
+    replaces="unpaired_t",
+)
+def unpaired_slips(slips: Slips, first: list[float], second: list[float]) -> float:
+    sizes = np.array([len(first), len(second)])
+    variances = np.array(
+        [np.var(s, ddof=int("population-variance" not in slips)) for s in (first, second)]
+    )
+    if "variances-pooled" in slips:
+        variances[:] = np.average(variances, weights=sizes - 1)
+    noise = (
+        np.sqrt(variances / sizes).sum()
+        if "deviations-added" in slips
+        else np.sqrt(sum(variances / sizes))
+    )
+    return signed(slips, (np.mean(first) - np.mean(second)) / noise ** (1 + ("root-lost" in slips)))
+
+
+@comparison.family(
+    {"root-lost": "", "spread-of-one-score": ""},
+    {"population-variance": ""},
+    SIGNS,
+    replaces="paired_t",
+)
+def paired_slips(slips: Slips, first: list[float], second: list[float]) -> float:
+    gaps = np.subtract(first, second)
+    variance = gaps.var(ddof=int("population-variance" not in slips))
+    variance /= 1 if "spread-of-one-score" in slips else len(gaps)
+    return signed(slips, gaps.mean() / (variance if "root-lost" in slips else np.sqrt(variance)))

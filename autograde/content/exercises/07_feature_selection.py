@@ -8,7 +8,7 @@ from autograde.reference.selection import Array, Splits, chi_squared, expected_m
 from numpy.random import Generator
 from scipy.sparse import csr_matrix
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import selection
 
 LIBRARY = [
@@ -82,6 +82,7 @@ def table_examples() -> list[Case]:
     texts = ["oil price oil", "oil tanker", "soil report", "oil oil stake", "opec", "", "net"]
     labels = ["crude", "ship", "grain", "acq", "crude", "earn", "earn"]
     questions = [("oil", "crude"), ("oil", "earn"), ("gold", "crude"), ("net", "earn")]
+    questions += [("oil", "trade")]
     return [table_case([t.split() for t in texts], labels, *question) for question in questions]
 
 
@@ -128,6 +129,14 @@ def substrings(documents: Documents, labels: list[str], term: str, target: str) 
     return cells_from([term in " ".join(document) for document in documents], labels, target)
 
 
+@table.property(
+    "Each document belongs in one cell, so the four should add up to the number of documents. "
+    "Yours don't."
+)
+def counts_each_once(result: Any, documents: Documents) -> bool:
+    return np.sum(result) == len(documents)
+
+
 # ---- All the tables
 
 tables = Exercise(
@@ -151,7 +160,7 @@ def draw_counts(rng: Generator, rows: int, columns: int) -> Any:
     return csr_matrix(rng.poisson(0.8, (rows, columns)))
 
 
-@tables.fixed("a small matrix, which must stay unchanged", share=1)
+@tables.fixed("a small matrix, which must stay unchanged", share=1, rules=["unchanged", "sparse"])
 def tables_examples() -> list[Case]:
     counts, labels = csr_matrix(SMALL_COUNTS), np.array(["ship", "acq", "ship", "earn", "ship"])
     return [
@@ -278,7 +287,8 @@ def chi_parts(W: Array, X: Array, Y: Array, Z: Array) -> tuple[Array, Array]:
 
 @chi.mistake(
     "integer-overflow",
-    "Your formula is right, but on a large corpus its products outgrow NumPy's integers, which "
+    "Your results are right for small tables, but on a large corpus the products outgrow NumPy's "
+    "integers, which "
     "wrap round without a warning. Convert to floats before you multiply.",
     replaces="chi_squared",
 )
@@ -350,6 +360,46 @@ def weighted_by_term(W: Array, X: Array, Y: Array, Z: Array) -> Array:
     return (chi_squared(W, X, Y, Z) * (W + X) / (W + X + Y + Z)).sum(axis=0)
 
 
+@chi.family(
+    {
+        "yates-correction": "You apply Yates's correction for continuity, as SciPy does by "
+        "default. This task uses the plain statistic.",
+        "difference-not-squared": "The difference in your numerator is not squared.",
+        "denominator-plus-one": "You add 1 to the denominator, which keeps it from 0 but changes "
+        "every score. Treat only a denominator of 0 specially.",
+    },
+    {"factor-n-dropped": ""},
+    replaces="chi_squared",
+)
+def chi_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    N, gap, below = (
+        W + X + Y + Z,
+        1.0 * W * Z - 1.0 * Y * X,
+        chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[1],
+    )
+    gap = np.maximum(abs(gap) - N / 2, 0) if "yates-correction" in slips else gap
+    above = (1 if "factor-n-dropped" in slips else N) * gap ** (
+        2 - ("difference-not-squared" in slips)
+    )
+    return above / np.maximum(below + ("denominator-plus-one" in slips), 1)
+
+
+@chi.family(
+    {
+        "maximum-for-mean": "You take each term's greatest score, the other usual way to combine "
+        "the classes. This function asks for their weighted mean.",
+        "sum-for-mean": "You add up the classes' scores as they are. Weight each by its share of "
+        "the documents.",
+    },
+    replaces="chi_squared_mean",
+)
+def combining_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    scores = chi_slips(Slips(), W, X, Y, Z)
+    if "maximum-for-mean" in slips:
+        return scores.max(axis=0)
+    return (scores * (1 if "sum-for-mean" in slips else (W + Y) / (W + X + Y + Z))).sum(axis=0)
+
+
 # ---- Mutual information
 
 mutual = Exercise(
@@ -405,7 +455,8 @@ def contributions(W: Array, X: Array, Y: Array, Z: Array) -> Array:
 
 @mutual.mistake(
     "natural-log",
-    "You used the natural logarithm, which measures in nats. Bits need the logarithm to base 2.",
+    "You used the natural logarithm, which measures in nats, as many books do. This task asks for "
+    "bits, which need the logarithm to base 2.",
     replaces="expected_mi",
 )
 def expected_in_nats(W: Array, X: Array, Y: Array, Z: Array) -> Array:
@@ -468,6 +519,68 @@ def nan_for_empty_cell(W: Array, X: Array, Y: Array, Z: Array) -> Array:
 )
 def along_rows(W: Array, X: Array, Y: Array, Z: Array) -> Array:
     return expected_mi(W, X, Y, Z).max(axis=1)
+
+
+BASES = {
+    "natural-log": "You use natural logarithms, which measure in nats, as many books do. This task "
+    "asks for bits.",
+    "log-base-ten": "You use logarithms to base 10, which measure in another unit. This task asks "
+    "for bits.",
+}
+SMOOTHED = {
+    "cells-smoothed": "You add 1 to every cell, a common way to avoid zeros. This task uses the "
+    "counts as they are."
+}
+
+
+def unit(slips: Slips) -> float:
+    return np.log(2) if "natural-log" in slips else np.log10(2) if "log-base-ten" in slips else 1
+
+
+def smoothed(slips: Slips, *cells: Array) -> list[Array]:
+    return [cell + ("cells-smoothed" in slips) for cell in cells]
+
+
+@mutual.family(
+    BASES,
+    SMOOTHED,
+    {
+        "never-together-is-zero": "",
+        "positive-pmi": "You turn negative values into 0. That is positive PMI, which is common "
+        "for word vectors; this task keeps them.",
+    },
+    replaces="pointwise_mi",
+)
+def pointwise_slips(slips: Slips, *cells: Array) -> Array:
+    W, X, Y, Z = smoothed(slips, *cells)
+    bits = np.where(
+        W > 0, log_ratio(W, X, Y, Z), 0 if "never-together-is-zero" in slips else -np.inf
+    )
+    return (np.maximum(bits, 0) if "positive-pmi" in slips else bits) * unit(slips)
+
+
+@mutual.family(
+    BASES,
+    SMOOTHED
+    | {
+        "empty-cell-clears-all": "You give 0 for a whole table when one cell is empty. That cell "
+        "adds nothing, and the others still count."
+    },
+    {
+        "weighted-by-counts": "You weight each cell by its count. The weights are shares of all "
+        "the documents."
+    },
+    replaces="expected_mi",
+)
+def expected_slips(slips: Slips, *cells: Array) -> Array:
+    cells = tuple(smoothed(slips, *cells))
+    parts = contributions(*cells)
+    bits = (
+        np.nan_to_num(parts.sum(axis=0))
+        if "empty-cell-clears-all" in slips
+        else np.nansum(parts, axis=0)
+    )
+    return bits * unit(slips) * (sum(cells) if "weighted-by-counts" in slips else 1)
 
 
 # ---- Predicting scores
@@ -572,6 +685,29 @@ def nan_gain(W: Array, X: Array, Y: Array, Z: Array) -> Array:
     return contributions(W, X, Y, Z)[::2].sum(axis=(0, 1))
 
 
+@gain.family(
+    BASES,
+    {
+        "absences-ignored": "",
+        "classes-counted-again": "",
+        "best-class-only": "You take the greatest of the classes' parts. The gain adds them all "
+        "up.",
+        "entropy-left": "That is the entropy which is left once the term is known. The gain is how "
+        "much has gone.",
+    },
+)
+def gain_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    parts, priors = np.nan_to_num(contributions(W, X, Y, Z)), (W + Y) / (W + X + Y + Z)
+    each = parts[0] + parts[2]
+    gains = {
+        "absences-ignored": parts[0].sum(axis=0),
+        "classes-counted-again": parts.sum(axis=(0, 1)),
+        "best-class-only": each.max(axis=0),
+        "entropy-left": (-priors * np.log2(priors) - each).sum(axis=0),
+    }
+    return slips.pick(gains, each.sum(axis=0)) * unit(slips)
+
+
 # ---- The k best
 
 best = Exercise(
@@ -604,6 +740,7 @@ def ranking_examples() -> list[Case]:
         ranking_case([30, 70, 70, 10, 30], 3),
         ranking_case([-4.0, 0.5, -1.0], 1),
         ranking_case([0.1, 0.3, 0.2], 5),
+        ranking_case([0.0, -np.inf, 2.0, -np.inf], 4),
     ]
 
 
@@ -614,7 +751,7 @@ def ranking_drawn(rng: Generator) -> list[Case]:
 
 @best.mistake(
     "as-given",
-    "`argsort` sorts in ascending order, so it puts the terms with the lowest scores first.",
+    "You keep the terms with the lowest scores. Sorting, with `argsort` too, puts those first.",
 )
 def lowest_first(scores: Array, k: int) -> Array:
     return np.argsort(scores)[:k]

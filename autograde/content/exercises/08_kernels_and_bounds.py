@@ -9,7 +9,7 @@ from autograde.reference.kernels import margin_bound, ramp_mean, share_up_to_rho
 from numpy import ndarray
 from numpy.random import Generator
 
-from autograde.authoring import Case, Exercise, Question
+from autograde.authoring import Case, Exercise, Question, Slips
 from autograde.reference import kernels
 
 Predictor = Callable[[list[int], int], int]
@@ -66,7 +66,9 @@ def map_case(X: Any) -> Case:
 
 @feature_map.fixed("one and two dimensions", share=1)
 def map_examples() -> list[Case]:
-    return [map_case(X) for X in ([[1, 2], [3, 1]], [[2], [-3]], [[1, -1], [0, 2], [3, 2]])]
+    return [
+        map_case(X) for X in ([[1, 2], [3, 1]], [[2], [-3]], [[1, -1], [0, 2], [3, 2]], [[2, -1]])
+    ]
 
 
 @feature_map.random("more dimensions", share=2)
@@ -108,6 +110,14 @@ def squares_only(X: ndarray) -> ndarray:
 )
 def ordered_pairs(X: ndarray) -> ndarray:
     return np.array([np.outer(x, x).ravel() for x in X])
+
+
+@feature_map.property(
+    "There should be d(d + 1)/2 columns for points of d coordinates: the squares and the pairs, "
+    "with no constant and no plain coordinates. You have another number."
+)
+def has_its_columns(result: Any, X: ndarray) -> bool:
+    return len(result[0]) == X.shape[1] * (X.shape[1] + 1) // 2
 
 
 # ---- Two kernels
@@ -192,8 +202,8 @@ def plain_distance(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
 
 @two_kernels.mistake(
     "gamma-as-width",
-    "You divide by gamma, as if it were the width. It multiplies the squared distance: a greater "
-    "gamma makes a narrower kernel.",
+    "You divide by gamma, as many books do by the width sigma. Here gamma multiplies the squared "
+    "distance: a greater gamma makes a narrower kernel.",
     replaces="rbf_kernel",
 )
 def over_gamma(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
@@ -212,6 +222,60 @@ def gamma_for_sigma(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
 )
 def positive_exponent(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
     return np.exp(gamma * squared_distances(X, Z))
+
+
+@two_kernels.family(
+    {
+        "offset-of-one": "You always add 1, as many books do. Here the offset is an argument.",
+        "offset-outside-the-power": "",
+    },
+    {
+        "scaled-by-dimensions": "You divide the dot product by the number of coordinates, as "
+        "scikit-learn does by default. This kernel does not."
+    },
+    replaces="poly_kernel",
+)
+def poly_slips(slips: Slips, X: ndarray, Z: ndarray, degree: int, offset: float) -> ndarray:
+    dots = X @ Z.T / (X.shape[1] if "scaled-by-dimensions" in slips else 1)
+    if "offset-outside-the-power" in slips:
+        return dots**degree + offset
+    return (dots + (1 if "offset-of-one" in slips else offset)) ** degree
+
+
+@two_kernels.family(
+    {
+        "gamma-as-width": "",
+        "gamma-as-variance": "You divide by twice gamma, as many books do by twice the variance. "
+        "Here gamma multiplies the squared distance.",
+        "gamma-halved": "Your exponent has a half, as in the Gaussian density. Here gamma takes "
+        "its place.",
+    },
+    {
+        "distance-not-squared": "",
+        "manhattan-distance": "You add up the sizes of the differences, as the Laplacian kernel "
+        "does. The RBF kernel adds up their squares.",
+    },
+    replaces="rbf_kernel",
+)
+def rbf_slips(slips: Slips, X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    rates = {
+        "gamma-as-width": 0.5 / gamma**2,
+        "gamma-as-variance": 0.5 / gamma,
+        "gamma-halved": gamma / 2,
+    }
+    apart = squared_distances(X, Z) ** (0.5 if "distance-not-squared" in slips else 1)
+    apart = abs(X[:, None] - Z).sum(axis=2) if "manhattan-distance" in slips else apart
+    return np.exp(-apart * slips.pick(rates, gamma))
+
+
+@two_kernels.property(
+    "The RBF kernel of a point with itself is 1, and no value is above 1. That is not so in your "
+    "result.",
+    of="rbf_kernel",
+)
+def peaks_at_one(result: Any, X: ndarray, Z: ndarray) -> bool:
+    same = (X[:, None] == Z).all(axis=2)
+    return np.allclose(np.array(result)[same], 1) and np.max(result) <= 1 + 1e-9
 
 
 # ---- Prediction from support vectors
@@ -526,6 +590,50 @@ def one_minus_delta(training_error: float, d: int, m: int, delta: float) -> floa
     return vc_sum(training_error, d + 1, m, 1 - delta) if m > d else math.inf
 
 
+RISKS = {
+    "two-sided-risk": "Your last term has 2/delta, which belongs to a bound on both sides. This "
+    "one is one-sided.",
+    "risk-term-not-halved": "Your last term divides by m, and the formula by 2m.",
+    "risk-term-dropped": "The last term, which pays for the risk delta, is missing.",
+}
+BASES = {
+    "log-base-two": "You use logarithms to base 2, as some books do. These bounds use natural "
+    "ones.",
+    "log-base-ten": "You use logarithms to base 10. These bounds use natural ones.",
+}
+
+
+def log_for(slips: Slips) -> Any:
+    return np.log2 if "log-base-two" in slips else np.log10 if "log-base-ten" in slips else np.log
+
+
+def risk_term(slips: Slips, m: int, delta: float) -> float:
+    top = log_for(slips)((1 + ("two-sided-risk" in slips)) / delta) * (
+        "risk-term-dropped" not in slips
+    )
+    return np.sqrt(top / (m if "risk-term-not-halved" in slips else 2 * m))
+
+
+@vc.family(
+    {
+        "vapniks-form": "That is Vapnik's own form of the bound, with everything under one root. "
+        "It is a true bound too, but the task asks for the lesson's, which has two roots.",
+        "factor-two-lost": "The middle term has lost the 2 under its root.",
+        **RISKS,
+    },
+    {"bias-not-counted": ""},
+    BASES,
+)
+def vc_slips(slips: Slips, training_error: float, d: int, m: int, delta: float) -> float:
+    size, log = d + ("bias-not-counted" not in slips), log_for(slips)
+    if m <= d:
+        return math.inf
+    if "vapniks-form" in slips:
+        return training_error + np.sqrt((size * (log(2 * m / size) + 1) + log(4 / delta)) / m)
+    freedom = (2 - ("factor-two-lost" in slips)) * size * log(np.e * m / size) / m
+    return training_error + np.sqrt(freedom) + risk_term(slips, m, delta)
+
+
 # ---- The ramp loss
 
 ramp = Exercise(
@@ -706,6 +814,21 @@ def plain_radius(margins: ndarray, rho: float, radius: float, limit: float, delt
 @bound.mistake("factor-two-lost", "The middle term has lost the 2 in front of its root.")
 def halved(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
     return ramp_mean(margins, rho) + penalties(len(margins), radius * limit / rho / 2, delta)
+
+
+@bound.family(
+    {"training-error-for-loss": "", "share-for-loss": ""}, {"factor-two-lost": ""}, RISKS | BASES
+)
+def bound_slips(
+    slips: Slips, margins: ndarray, rho: float, radius: float, limit: float, delta: float
+) -> float:
+    losses = {
+        "training-error-for-loss": np.mean(margins <= 0),
+        "share-for-loss": np.mean(margins <= rho),
+    }
+    loss = slips.pick(losses, ramp_mean(margins, rho))
+    freedom = (2 - ("factor-two-lost" in slips)) * radius * limit / rho / np.sqrt(len(margins))
+    return loss + freedom + risk_term(slips, len(margins), delta)
 
 
 # ---- Choosing rho after seeing the data

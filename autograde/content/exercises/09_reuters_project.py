@@ -67,6 +67,7 @@ def rule_examples() -> list[Case]:
         (["sales of wheat, and oats", "feed-wheat prices", ""], ["wheat"], []),
         (["crude oil", "palm oil", "palm trees", "oil at palmer"], ["oil"], ["palm", "olive"]),
         (["wheat"], [], ["oil"]),
+        (["no2corn", "corn_oil", "vitamin a", "oil, no corn"], ["corn", "a"], ["oil"]),
     ]
     return [Case(RULE_CALL, texts=t, any_of=wanted, none_of=vetoes) for t, wanted, vetoes in rules]
 
@@ -148,7 +149,8 @@ def uncertain_case(scores: Any, labelled: list[int], count: int) -> Case:
 def uncertain_examples() -> list[Case]:
     scores = [0.9, -0.1, -2.0, 0.3, -0.5]
     asks = [([], 1), ([], 3), ([1], 2), ([4, 0, 1], 3), ([0, 1, 2, 3, 4], 1)]
-    return [uncertain_case(scores, labelled, count) for labelled, count in asks]
+    on_the_boundary = uncertain_case([7.0, 0.0, -3.0, 0.0, 5.0], [3], 2)
+    return [*(uncertain_case(scores, labelled, count) for labelled, count in asks), on_the_boundary]
 
 
 @uncertain.random("random pools", share=2)
@@ -306,6 +308,7 @@ def curve_case(rng: Generator, y: Any, sizes: list[int]) -> Case:
 def curve_examples() -> list[Case]:
     rng = np.random.default_rng(0)
     trials = [([0, 0, 1, 0], [2, 3]), ([1, 1, 0, 1], [2, 4]), ([1, 0, 0], [1, 2])]
+    trials += [([1, 1, 0, 0], [4, 1, 3, 3])]
     return [curve_case(rng, y, sizes) for y, sizes in trials]
 
 
@@ -376,13 +379,28 @@ against_rest = Exercise(
 MATRIX_CALL = "topic_matrix(topic_lists, topics)"
 
 
+def is_boolean(result: Any) -> dict[str, bool]:
+    """Says whether a result holds True and False, so that its columns can pick out rows."""
+    values = result.toarray() if hasattr(result, "toarray") else np.asarray(result)
+    return {"boolean": all(isinstance(value, bool) for value in values.ravel().tolist())}
+
+
 @against_rest.fixed("stories with several topics, or none that is listed", share=1)
 def matrix_examples() -> list[Case]:
-    tables = [
+    tables: list[tuple[TopicLists, list[str]]] = [
         ([["grain", "wheat"], ["acq"], ["wheat"]], ["wheat", "acq", "grain"]),
         ([["tea"], ["oilseed", "ship"]], ["oil", "ship", "corn"]),
     ]
-    return [Case(MATRIX_CALL, topic_lists=lists, topics=topics) for lists, topics in tables]
+    tables += [([[], ["ship", "ship"]], ["ship"])]
+    return [
+        *(Case(MATRIX_CALL, topic_lists=lists, topics=topics) for lists, topics in tables),
+        Case(
+            f"is_boolean({MATRIX_CALL})",
+            is_boolean=is_boolean,
+            topic_lists=tables[0][0],
+            topics=tables[0][1],
+        ),
+    ]
 
 
 @against_rest.random("the topics of Reuters stories", share=1)
@@ -412,7 +430,7 @@ def scores_drawn(rng: Generator) -> list[Case]:
     replaces="topic_matrix",
 )
 def first_only(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
-    return np.array([[topic == story[0] for topic in topics] for story in topic_lists])
+    return np.array([[topic in story[:1] for topic in topics] for story in topic_lists])
 
 
 @against_rest.mistake(
@@ -441,6 +459,16 @@ def transposed(learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarray:
 )
 def scores_training(learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarray:
     return np.column_stack([learner(X, y, X) for y in Y.T])
+
+
+@against_rest.mistake(
+    "numbers-for-booleans",
+    "The entries are right, but they are numbers. The task asks for True and False: a column of "
+    "those picks out a topic's stories, and a column of 1 and 0 does not.",
+    replaces="topic_matrix",
+)
+def ones_and_zeros(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
+    return np.array([[int(topic in story) for topic in topics] for story in topic_lists])
 
 
 # ---- Reasoning about several topics
@@ -564,6 +592,8 @@ def assign_examples() -> list[Case]:
         ([[0.4, -1.0, 0.9]], 0.0),
         ([[-0.8, -0.3, -0.6]], 0.0),
         ([[0.0, 1.0, -0.2]], 0.0),
+        ([[2.5, 1.25, 3.0], [0.5, 1.5, -4.0]], 2.0),
+        ([[-3.0, -2.5, -1.5], [-7.0, -5.0, -6.0]], -2.75),
         ([[-0.25, -0.75, 0.5], [-1.0, -0.5, -0.5]], -0.25),
     ]
     topics = ["wheat", "acq", "grain"]

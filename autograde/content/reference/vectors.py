@@ -19,8 +19,8 @@ def tokenize(text: str) -> list[str]:
 
 
 def ngrams(tokens: Sequence[str], n: int) -> list[str]:
-    analyse = CountVectorizer(token_pattern=r"\S+", ngram_range=(n, n)).build_analyzer()
-    return analyse(" ".join(tokens))
+    runs = CountVectorizer(token_pattern=r"\S+", ngram_range=(n, n), lowercase=False)
+    return runs.build_analyzer()(" ".join(tokens))
 
 
 def three_way_split(items: list[Any], n_dev: int, n_test: int) -> list[list[Any]]:

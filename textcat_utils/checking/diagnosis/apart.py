@@ -72,11 +72,13 @@ def _limit_resources(seconds: float) -> None:
 
 def _spawned(job: Job, seconds: float) -> bytes:
     """It gets less time, to make up for starting."""
-    start = "import sys; sys.path[:] = sys.argv[1:]; import {0}; {0}._main()".format(__name__)
+    start = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__}; {__name__}._main()"
     command = [sys.executable, "-c", start, *map(str, sys.path)]
     try:
         sent = pickle.dumps((job, seconds * 0.6))
-        return subprocess.run(command, input=sent, capture_output=True, timeout=seconds + START_UP).stdout
+        return subprocess.run(
+            command, input=sent, capture_output=True, timeout=seconds + START_UP
+        ).stdout
     except subprocess.TimeoutExpired as ended:
         return ended.stdout or b""
 

@@ -9,6 +9,7 @@ from textcat_utils.checking.diagnosis.remark import Remark
 from textcat_utils.checking.diagnosis.values import numbers_in
 from textcat_utils.checking.outcome import Trial
 
+OF_SHAPES = {"broadcast", "product", "ragged", "array-as-condition", "axis", "sparse-plus-number"}
 WARNINGS = {
     r"^divide by zero .* log": "the logarithm of 0",
     r"^divide by zero": "a division by 0",
@@ -26,21 +27,21 @@ def error_remark(trial: Trial, code: Code) -> Remark | None:
     line = outcome.line if code.has_line(outcome.line) else ""
     if not outcome.line and cause.id == "arguments":
         return Remark(
-            "Your function can't take the arguments that the task gives it, or calls one that can't."
+            "Your function can't take the arguments that the task gives it, or calls one that "
+            "can't."
         )
     if not outcome.line and cause.id == "not-callable":
         return Remark("The name that the task asks for holds a value, and not a function.")
     if not outcome.line:  # the error may be a probe's, and have nothing to do with these causes
         return None
     text = cause.text
-    if cause.id in ("broadcast", "product", "ragged", "array-as-condition", "axis") and (
-        "sparse matrix" in outcome.where
-    ):
+    if cause.id in OF_SHAPES and "sparse matrix" in outcome.where:
         text += (
-            " A value there is a sparse matrix: its rows are matrices too, and NumPy's functions, "
-            "such as `np.dot`, don't take it for an array."
+            " A value there is a sparse matrix: each of its rows is a "
+            "matrix too, and NumPy's functions, such as `np.dot`, don't take it for an array."
         )
-    return Remark(f"Your code stops with an error. {text}".strip(), line) if text or line else None
+    opening = f"{'This line' if line else 'Your code'} stops with an error."
+    return Remark(f"{opening} {text}".strip(), line) if text or line else None
 
 
 def not_finite_remark(trial: Trial, code: Code) -> Remark | None:
@@ -54,5 +55,5 @@ def not_finite_remark(trial: Trial, code: Code) -> Remark | None:
     for message, line in trial.outcome.warnings:
         for pattern, meaning in WARNINGS.items():
             if re.search(pattern, message) and code.has_line(line):
-                return Remark(f"{text} On the way, NumPy meets {meaning}.", line)
+                return Remark(f"{text} On this line, NumPy meets {meaning}.", line)
     return Remark(text)

@@ -2,14 +2,14 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from textcat_utils.checking.diagnosis import errors, properties, reading, relations, traits
 from textcat_utils.checking.diagnosis.code import Code
-from textcat_utils.checking.diagnosis.remark import Remark
+from textcat_utils.checking.diagnosis.remark import Remark, merged
 from textcat_utils.checking.diagnosis.values import numbers_in
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
@@ -25,17 +25,19 @@ class Explanation:
     shown: Trial | None = None
     mistakes: list[MistakeSpec] = field(default_factory=list)
     on_results: list[Remark] = field(default_factory=list)
+    clues: list[Remark] = field(default_factory=list)  # what the failing cases have in common
     on_code: list[Remark] = field(default_factory=list)
     settled: bool = False  # there is nothing for a search to add
 
     @property
     def remarks(self) -> list[Remark]:
-        return self.on_results + self.on_code
+        return merged(self.on_results + self.clues + self.on_code)
 
     def add(self, located: list[Remark], *, whole: bool) -> None:
         """If mending these lines is all that it takes, doubts about other lines were idle."""
         lines = {"", *(remark.line for remark in located)}
         self.on_code = [r for r in self.on_code if r.line in lines or not whole] + located
+        self.clues = [] if whole else self.clues
 
 
 def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = ()) -> Explanation:
@@ -70,6 +72,7 @@ def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = (
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
         found.on_code = list(itertools.islice(_on_code(spec, name, code, sound), 2))
         found.shown, found.on_results = _on_results(spec, found, wrong, code)
+        found.clues = traits.trait_remarks(found.trials, by_group=not found.remarks)
     return found
 
 
@@ -83,26 +86,27 @@ def _on_results(
     differing = [trial for trial in wrong if trial in valued]
     raised = [trial for trial in wrong if trial.outcome.kind == "error"]
     unviewed = [trial for trial in own if not trial.case.view]
-    # Each layer, and the cases that could show what it says.
-    layers: list[tuple[list[Trial], Callable[[list[Trial]], Remark | None]]] = [
-        *(([t], lambda its: errors.error_remark(its[0], code)) for t in raised[:1]),
-        *(([t], lambda its: errors.not_finite_remark(its[0], code)) for t in differing),
-        *(([t], lambda its: properties.stated_remark(spec, found.name, its[0])) for t in differing),
-        (differing, lambda _: relations.relation_remark(valued, spec.tolerance)),
-        *(
-            ([t], lambda its: properties.shown_remark(unviewed, its[0]))
-            for t in differing
-            if t in unviewed
-        ),
-    ]
-    shown, remarks = (raised or wrong)[0], []
-    for its, layer in layers:
-        if its and (remark := layer(its)):
-            shown, remarks = its[0], [remark]
+
+    def about_values() -> Iterator[tuple[Trial, Remark | None]]:
+        """The surest layer first, each with the case that shows what it says."""
+        yield from ((t, errors.not_finite_remark(t, code)) for t in differing)
+        yield from ((t, properties.stated_remark(spec, found.name, t)) for t in differing)
+        yield from ((t, relations.relation_remark(valued, spec.tolerance)) for t in differing[:1])
+        yield from ((t, properties.shown_remark(unviewed, t)) for t in differing if t in unviewed)
+
+    said = [(t, remark) for t in raised[:1] if (remark := errors.error_remark(t, code))]
+    for trial, remark in about_values():
+        if remark:
+            said.append(
+                (
+                    trial,
+                    replace(remark, text=f"{remark.text} That is in cases with no error.")
+                    if raised
+                    else remark,
+                )
+            )
             break
-    if trait := traits.trait_remark(found.trials):
-        remarks.append(trait)
-    return shown, remarks
+    return said[0][0] if said else (raised or wrong)[0], [remark for _, remark in said]
 
 
 def _on_code(spec: Spec, name: str, code: Code, sound: Collection[str]) -> Iterator[Remark]:

@@ -34,7 +34,7 @@ def parameter_remark(
     unused = [f"`{name}`" for name in parameters if name not in spare and name[0] != "_"]
     if not unused or function.reads & {"locals", "vars", "eval"}:
         return None
-    text = f"`{node.name}` never uses its {'parameters' if unused[1:] else 'parameter'} {listed(unused)}."
+    text = f"`{node.name}` never uses its parameter{'s' * (len(unused) > 1)} {listed(unused)}."
     if outside := [f"`{name}`" for name in sorted(function.reads) if name in variables]:
         text += f" It reads {listed(outside)} from the notebook, whatever it is given."
     return Remark(text)
@@ -51,6 +51,11 @@ def _loops(function: ast.FunctionDef) -> Found:
         for place, loop in enumerate(block):
             if not isinstance(loop, Loop):
                 continue
+            match loop:
+                case ast.For(target=ast.Tuple(elts=names), iter=ast.Call(func=ast.Name(id="zip"))):
+                    for idle in sorted(set(map(ast.unparse, names)) - _names(function, ast.Load)):
+                        if idle.isidentifier() and idle[0] != "_":
+                            yield f"This loop takes each `{idle}`, and never uses it.", loop
             skips = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
             started = {
                 name for s in block[:place] if _starts_empty(s) for name in _names(s, ast.Store)
@@ -135,7 +140,10 @@ def _defaults(function: ast.FunctionDef) -> Found:
                 for node in ast.walk(function)
             )
         ):
-            text = f"The default value of `{arg.arg}` is made only once, so what one call puts in it is still there in the next."
+            text = (
+                f"The default value of `{arg.arg}` is made only once, so "
+                "what one call puts in it is still there in the next."
+            )
             yield text, function
 
 
@@ -173,7 +181,8 @@ def _expressions(function: ast.FunctionDef) -> Found:
                 op=ast.Or(), values=[ast.Compare(ops=[ast.Eq()]), ast.Constant(value=str() | int())]
             ):
                 yield (
-                    "Each side of `or` is a test of its own, and the right side here is only a value.",
+                    "Each side of `or` is a test of its own, and the right side here is only a "
+                    "value.",
                     node,
                 )
 

@@ -34,9 +34,14 @@ class OutOfTime(BaseException):
 def surroundings(code: Code, namespace: Mapping[str, Any], names: list[str]) -> bytes | None:
     """The other names that the functions read, pickled. None if it is not safe to edit them."""
     values = {n: v for n, v in live_values(namespace, names).items() if n not in code.functions}
-    homes = [v.__name__ if isinstance(v, ModuleType) else getattr(v, "__module__", "") for v in values.values()]
+    homes = [
+        v.__name__ if isinstance(v, ModuleType) else getattr(v, "__module__", "")
+        for v in values.values()
+    ]
     sources = [ast.unparse(function.node) for function in code.functions.values()]
-    if RISKY.search(f"{homes} {' '.join(sources)}") or any(own_function(v, namespace) for v in values.values()):
+    if RISKY.search(f"{homes} {' '.join(sources)}") or any(
+        own_function(v, namespace) for v in values.values()
+    ):
         return None
     try:
         _Packer(packed := _Limited()).dump(values)
@@ -62,7 +67,9 @@ class Rehearsal:
             exec(self._compile(name) if name in edited else compiled, namespace)
         return namespace
 
-    def passes(self, case: CaseSpec, namespace: dict[str, Any], seconds: float, most_steps: float) -> bool:
+    def passes(
+        self, case: CaseSpec, namespace: dict[str, Any], seconds: float, most_steps: float
+    ) -> bool:
         until = time.perf_counter() + seconds
 
         def on_step(frame: FrameType, event: str, _: Any) -> Any:

@@ -12,8 +12,13 @@ class Remark:
     text: str
     line: str = ""  # of the student's source
 
-    def __str__(self) -> str:
-        return f"{self.text} The line: `{self.line}`" if self.line else self.text
+
+def merged(remarks: list[Remark]) -> list[Remark]:
+    """Those about the same line as one, so that the line is quoted once."""
+    texts: dict[str, dict[str, None]] = {}
+    for remark in remarks:
+        texts.setdefault(remark.line, {})[remark.text] = None
+    return [Remark(" ".join(its), line) for line, its in texts.items()]
 
 
 def listed(words: list[str]) -> str:

@@ -2,10 +2,12 @@
 
 import ast
 import functools
+import itertools
 import math
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple, dataclass
+from fractions import Fraction
 from typing import Any
 
 from textcat_utils.checking.diagnosis import apart
@@ -18,11 +20,13 @@ from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import CaseSpec
 from textcat_utils.checking.verdict import size_of
 
+Line = tuple[str, int]  # in a function
 Change = tuple[str, Edit]  # with the name of the function that it edits
 
 ONE = "One small change to this line{} would make {} pass every public case."
 SOME = "One small change to this line{} would make {} pass more cases, though not all."
 TWO = "Two small changes would make {1} pass every public case. One is to this line{0}."
+ONLY = "Every case that fails runs this line, and no case that passes does."
 OTHER = "The other is to this line{}."
 
 
@@ -40,6 +44,7 @@ class Task:
     surroundings: bytes
     cases: list[CaseSpec]  # the smallest first
     failing: list[int]
+    raising: set[str]  # lines
     tolerance: float
 
 
@@ -61,7 +66,8 @@ def locate(
     trials = sorted(trials, key=lambda trial: size_of(trial.case))
     failing = [index for index, trial in enumerate(trials) if not trial.passed]
     suspects, cases = list(code.reached(name, skip=sound)), [trial.case for trial in trials]
-    task = Task(name, suspects, code, around, cases, failing, tolerance)
+    raising = {trial.outcome.line for trial in trials} - {""}
+    task = Task(name, suspects, code, around, cases, failing, raising, tolerance)
     found = apart.last_result(functools.partial(_job, task), seconds)
     return found and Located([Remark(*remark) for remark in found[0]], found[1])
 
@@ -76,6 +82,12 @@ class _Search:
         self.rehearsal = Rehearsal(task.code, task.surroundings, task.tolerance)
         self.patience = seconds / 5  # for one case of one edit
         self.steps: list[int] = []
+        self.likely: set[Line] = {
+            (name, number)
+            for name, function in task.code.functions.items()
+            for number in range(function.node.lineno, (function.node.end_lineno or 0) + 1)
+            if function.line(number) in task.raising
+        }
         self.best: tuple[list[int], Change] | None = None  # mends some: the cases left, and it
 
     def findings(self) -> Iterator[Located]:
@@ -87,7 +99,10 @@ class _Search:
                 return  # the copy is not like the original, so it can tell nothing of it
             lines.append(self.rehearsal.lines)
             self.steps.append(self.rehearsal.steps)
-        yield from self._only_when_failing(lines)
+        if (only := self._only_when_failing(lines)) and self._is_a_branch(only):
+            name, number = only[0]
+            self.likely |= {*only, (name, number - 1)}  # with the line that leads there
+            yield Located([Remark(ONLY, task.code.functions[name].line(number))], whole=False)
         paired = False
         for round in range(ROUNDS):
             if change := self._mend(round, task.failing):
@@ -107,11 +122,13 @@ class _Search:
                 yield Located([self._remark(TWO, first), self._remark(OTHER, second)], whole=True)
 
     def _changes(self, round: int) -> Iterator[Change]:
-        for name in self.task.suspects:
+        """Of several edits that would do, one on a line that is suspect already is the best."""
+        for likely, name in itertools.product([True, False][not self.likely :], self.task.suspects):
             for edit in edits_of(self.rehearsal.trees[name], round):
                 if time.perf_counter() > self.until:
                     return
-                if hasattr(edit.at, "lineno"):
+                number = getattr(edit.at, "lineno", 0)
+                if number and ((name, number) in self.likely) == likely:
                     yield name, edit
 
     def _mend(self, round: int, failing: list[int], *edited: str) -> Change | None:
@@ -151,18 +168,20 @@ class _Search:
         place = f" (at `{piece}`)" if helps else ""
         return Remark(text.format(place, f"`{self.task.name}`"), line)
 
-    def _only_when_failing(self, lines: list[set[tuple[str, int]]]) -> Iterator[Located]:
+    def _only_when_failing(self, lines: list[set[Line]]) -> list[Line]:
         task = self.task
         passing = [its for index, its in enumerate(lines) if index not in task.failing]
         only = set.intersection(*(lines[index] for index in task.failing)).difference(*passing)
-        only = {(name, number) for name, number in only if name in task.suspects}
-        if len(passing) > 1 and 0 < len(only) <= 4:
-            name, number = min(only)
-            text = "Every case that fails runs this line, and no case that passes does."
-            yield Located([Remark(text, task.code.functions[name].line(number))], whole=False)
+        return sorted(line for line in only if line[0] in task.suspects) if passing[1:] else []
+
+    def _is_a_branch(self, only: list[Line]) -> bool:
+        """As opposed to the function's main path, which the passing cases leave early."""
+        main = {statement.lineno for statement in self.rehearsal.trees[only[0][0]].body}
+        return len(only) <= 3 and only[0][1] not in main
 
 
 def _telling(case: CaseSpec) -> bool:
-    """Whether a wrong program is unlikely to hit its result by luck, as it might hit 0 or 0.5."""
-    numbers = set(numbers_in(case.expected_value))
-    return len(numbers) > 3 or any(math.isfinite(n) and abs(n - round(n, 2)) > 1e-9 for n in numbers)
+    """Whether a wrong program is unlikely to hit its result by luck, as it might hit 0 or 4/7."""
+    numbers = {number for number in numbers_in(case.expected_value) if math.isfinite(number)}
+    odd = any(abs(n - Fraction(n).limit_denominator(100)) > 1e-9 for n in numbers)
+    return case.view is None and (odd or len(numbers) > 3)

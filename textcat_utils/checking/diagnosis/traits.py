@@ -11,35 +11,46 @@ from textcat_utils.checking.diagnosis.remark import Remark
 from textcat_utils.checking.diagnosis.values import as_array
 from textcat_utils.checking.outcome import Trial
 
-# How many ways there must be to choose the failing cases, so that a match is no mere chance. A
-# size gets more chances to match, as any threshold will do.
-ODDS, ODDS_FOR_SIZES = 5, 15
+# How many ways there must be to choose the failing cases, so that a match is no mere chance. A size
+# has more chances to match, and any drawn case is likely to have the commonplace traits.
+ODDS, LONG_ODDS = 5, 15
+COMMONPLACE = ("holds a negative number", "has equal values")
 
 
-def trait_remark(trials: list[Trial]) -> Remark | None:
+def trait_remarks(trials: list[Trial], *, by_group: bool) -> list[Remark]:
+    """With `by_group`, the author's name for the failing cases will do if no trait fits."""
+    if trait := _trait(trials):
+        return [Remark(f"The public cases that fail are just those in which {trait}.")]
+    groups = {trial.case.group for trial in trials if not trial.agrees}
+    if (
+        by_group
+        and len(groups) == 1
+        and all(t.agrees == (t.case.group not in groups) for t in trials)
+        and any(t.agrees for t in trials)
+    ):
+        return [Remark(f"The public cases that fail are just those of one kind: {groups.pop()}.")]
+    return []
+
+
+def _trait(trials: list[Trial]) -> str:
     failing = [not trial.agrees for trial in trials]
     odds = math.comb(len(trials), sum(failing))
-    if odds < ODDS:
-        return None
+    if odds < ODDS or any(trial.case.function is None for trial in trials if not trial.agrees):
+        return ""
     given = [rules.decoded(trial.case.arguments) for trial in trials]
     traits = [dict.fromkeys(t for item in each.items() for t in _traits(*item)) for each in given]
     for trait in traits[failing.index(True)]:
-        if [trait in its for its in traits] == failing:
-            return _remark(trait)
+        needed = LONG_ODDS**2 if trait.endswith(COMMONPLACE) else ODDS
+        if odds >= needed and [trait in its for its in traits] == failing:
+            return trait
     sizes = [dict(size for item in each.items() for size in _sizes(*item)) for each in given]
-    for words in sizes[0] if odds >= ODDS_FOR_SIZES else ():
+    for words in sizes[0] if odds >= LONG_ODDS else ():
         if all(words in its for its in sizes):
             most = max(its[words] for its, fails in zip(sizes, failing) if not fails)
-            if most <= 3 and [its[words] > most for its in sizes] == failing:
-                return _remark(words.format(most))
-    groups = {trial.case.group for trial in trials if not trial.agrees}
-    if len(groups) == 1 and any(trial.case.group not in groups for trial in trials):
-        return Remark(f"The cases that fail are all of one kind: {groups.pop()}.")
-    return None
-
-
-def _remark(trait: str) -> Remark:
-    return Remark(f"The cases that fail are just those in which {trait}.")
+            # Code that is right only for one of something may be wrong in any way at all.
+            if most in (2, 3) and [its[words] > most for its in sizes] == failing:
+                return words.format(most)
+    return ""
 
 
 def _traits(name: str, value: Any) -> Iterator[str]:

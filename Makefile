@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install demo lab test lint bench compare mutants test-secrets test-slow test-hub
+.PHONY: install demo lab test lint bench compare mutants diagnosis test-secrets test-slow test-hub
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -35,6 +35,9 @@ compare: install
 
 mutants: install
 	$(BIN)/python benchmarks/mutants.py
+
+diagnosis: install
+	$(BIN)/python benchmarks/diagnosis.py
 
 test-slow: install
 	$(BIN)/pytest --numprocesses auto --dist loadfile -m slow

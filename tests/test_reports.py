@@ -223,7 +223,7 @@ def test_the_report_counts_mistakes_marks_and_unexplained_results(tab, pages):
         "2 of 8 You used the natural logarithm"
     )
     common = read(tab, pages.report, ".unexplained > .finding")
-    assert common.startswith("2 of 8 word_gain(") and "gave 0.4321" in common
+    assert common.startswith("2 of 8 Your result is always the same") and "gave 0.4321" in common
     assert " // " in read(tab, pages.report, ".unexplained .more")  # the demo's slip
     bar = tab.locator(".stack").nth(1).get_attribute("aria-label")
     assert bar == "full marks: 2, some: 1, none: 3, not attempted: 1, to mark: 2"

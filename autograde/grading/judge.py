@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from autograde.grading.assert_tests import mark_assert_tests
 from autograde.grading.doubts import Error, disk_was_full, errors_in, graders_lack, notes_on_cells
+from autograde.grading.explaining import add_explanation
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import answer_elsewhere
@@ -16,7 +17,6 @@ from autograde.grading.notebook_run import NotebookRun, StartOver
 from autograde.grading.plan import continues_after_test, supporting_cells
 from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.grading.sandbox.session import Stopped
-from textcat_utils.checking.describe import describe_outcome
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import Verdict, judge
 
@@ -138,7 +138,6 @@ def _result(
         answer="\n\n".join(cell.source for cell in cells),
         cell=test.id,
         answer_cells=[c.id for c in key.master.cells if c.exercise == spec.id and c is not test],
-        mistakes={mistake.id: mistake.message for mistake in verdict.mistakes},
         followed=attempt.stood_in if verdict.share > own.verdict.share else [],
     )
     if verdict.state == "right":
@@ -148,10 +147,7 @@ def _result(
         result.state = "wrong"
     if verdict.state == "wrong":
         result.failed_groups = verdict.failed_groups
-    if verdict.failure and not verdict.mistakes:
-        case, outcome = verdict.failure
-        call = f"{case.call} [{case.group}, case {spec.cases.index(case) + 1}]"
-        result.wrong_result = f"{call} gave {describe_outcome(outcome)[:200]}"
+        add_explanation(result, key, verdict, run.plan, at_test=attempt.at_test)
     return result
 
 

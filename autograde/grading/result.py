@@ -26,6 +26,7 @@ class ExerciseResult:
     wrong_result: str = ""  # instructors only: a public case's result that no mistake explains
     cell: str = ""  # the test cell, which holds the mark
     answer_cells: list[str] = field(default_factory=list)  # which hold a marker's comments
+    remarks: list[list[str]] = field(default_factory=list)  # [what else is wrong, at which line]
 
     def __post_init__(self) -> None:
         if not self.cell:

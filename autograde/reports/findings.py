@@ -23,6 +23,7 @@ class Finding:
     text: str
     marks: list[LessonMark]
     example: str  # the first student's code
+    symptom: str = ""  # and what it gave, if that is no known mistake
 
 
 @dataclass(frozen=True)
@@ -112,10 +113,15 @@ def _what_went_wrong(
     for mark in marks:
         for found in mark.result.exercises if mark.result else []:
             if found.state == "wrong" and found.cell in parts:
-                tally = known if found.mistakes else unknown
-                for text in found.mistakes.values() or [_symptom(found)]:
+                for text in found.mistakes.values():
                     first = Finding(parts[found.cell], text, [], found.answer)
-                    tally.setdefault((found.cell, text), first).marks.append(mark)
+                    known.setdefault((found.cell, text), first).marks.append(mark)
+                if not found.mistakes:
+                    text = found.remarks[0][0] if found.remarks else ""
+                    first = Finding(parts[found.cell], text, [], found.answer, _symptom(found))
+                    unknown.setdefault((found.cell, text or first.symptom), first).marks.append(
+                        mark
+                    )
 
     def rank(finding: Finding) -> tuple[int, int]:
         return -len(finding.marks), outline.parts.index(finding.part)

@@ -66,3 +66,27 @@ def _without_return(spec: Spec, trials: list[Trial], wrong: set[int]) -> list[st
         and wrong.issuperset(own)
         and all(trials[i].outcome.kind == "value" and trials[i].outcome.value is None for i in own)
     ]
+
+
+def recognise_among(spec: Spec, name: str, trials: dict[int, Trial]) -> list[MistakeSpec]:
+    """For a function that also has another fault, which has spoilt the cases that are left out.
+
+    With fewer cases to go by, the explanation must be the only one so short that fits.
+    """
+    wrong = {index for index, trial in trials.items() if not trial.agrees}
+    ways = [([m.id], m.differs) for m in spec.mistakes if m.names == [name]]
+    ways += [(slips, differs) for its, slips, differs in spec.variants if its == name]
+    fitting = {
+        tuple(ids)
+        for ids, differs in ways
+        if (theirs := {index: stored for index, stored in differs if index in trials}).keys()
+        == wrong
+        and all(_same(trials[index].outcome, theirs[index], spec.tolerance) for index in wrong)
+    }
+    shortest = [ids for ids in fitting if len(ids) == min(map(len, fitting))]
+    messages = spec.slips | {m.id: m.message for m in spec.mistakes[::-1] if m.names == [name]}
+    return (
+        [MistakeSpec(id, messages[id], [name], []) for id in shortest[0]]
+        if len(shortest) == 1
+        else []
+    )

@@ -19,6 +19,7 @@ class Outcome:
     message: str = ""
     line: str = ""
     where: str = ""  # what the names on that line held
+    callers: list[str] = field(default_factory=list)  # the lines that led to it, inmost first
     broke: str = ""  # a rule of the task, in our own words
     warnings: list[tuple[str, str]] = field(default_factory=list)  # NumPy's, each with its line
 
@@ -46,6 +47,7 @@ def read_outcome(case: CaseSpec, reply: Any) -> Outcome:
                 message=results.clipped(message, 300),
                 line=results.clipped(line, 200),
                 where=results.clipped(where, 400) if isinstance(where, str) else "",
+                callers=[results.clipped(str(each), 200) for each in _few(reply.get("callers"))],
             )
         case {"value": data}:
             try:
@@ -80,10 +82,13 @@ def _broke(case: CaseSpec, reply: dict[str, Any]) -> str:
     return ""
 
 
+def _few(items: Any) -> list[Any]:
+    return items[:10] if isinstance(items, list) else []
+
+
 def _warned(reply: dict[str, Any]) -> list[tuple[str, str]]:
-    pairs = reply.get("warnings")
     return [
         (str(pair[0]), results.clipped(str(pair[1]), 200))
-        for pair in (pairs[:10] if isinstance(pairs, list) else [])
+        for pair in _few(reply.get("warnings"))
         if isinstance(pair, list) and len(pair) == 2
     ]

@@ -8,7 +8,7 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import CodeType, FrameType
 from typing import Any
 
@@ -34,7 +34,8 @@ def run_case(
     """Evaluate `call` with the student's names `uses` and the encoded `arguments`.
 
     Returns JSON, one of: {"value": flattened result}, {"unwritten": name},
-    {"error": type name, "message": text, "line": the student's line that raised it, "where": text}.
+    {"error": type name, "message": text, "line": the student's line that raised it}.
+    An error comes with "where" (what that line's names held) and "callers" (lines).
     A value may come with "broke": [rule, argument], and "warnings": [[NumPy's message, line]].
     """
     for name in uses:
@@ -48,7 +49,9 @@ def run_case(
 
     def note(message: Warning | str, *_: Any, **__: Any) -> None:
         if " encountered in " in (text := str(message)) and text not in warned:
-            warned[text] = _students_place(traceback.walk_stack(sys._getframe()), namespace)[0]
+            warned[text] = next(
+                _students_places(traceback.walk_stack(sys._getframe()), namespace), [""]
+            )[0]
 
     try:
         # A warning is no wrong answer, and a print repeated for each case would bury the verdict.
@@ -62,10 +65,11 @@ def run_case(
     except (Exception, SystemExit) as error:
         if is_stub(error):
             return {"unwritten": stub_name(error) or uses[0]}
-        inmost_first = reversed(list(traceback.walk_tb(error.__traceback__)))
-        line, variables = _students_place(inmost_first, namespace)
+        places = _students_places(reversed(list(traceback.walk_tb(error.__traceback__))), namespace)
+        line, variables = next(places, ("", {}))
         said = {"error": type(error).__name__, "message": str(error)[:300], "line": line}
-        return said | {"where": _kinds_on(line, variables)}
+        callers = list(dict.fromkeys(outer for outer, _ in places))[:10]
+        return said | {"where": _kinds_on(line, variables), "callers": callers}
     extras = {"broke": broke, "warnings": [list(pair) for pair in warned.items()]}
     return {"value": value} | {key: extra for key, extra in extras.items() if extra}
 
@@ -75,15 +79,14 @@ def _compiled(call: str) -> CodeType:
     return compile(call, "<case>", "eval")
 
 
-def _students_place(
+def _students_places(
     frames: Iterable[tuple[FrameType, int]], namespace: Mapping[str, Any]
-) -> tuple[str, Mapping[str, Any]]:
-    """The line and the local variables of the first frame that runs the student's code."""
+) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """The line and the local variables of each frame that runs the student's code."""
     for frame, number in frames:
         if frame.f_globals is namespace:
             line = linecache.getline(frame.f_code.co_filename, number or 0)
-            return line.strip()[:200], frame.f_locals
-    return "", {}
+            yield line.strip()[:200], frame.f_locals
 
 
 def _kinds_on(line: str, variables: Mapping[str, Any]) -> str:

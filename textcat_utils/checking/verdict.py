@@ -46,7 +46,7 @@ def judge(spec: Spec, replies: list[Any]) -> Verdict:
         share=sum(share for group, share in spec.shares.items() if group not in failed),
         failed_groups=[group for group in spec.shares if group in failed],
         mistakes=recognise(spec, trials),
-        failure=shown and (shown.case, shown.outcome),
+        failure=(shown.case, shown.outcome) if shown else None,
         trials=trials,
     )
 

@@ -46,7 +46,7 @@ FUNCTIONS: dict[str, Callable[[np.ndarray], Any]] = {
 
 
 def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
-    got, wanted = (np.concatenate([each[side].ravel() for each in arrays]) for side in (0, 1))
+    got, wanted = _joined(arrays)
     off = ~np.isclose(got, wanted, rtol=tolerance, atol=tolerance)
     variety = len(set(wanted[off].round(9)))  # one number is related to another in many ways
     if np.isnan(got).any() or not off.any():
@@ -84,6 +84,12 @@ def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
     return _pattern(arrays, variety) or _where(got[off], wanted[off], wanted[~off])
 
 
+def _joined(arrays: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    return np.hstack([a.ravel() for a, _, _ in arrays]), np.hstack(
+        [b.ravel() for _, b, _ in arrays]
+    )
+
+
 def _quantities(arrays: Arrays) -> Iterator[tuple[str, np.ndarray]]:
     """Numbers that every case's arguments offer, each repeated for every number of its result."""
     offers = [dict(_offered(arguments)) for _, _, arguments in arrays]
@@ -97,8 +103,8 @@ def _offered(arguments: dict[str, Any]) -> Iterator[tuple[str, float]]:
         if isinstance(value, int | float):
             yield f"`{name}`", value
         elif len(shape := getattr(value, "shape", ())) == 2:
-            yield f"the number of rows of `{name}`", shape[0]
-            yield f"the number of columns of `{name}`", shape[1]
+            yield f"the number of rows of `{name}`", value.shape[0]
+            yield f"the number of columns of `{name}`", value.shape[1]
         elif isinstance(value, list | tuple | dict | np.ndarray):
             size = len(value) if shape or not isinstance(value, np.ndarray) else 0
             yield f"the number of items in `{name}`", size
@@ -109,7 +115,7 @@ def _offered(arguments: dict[str, Any]) -> Iterator[tuple[str, float]]:
 
 def _pattern(arrays: Arrays, variety: int) -> str:
     """A factor or an offset that we have no name for."""
-    got, wanted = (np.concatenate([each[side].ravel() for each in arrays]) for side in (0, 1))
+    got, wanted = _joined(arrays)
     stretches: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {
         "everywhere": [(got, wanted)],
         "throughout each case": [(a.ravel(), b.ravel()) for a, b, _ in arrays],

@@ -23,6 +23,11 @@ class Function:
         return self.cell.split("\n")[number - 1].strip()[:200]
 
     @functools.cached_property
+    def lines(self) -> dict[int, str]:
+        numbers = range(self.node.lineno, (self.node.end_lineno or 0) + 1)
+        return {number: self.line(number) for number in numbers}
+
+    @functools.cached_property
     def reads(self) -> set[str]:
         """The names that it takes from outside itself."""
         inside = {node.arg for node in ast.walk(self.node) if isinstance(node, ast.arg)}
@@ -45,11 +50,8 @@ class Code:
                 waiting += sorted(found[name].reads.difference(skip))
         return found
 
-    def has_line(self, line: str) -> bool:
-        return bool(line) and any(line in function.cell for function in self.functions.values())
 
-
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=128)
 def parsed(cell: str) -> ast.Module:
     """Shared between callers, so not to be changed. Empty if the cell is not Python."""
     try:
@@ -84,7 +86,7 @@ def live_code(namespace: Mapping[str, Any], names: Iterable[str]) -> Code:
             cell = "".join(linecache.getlines(compiled.co_filename))
             for node in top_level(parsed(cell).body):
                 if isinstance(node, ast.FunctionDef) and node.name == compiled.co_name == name:
-                    start = min(part.lineno for part in (node, *node.decorator_list))
+                    start = min([node.lineno, *(part.lineno for part in node.decorator_list)])
                     if start == compiled.co_firstlineno:
                         code.functions[name] = Function(node, cell)
         elif not callable(value) and not isinstance(value, ModuleType):

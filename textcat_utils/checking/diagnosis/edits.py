@@ -198,12 +198,12 @@ def _changes(node: ast.expr, texts: list[str]) -> Iterator[ast.expr]:
                 ast.Constant(other) for other in dict.fromkeys([*texts, " ", ""]) if other != value
             )
         case ast.Tuple(items) | ast.List(items):
-            for others in (*_swapped(items), *_without_one(items)):
-                yield type(node)(others, ast.Load())
+            for rest in (*_swapped(items), *_without_one(items)):
+                yield type(node)(rest, ast.Load())
         case ast.Call():
             yield from _call_changes(node)
         case ast.ListComp(item, [loop]) | ast.GeneratorExp(item, [loop]):
-            guards = [
+            guards: list[list[Any]] = [
                 [],
                 *(
                     [ast.Name(n.id, ast.Load())]
@@ -254,7 +254,7 @@ def _call_changes(call: ast.Call) -> Iterator[ast.expr]:
 
 def _statement_edits(nodes: list[ast.AST]) -> Iterator[Edit]:
     for parent, field in itertools.product(nodes, ("body", "orelse")):
-        block = getattr(parent, field, None)
+        block: Any = getattr(parent, field, None)
         for i, statement in enumerate(block) if isinstance(block, list) else ():
             before, after = block[:i], block[i + 1 :]
             for new in _statement_changes(statement):
@@ -278,7 +278,7 @@ def _statement_edits(nodes: list[ast.AST]) -> Iterator[Edit]:
                     yield Edit(parent, field, [*before[:-1], longer, *after], before[-1])
 
 
-def _statement_changes(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+def _statement_changes(statement: ast.stmt) -> Iterator[list[Any]]:
     match statement:
         case ast.Assign([target], value) if not isinstance(target, ast.Tuple | ast.List):
             yield from ([ast.AugAssign(target, op(), value)] for op in (ast.Add, ast.Sub, ast.Mult))  # type: ignore[arg-type]

@@ -2,14 +2,14 @@
 
 import math
 import re
+from collections.abc import Collection
 
 from textcat_utils.checking.causes import cause_of
-from textcat_utils.checking.diagnosis.code import Code
 from textcat_utils.checking.diagnosis.remark import Remark
 from textcat_utils.checking.diagnosis.values import numbers_in
 from textcat_utils.checking.outcome import Trial
 
-OF_SHAPES = {"broadcast", "product", "ragged", "array-as-condition", "axis", "sparse-plus-number"}
+OF_SHAPES = {"broadcast", "product", "ragged", "array-as-condition", "axis"}
 WARNINGS = {
     r"^divide by zero .* log": "the logarithm of 0",
     r"^divide by zero": "a division by 0",
@@ -21,10 +21,11 @@ WARNINGS = {
 }
 
 
-def error_remark(trial: Trial, code: Code) -> Remark | None:
+def error_remark(trial: Trial, own_lines: Collection[str]) -> Remark | None:
+    """Only one of `own_lines` is quoted: any other is a sound function's, or is forged."""
     outcome = trial.outcome
     cause = cause_of(outcome.name, outcome.message)
-    line = outcome.line if code.has_line(outcome.line) else ""
+    line = next((each for each in [outcome.line, *outcome.callers] if each in own_lines), "")
     if not outcome.line and cause.id == "arguments":
         return Remark(
             "Your function can't take the arguments that the task gives it, or calls one that "
@@ -35,16 +36,17 @@ def error_remark(trial: Trial, code: Code) -> Remark | None:
     if not outcome.line:  # the error may be a probe's, and have nothing to do with these causes
         return None
     text = cause.text
-    if cause.id in OF_SHAPES and "sparse matrix" in outcome.where:
+    if (cause.id in OF_SHAPES or "np.dot(" in line) and "sparse matrix" in outcome.where:
         text += (
             " A value there is a sparse matrix: each of its rows is a "
             "matrix too, and NumPy's functions, such as `np.dot`, don't take it for an array."
         )
-    opening = f"{'This line' if line else 'Your code'} stops with an error."
-    return Remark(f"{opening} {text}".strip(), line) if text or line else None
+    subject = "This line" if line == outcome.line else "A call on this line"
+    text = f"{subject if line else 'Your code'} stops with an error. {text}".strip()
+    return Remark(text, line) if cause.text or line else None
 
 
-def not_finite_remark(trial: Trial, code: Code) -> Remark | None:
+def not_finite_remark(trial: Trial, own_lines: Collection[str]) -> Remark | None:
     got, wanted = (
         {repr(float(n)) for n in numbers_in(value) if not math.isfinite(n)}
         for value in (trial.outcome.seen, trial.case.expected_value)
@@ -54,6 +56,6 @@ def not_finite_remark(trial: Trial, code: Code) -> Remark | None:
     text = f"Your result holds {'NaN (not a number)' if 'nan' in got - wanted else 'infinity'}."
     for message, line in trial.outcome.warnings:
         for pattern, meaning in WARNINGS.items():
-            if re.search(pattern, message) and code.has_line(line):
+            if re.search(pattern, message) and line in own_lines:
                 return Remark(f"{text} On this line, NumPy meets {meaning}.", line)
     return Remark(text)

@@ -3,14 +3,15 @@
 import contextlib
 import itertools
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from textcat_utils.checking.diagnosis import errors, properties, reading, relations, traits
-from textcat_utils.checking.diagnosis.code import Code
-from textcat_utils.checking.diagnosis.remark import Remark, merged
-from textcat_utils.checking.diagnosis.values import numbers_in
+from textcat_utils.checking.diagnosis.code import Code, Function
+from textcat_utils.checking.diagnosis.remark import Remark, continued, merged
+from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
+from textcat_utils.checking.mistakes import recognise_among
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
 from textcat_utils.checking.verdict import Verdict, size_of, smallest
@@ -70,49 +71,62 @@ def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = (
     found.shown = next((t for t in wrong if t.outcome.kind == "error"), wrong[0])
     # Results and code are the student's to make as odd as they like, and must never cost a mark.
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
-        found.on_code = list(itertools.islice(_on_code(spec, name, code, sound), 2))
-        found.shown, found.on_results = _on_results(spec, found, wrong, code)
-        found.clues = traits.trait_remarks(found.trials, by_group=not found.remarks)
+        _ask_the_layers(found, spec, verdict, wrong, code, sound)
     return found
 
 
-def _on_results(
-    spec: Spec, found: Explanation, wrong: list[Trial], code: Code
-) -> tuple[Trial, list[Remark]]:
-    own = [t for t in found.trials if t.case.function == found.name]
-    valued = [t for t in own if t.outcome.kind == "value"]
-    if any(len(list(numbers_in(t.outcome.value))) > MOST_NUMBERS for t in valued):
-        return wrong[0], []
-    differing = [trial for trial in wrong if trial in valued]
-    raised = [trial for trial in wrong if trial.outcome.kind == "error"]
-    unviewed = [trial for trial in own if not trial.case.view]
-
-    def about_values() -> Iterator[tuple[Trial, Remark | None]]:
-        """The surest layer first, each with the case that shows what it says."""
-        yield from ((t, errors.not_finite_remark(t, code)) for t in differing)
-        yield from ((t, properties.stated_remark(spec, found.name, t)) for t in differing)
-        yield from ((t, relations.relation_remark(valued, spec.tolerance)) for t in differing[:1])
-        yield from ((t, properties.shown_remark(unviewed, t)) for t in differing if t in unviewed)
-
-    said = [(t, remark) for t in raised[:1] if (remark := errors.error_remark(t, code))]
-    for trial, remark in about_values():
+def _ask_the_layers(
+    found: Explanation,
+    spec: Spec,
+    verdict: Verdict,
+    wrong: list[Trial],
+    code: Code,
+    sound: Collection[str],
+) -> None:
+    functions = code.reached(found.name, skip=[*sound, *spec.names])
+    lines = {line for function in functions.values() for line in function.lines.values()} - {""}
+    if any(len(list(numbers_in(t.outcome.value))) > MOST_NUMBERS for t in found.trials):
+        return
+    # An error or a NaN spoils some cases. The others may show a second fault.
+    broken = {
+        trial: errors.error_remark(trial, lines) for trial in wrong if trial.outcome.kind == "error"
+    }
+    broken |= {t: remark for t in wrong if (remark := errors.not_finite_remark(t, lines))}
+    usable = [t for t in found.trials if t not in broken and t.outcome.kind == "value"]
+    if broken and any(is_telling(trial.case) for trial in wrong if trial in usable):
+        numbered = {verdict.trials.index(trial): trial for trial in usable}
+        found.mistakes = recognise_among(spec, found.name, numbered)
+    said = [(trial, remark) for trial, remark in broken.items() if remark][:1]
+    own = [] if found.mistakes else [trial for trial in usable if trial.case.function == found.name]
+    for trial, remark in _on_values(spec, found.name, own, [t for t in wrong if t in own]):
         if remark:
             said.append(
                 (
                     trial,
-                    replace(remark, text=f"{remark.text} That is in cases with no error.")
-                    if raised
-                    else remark,
+                    Remark(f"Those cases aside, {continued(remark.text)}") if broken else remark,
                 )
             )
             break
-    return said[0][0] if said else (raised or wrong)[0], [remark for _, remark in said]
+    found.shown = said[0][0] if said else found.shown
+    found.on_results = [remark for _, remark in said]
+    found.on_code = list(itertools.islice(_on_code(spec, found.name, functions, code), 2))
+    found.clues = traits.trait_remarks(found.trials, by_group=not found.remarks)
 
 
-def _on_code(spec: Spec, name: str, code: Code, sound: Collection[str]) -> Iterator[Remark]:
-    if name in code.functions and (
-        remark := reading.parameter_remark(code.functions[name], spec.spare, code.variables)
+def _on_values(
+    spec: Spec, name: str, trials: list[Trial], wrong: list[Trial]
+) -> Iterator[tuple[Trial, Remark | None]]:
+    """The surest layer first, each with the case that shows what it says."""
+    unviewed = [trial for trial in trials if not trial.case.view]
+    yield from ((t, properties.stated_remark(spec, name, t)) for t in wrong)
+    yield from ((t, relations.relation_remark(trials, spec.tolerance)) for t in wrong[:1])
+    yield from ((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
+
+
+def _on_code(spec: Spec, name: str, functions: dict[str, Function], code: Code) -> Iterator[Remark]:
+    if name in functions and (
+        remark := reading.parameter_remark(functions[name], spec.spare, code.variables)
     ):
         yield remark
-    for function in code.reached(name, skip=[*sound, *spec.names]).values():
+    for function in functions.values():
         yield from reading.habit_remarks(function)

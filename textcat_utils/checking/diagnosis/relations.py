@@ -7,7 +7,7 @@ from typing import Any
 from textcat_utils.checking import rules
 from textcat_utils.checking.diagnosis.arithmetic import arithmetic_relation
 from textcat_utils.checking.diagnosis.forms import Pair, form_relation, loose_relation
-from textcat_utils.checking.diagnosis.remark import Remark, listed
+from textcat_utils.checking.diagnosis.remark import Remark, continued, listed
 from textcat_utils.checking.diagnosis.values import as_array, kind_of
 from textcat_utils.checking.outcome import MISSHAPEN, Trial
 from textcat_utils.checking.results import Labelled, close
@@ -60,7 +60,7 @@ def _whole(pairs: list[Pair], subject: str, tolerance: float, *, loosely: bool =
     words = form_relation(wrong, tolerance) or _numbers(wrong, tolerance)
     words = words or (loose_relation(wrong) if loosely else "")
     if sum(bool(pair.wanted) for pair in pairs) > sum(bool(pair.wanted) for pair in wrong):
-        subject = f"In the cases that fail, {subject[0].lower()}{subject[1:]}"
+        subject = f"In the cases that fail, {continued(subject)}"
     return words and f"{subject} {words}."
 
 
@@ -75,7 +75,7 @@ def _parts(pairs: list[Pair], tolerance: float) -> str:
         sentences = [text or f"{name} is sometimes wrong." for name, text in said.items()]
         if len(said) < len(names):
             return " ".join([*sentences, "The rest is right."])
-        ends = {text.partition(name[1:])[2] for name, text in said.items()}
+        ends = {text.partition(name[1:])[2] for name, text in said.items()}  # of the sentences
         if len(ends) == 1 and all(said.values()) and names.keys() == set(range(len(names))):
             return f"Where a part of your result is wrong, it{ends.pop()}"
         if any(said.values()) and len(names) == 2:
@@ -95,7 +95,9 @@ def _ways_to_part(pairs: list[Pair]) -> Iterator[tuple[dict[Any, str], Callable[
         if all(len(value) == len(first) for value in values) and 1 < len(first) <= len(ORDINALS):
             names = {i: f"The {ORDINALS[i]} part of your result" for i in range(len(first))}
             yield names, lambda value, key: value[key]
-        if all(isinstance(row, list) and len(row) == 2 for value in values for row in value):
+        elif all(len(pair.got) == len(pair.wanted) for pair in pairs) and all(
+            isinstance(row, list) and len(row) == 2 for value in values for row in value
+        ):
             names = {i: f"The list of each pair's {ORDINALS[i]} value" for i in range(2)}
             yield names, lambda value, key: [row[key] for row in value]
 

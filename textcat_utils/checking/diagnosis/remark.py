@@ -23,3 +23,7 @@ def merged(remarks: list[Remark]) -> list[Remark]:
 
 def listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def continued(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]

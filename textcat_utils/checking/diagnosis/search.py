@@ -7,7 +7,6 @@ import math
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple, dataclass
-from fractions import Fraction
 from typing import Any
 
 from textcat_utils.checking.diagnosis import apart
@@ -15,7 +14,7 @@ from textcat_utils.checking.diagnosis.code import Code
 from textcat_utils.checking.diagnosis.edits import ROUNDS, Edit, edits_of
 from textcat_utils.checking.diagnosis.rehearsal import Rehearsal, surroundings
 from textcat_utils.checking.diagnosis.remark import Remark
-from textcat_utils.checking.diagnosis.values import numbers_in
+from textcat_utils.checking.diagnosis.values import is_telling
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import CaseSpec
 from textcat_utils.checking.verdict import size_of
@@ -27,6 +26,7 @@ ONE = "One small change to this line{} would make {} pass every public case."
 SOME = "One small change to this line{} would make {} pass more cases, though not all."
 TWO = "Two small changes would make {1} pass every public case. One is to this line{0}."
 ONLY = "Every case that fails runs this line, and no case that passes does."
+TWICE = "Two small changes to this line would make {1} pass every public case."
 OTHER = "The other is to this line{}."
 
 
@@ -66,7 +66,7 @@ def locate(
     trials = sorted(trials, key=lambda trial: size_of(trial.case))
     failing = [index for index, trial in enumerate(trials) if not trial.passed]
     suspects, cases = list(code.reached(name, skip=sound)), [trial.case for trial in trials]
-    raising = {trial.outcome.line for trial in trials} - {""}
+    raising = {line for t in trials for line in [t.outcome.line, *t.outcome.callers] if line}
     task = Task(name, suspects, code, around, cases, failing, raising, tolerance)
     found = apart.last_result(functools.partial(_job, task), seconds)
     return found and Located([Remark(*remark) for remark in found[0]], found[1])
@@ -85,8 +85,8 @@ class _Search:
         self.likely: set[Line] = {
             (name, number)
             for name, function in task.code.functions.items()
-            for number in range(function.node.lineno, (function.node.end_lineno or 0) + 1)
-            if function.line(number) in task.raising
+            for number, line in function.lines.items()
+            if line in task.raising
         }
         self.best: tuple[list[int], Change] | None = None  # mends some: the cases left, and it
 
@@ -113,13 +113,16 @@ class _Search:
             if not self.best:
                 continue
             kept = left, first = self.best
-            if any(_telling(task.cases[index]) for index in task.failing if index not in left):
+            if any(is_telling(task.cases[index]) for index in task.failing if index not in left):
                 yield Located([self._remark(SOME, first)], whole=False)
             with first[1].applied():
                 second = self._mend(round, left, first[0])
             self.best, paired = kept, bool(second)
             if second:
-                yield Located([self._remark(TWO, first), self._remark(OTHER, second)], whole=True)
+                both = [self._remark(TWO, first), self._remark(OTHER, second)]
+                if both[0].line == both[1].line:
+                    both = [self._remark(TWICE, first)]
+                yield Located(both, whole=True)
 
     def _changes(self, round: int) -> Iterator[Change]:
         """Of several edits that would do, one on a line that is suspect already is the best."""
@@ -135,7 +138,7 @@ class _Search:
         cases = self.task.cases
         passing = [index for index in range(len(cases)) if index not in failing]
         # Nearly every edit mends nothing, and two cases are enough to tell.
-        telling = [index for index in failing if _telling(cases[index])]
+        telling = [index for index in failing if is_telling(cases[index])]
         tried_first = list(dict.fromkeys([failing[0], *telling[:1]]))
         for name, edit in self._changes(round):
             with edit.applied():
@@ -178,10 +181,3 @@ class _Search:
         """As opposed to the function's main path, which the passing cases leave early."""
         main = {statement.lineno for statement in self.rehearsal.trees[only[0][0]].body}
         return len(only) <= 3 and only[0][1] not in main
-
-
-def _telling(case: CaseSpec) -> bool:
-    """Whether a wrong program is unlikely to hit its result by luck, as it might hit 0 or 4/7."""
-    numbers = {number for number in numbers_in(case.expected_value) if math.isfinite(number)}
-    odd = any(abs(n - Fraction(n).limit_denominator(100)) > 1e-9 for n in numbers)
-    return case.view is None and (odd or len(numbers) > 3)

@@ -57,7 +57,7 @@ def _traits(name: str, value: Any) -> Iterator[str]:
     if sparse := hasattr(value, "toarray"):
         value = value.toarray()
     array = as_array(value) if isinstance(value, list | tuple | np.ndarray) else None
-    traits = {"is a sparse matrix": sparse, "is None": value is None}
+    traits: dict[str, Any] = {"is a sparse matrix": sparse, "is None": value is None}
     if isinstance(value, int | float):
         traits |= {"is 0": value == 0, "is not 0": value != 0, "is not 1": value != 1}
         traits["is negative"] = value < 0
@@ -82,8 +82,8 @@ def _traits(name: str, value: Any) -> Iterator[str]:
 
 def _sizes(name: str, value: Any) -> Iterator[tuple[str, int]]:
     if len(shape := getattr(value, "shape", ())) == 2:
-        yield f"the number of columns of `{name}` is above {{}}", shape[1]
-        yield f"the number of rows of `{name}` is above {{}}", shape[0]
+        yield f"the number of columns of `{name}` is above {{}}", value.shape[1]
+        yield f"the number of rows of `{name}` is above {{}}", value.shape[0]
     elif shape or isinstance(value, list | tuple | dict):
         yield f"the length of `{name}` is above {{}}", len(value)
         yield (

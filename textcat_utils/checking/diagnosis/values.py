@@ -1,11 +1,14 @@
 """Ways to look at restored results."""
 
+import math
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from textcat_utils.checking.results import Opaque
+from textcat_utils.checking.spec import CaseSpec
 
 
 def numbers_in(value: Any) -> Iterator[float]:
@@ -38,3 +41,10 @@ def kind_of(value: Any) -> str:
         (Opaque, "an object that is not plain data"),
     ]
     return next((words for kind, words in kinds if isinstance(value, kind)), "None")
+
+
+def is_telling(case: CaseSpec) -> bool:
+    """Whether a wrong program is unlikely to hit its result by luck, as it might hit 0 or 4/7."""
+    numbers = {number for number in numbers_in(case.expected_value) if math.isfinite(number)}
+    odd = any(abs(n - Fraction(n).limit_denominator(100)) > 1e-9 for n in numbers)
+    return case.view is None and (odd or len(numbers) > 3)

@@ -23,7 +23,8 @@ def told(exercise, source):
 def test_an_unknown_mistake_shows_the_smallest_failing_case():
     assert repr(told("entropy", "def entropy(p): return 0.25")).splitlines() == [
         "✗ Entropy in bits: not right yet.",
-        "The smallest case that fails:",
+        "Your result is always the same number.",
+        "The smallest case that shows it:",
         "  call:     entropy(p)",
         "  input:    p = [1.0]",
         "  got:      0.25",

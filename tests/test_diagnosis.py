@@ -181,6 +181,18 @@ def test_the_search_finds_the_line_and_keeps_the_edit_to_itself(own, search, mon
     assert namespace == before and len(namespace["calls"]) == 6  # once for each case
 
 
+@pytest.mark.parametrize(
+    ("expression", "words"),
+    [
+        ("(np.array(depths) * (scale - 1) / sum(depths)).tolist()", "given `scale` greater by 1"),
+        ("[scale * d / (sum(depths) + 1) + 1 for d in depths]", "Two small changes to this line"),
+        ("[scale * d / max(depths) for d in depths]", "this line (at `max(depths)`)"),
+    ],
+)
+def test_what_else_a_search_can_say(own, search, expression, words):
+    assert words in own(f"def shares(depths, scale):\n    return {expression}")
+
+
 def test_code_that_touches_files_is_not_searched(own, search, tmp_path):
     source = ONE_SLIP.replace(
         "calls.append(scale)", f"open({str(tmp_path / 'log')!r}, 'a').write('x')"

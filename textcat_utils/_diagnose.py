@@ -16,7 +16,7 @@ from textcat_utils.checking.libraries import first_match, used_in
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import Verdict, judge_namespace
 
-SECONDS = 1.4  # from the start of a check, after which its search for the line at fault ends
+SECONDS = 1.5  # from the start of a check, after which its search for the line at fault ends
 
 
 def diagnose(exercise: str, namespace: Mapping[str, Any]) -> Message:

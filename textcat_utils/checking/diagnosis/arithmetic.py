@@ -130,6 +130,7 @@ def _pattern(arrays: Arrays, variety: int) -> str:
         }.items():
             even = all(np.isfinite(gap).all() and np.allclose(gap, gap[:1], atol=0) for gap in gaps)
             evidence = sum(len(set(b[b != 0])) - 1 for a, b in runs if a.any() and b.any())
+            even = even and (what == "amount" or all(gap.all() for gap in gaps))
             if even and evidence > 1:
                 return f"is off by the same {what} {where}"
     return ""

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import copy
 import functools
 import itertools
 from collections.abc import Iterator
@@ -61,6 +62,7 @@ WRAPPERS = [
     *("_np.log(_)", "_np.log2(_)", "_np.exp(_)", "_np.sum(_)", "_np.mean(_)", "_np.min(_)"),
     *("_np.max(_)", "_np.maximum(_, 0)", "_np.nan_to_num(_)", "(_ or 1)"),
 ]
+LOOP_WRAPPERS = ["set(_)", "sorted(_)", "_[1:]", "_[:-1]", "_.T", "_.values()", "_.items()"]
 WITH_A_VARIABLE = [
     *("_ / len(v)", "_ * v", "_ + v", "_ / v", "_ - v", "_ * len(v)", "len(v)", "_[v]", "v[_]"),
     *("_[:v]", "_ / _np.sum(v)", "_ / _np.linalg.norm(v)"),
@@ -77,6 +79,9 @@ class Edit:
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
         old = getattr(self.parent, self.field)
+        for node in self.new if isinstance(self.new, list) else [self.new]:
+            if node is not None and not hasattr(node, "lineno"):
+                ast.fix_missing_locations(ast.copy_location(node, self.at))
         setattr(self.parent, self.field, self.new)
         try:
             yield
@@ -100,6 +105,12 @@ def edits_of(function: ast.FunctionDef, round: int) -> Iterator[Edit]:
             for new in _changes(node, list(texts)):
                 yield _edit(parent, field, index, new, node)
         yield from _statement_edits(nodes)
+        for parent, field, index, node in places:
+            for pattern in LOOP_WRAPPERS if field == "iter" else ():
+                yield _edit(parent, field, index, _filled(pattern, node), node)
+            if isinstance(node, ast.BinOp | ast.Compare) and not isinstance(parent, ast.BinOp):
+                for new in _with_names_swapped(node, variables):
+                    yield _edit(parent, field, index, new, node)
         for parent, field, index, node in places:
             for name in variables if isinstance(node, ast.Name) else ():
                 if name != node.id:  # type: ignore[attr-defined]
@@ -215,6 +226,17 @@ def _changes(node: ast.expr, texts: list[str]) -> Iterator[ast.expr]:
                 yield type(node)(item, [ast.comprehension(loop.target, loop.iter, ifs, 0)])
 
 
+def _with_names_swapped(node: ast.expr, variables: list[str]) -> Iterator[ast.expr]:
+    """Two variables in each other's places."""
+    found = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in variables]
+    for one, other in itertools.combinations(found[-8:], 2):  # the inmost come last
+        if one.id != other.id:
+            one.id, other.id = other.id, one.id
+            swapped = copy.deepcopy(node)
+            one.id, other.id = other.id, one.id
+            yield swapped
+
+
 def _regrouped(left: ast.expr, op: ast.operator, right: ast.expr) -> Iterator[ast.expr]:
     yield ast.BinOp(right, op, left)
     if isinstance(left, ast.BinOp) and not isinstance(left.op, ast.Pow):
@@ -248,6 +270,10 @@ def _call_changes(call: ast.Call) -> Iterator[ast.expr]:
             added = _filled(f"f({option})", call).keywords  # type: ignore[attr-defined]
             if added[0].arg not in (keyword.arg for keyword in keywords):
                 yield ast.Call(callee, args, [*keywords, *added])
+    for place, keyword in enumerate(keywords):
+        for axis in "01" if keyword.arg == "axis" else ():  # the other axis needs this too
+            kept = _filled(f"f(axis={axis}, keepdims=True)", call).keywords  # type: ignore[attr-defined]
+            yield ast.Call(callee, args, [*keywords[:place], *kept])
     if name == "log" and len(args) == 1:
         yield ast.Call(callee, [*args, ast.Constant(2)], keywords)
 
@@ -296,7 +322,7 @@ def _statement_changes(statement: ast.stmt) -> Iterator[list[Any]]:
                 [ast.For(ast.Tuple(other, ast.Store()), items, body, orelse)]
                 for other in _swapped(names)
             )
-        case ast.Break():
+        case ast.Break() | ast.Return():
             yield [ast.Continue()]
         case ast.If(_, body, orelse):
             yield from (body, orelse or [ast.Pass()])

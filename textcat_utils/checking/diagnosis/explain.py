@@ -121,6 +121,9 @@ def _on_values(
     yield from ((t, properties.stated_remark(spec, name, t)) for t in wrong)
     yield from ((t, relations.relation_remark(trials, spec.tolerance)) for t in wrong[:1])
     yield from ((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
+    yield from (
+        (t, relations.loose_remark(trials, spec.tolerance)) for t in wrong[:1] if unviewed == trials
+    )
 
 
 def _on_code(spec: Spec, name: str, functions: dict[str, Function], code: Code) -> Iterator[Remark]:

@@ -28,13 +28,22 @@ def form_relation(wrong: list[Pair], tolerance: float) -> str:
     return next(filter(None, (relation(wrong, tolerance) for relation in relations)), "")
 
 
+def unordered_relation(wrong: list[Pair], tolerance: float) -> str:
+    """One for lists whose order is free."""
+    if all(_within(pair.got, pair.wanted, tolerance) for pair in wrong):
+        return "leaves out some items, and is otherwise right"
+    if all(_within(pair.wanted, pair.got, tolerance) for pair in wrong):
+        return "has all the right items, and others too"
+    return _kind(wrong, tolerance) or _length(wrong)
+
+
 def loose_relation(wrong: list[Pair]) -> str:
     """One that says less: the same numbers are there somewhere, or the size is not right."""
     arrays = [(as_array(pair.got), as_array(pair.wanted)) for pair in wrong]
     both = [(a, b) for a, b in arrays if a is not None and b is not None]
     if len(both) == len(wrong):
         if sum(a.size for a, _ in both) > 5 and all(
-            _shuffled([*a.flat], [*b.flat]) for a, b in both
+            is_shuffled([*a.flat], [*b.flat]) for a, b in both
         ):
             return "has the right numbers, in the wrong places"
         if all(a.ndim != b.ndim for a, b in both):
@@ -44,7 +53,27 @@ def loose_relation(wrong: list[Pair]) -> str:
                 return "has its numbers of rows and columns the wrong way round"
             if all(len(a) == len(b) for a, b in both):
                 return "has the wrong number of columns"
+        if all(a.shape == b.shape for a, b in both) and (words := _direction(both)):
+            return words
+    if all(
+        isinstance(p.got, dict) and isinstance(p.wanted, dict) and p.got.keys() == p.wanted.keys()
+        for p in wrong
+    ):
+        return "has the right keys, but not always the right values"
+    return _length(wrong)
+
+
+def _direction(both: list[tuple[np.ndarray, np.ndarray]]) -> str:
+    gaps = np.hstack([(got - wanted)[~np.isclose(got, wanted)] for got, wanted in both])
+    if len(both) > 3 and len(gaps) > 5 and len(set(np.sign(gaps))) == 1:
+        return f"is too {'large' if gaps[0] > 0 else 'small'} wherever it differs"
+    return ""
+
+
+def _length(wrong: list[Pair]) -> str:
     if all(isinstance(pair.got, list) and isinstance(pair.wanted, list) for pair in wrong):
+        if len({len(p.got) for p in wrong}) == 1 and len({len(p.wanted) for p in wrong}) > 2:
+            return "has the same number of items whatever the input, and it should not"
         gaps = {len(pair.got) - len(pair.wanted) for pair in wrong}
         if gaps in ({1}, {-1}):
             return f"has one item too {'many' if gaps == {1} else 'few'}"
@@ -147,7 +176,7 @@ def _keys(wrong: list[Pair], tolerance: float) -> str:
         return "lacks some keys"
     if all(pair.got.keys() != pair.wanted.keys() for pair in wrong):
         return "has other keys than the task asks for"
-    if len(wrong) > 1 and all(_shuffled([*p.got.values()], [*p.wanted.values()]) for p in wrong):
+    if len(wrong) > 1 and all(is_shuffled([*p.got.values()], [*p.wanted.values()]) for p in wrong):
         return "has the right keys and the right values, but pairs them wrongly"
     return ""
 
@@ -199,15 +228,16 @@ def _order(wrong: list[Pair], tolerance: float) -> str:
     }
     if words := _first(wrong, tolerance, ways):
         return words
-    if all(_shuffled(pair.got, pair.wanted) for pair in wrong):
+    if all(is_shuffled(pair.got, pair.wanted) for pair in wrong):
         return "has the right items, in another order"
     return ""
 
 
-def _shuffled(got: list[Any], wanted: list[Any]) -> bool:
+def is_shuffled(got: Any, wanted: Any) -> bool:
     def key(item: Any) -> Any:
         if isinstance(item, list):
             return repr([key(part) for part in item])
         return f"{item + 0.0:.6g}" if isinstance(item, int | float) else repr(item)
 
-    return sorted(map(key, got)) == sorted(map(key, wanted))
+    lists = isinstance(got, list) and isinstance(wanted, list)
+    return lists and sorted(map(key, got)) == sorted(map(key, wanted))

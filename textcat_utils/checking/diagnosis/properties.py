@@ -35,6 +35,7 @@ SHOWN: list[tuple[Callable[[np.ndarray], Any], str]] = [
     ),
     (lambda a: np.allclose(a, a.round(), rtol=0), "are whole, and some of yours are not"),
     (lambda a: (a >= -SLACK).all(), "are never negative, and some of yours are"),
+    (lambda a: (abs(a - 0.5) <= 0.5 + SLACK).all(), "lie between 0 and 1, and some of yours don't"),
 ]
 
 

@@ -41,7 +41,7 @@ def parameter_remark(
 
 
 def habit_remarks(function: Function) -> Iterator[Remark]:
-    for habit in (_loops, _defaults, _expressions):
+    for habit in (_loops, _defaults, _closures, _expressions):
         for text, node in habit(function.node):
             yield Remark(text, function.line(node.lineno))
 
@@ -126,6 +126,27 @@ def _grows(scope: ast.AST, name: str) -> bool:
             ):
                 return True
     return False
+
+
+def _closures(function: ast.FunctionDef) -> Found:
+    """A function that is made in a loop and kept sees the loop's last value."""
+    for node in ast.walk(function):
+        match node:
+            case ast.ListComp(made, [ast.comprehension(target=target)]):
+                kept = [made]
+            case ast.For(target=target, body=body):
+                calls = [n for s in body for n in ast.walk(s) if isinstance(n, ast.Call)]
+                kept = [arg for call in calls if _last(call.func) == "append" for arg in call.args]
+            case _:
+                continue
+        for item in kept:
+            for each in item.values if isinstance(item, ast.Dict) else [item]:
+                if isinstance(each, ast.Lambda):
+                    own = {arg.arg for arg in ast.walk(each.args) if isinstance(arg, ast.arg)}
+                    for name in sorted(
+                        _names(target, ast.Store) & _names(each.body, ast.Load) - own
+                    ):
+                        yield f"Every `lambda` made here sees only the last `{name}`.", each
 
 
 def _defaults(function: ast.FunctionDef) -> Found:

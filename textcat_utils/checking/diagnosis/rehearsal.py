@@ -53,9 +53,12 @@ def surroundings(code: Code, namespace: Mapping[str, Any], names: list[str]) -> 
 class Rehearsal:
     """It changes the trees of `code`, so it belongs in a process of its own."""
 
-    def __init__(self, code: Code, surroundings: bytes, tolerance: float) -> None:
+    def __init__(
+        self, code: Code, surroundings: bytes, watched: list[str], tolerance: float
+    ) -> None:
         self.trees = {name: _stoppable(f.node) for name, f in code.functions.items()}
         self._surroundings, self._tolerance = surroundings, tolerance
+        self._watched = set(watched)  # the functions whose steps are counted, which slows them
         self._compiled = {name: self._compile(name) for name in self.trees}
         self.lines: set[tuple[str, int]] = set()  # that the last run reached
         self.steps = 0
@@ -67,15 +70,15 @@ class Rehearsal:
             exec(self._compile(name) if name in edited else compiled, namespace)
         return namespace
 
-    def passes(
+    def run(
         self, case: CaseSpec, namespace: dict[str, Any], seconds: float, most_steps: float
-    ) -> bool:
+    ) -> Trial:
         until = time.perf_counter() + seconds
 
         def on_step(frame: FrameType, event: str, _: Any) -> Any:
             if self.steps > most_steps or time.perf_counter() > until:
                 raise OutOfTime
-            if frame.f_globals is not namespace:
+            if frame.f_code.co_filename not in self._watched:
                 return None
             self.steps += 1
             if event == "line":
@@ -87,13 +90,13 @@ class Rehearsal:
             sys.settrace(on_step)
             reply = probe.run_case(case.call, case.uses, case.arguments, namespace)
         except OutOfTime:
-            return False
+            reply = None
         finally:
             sys.settrace(None)
-        return Trial(case, read_outcome(case, reply), self._tolerance).passed
+        return Trial(case, read_outcome(case, reply), self._tolerance)
 
     def _compile(self, name: str) -> Any:
-        return compile(ast.Module([ast.fix_missing_locations(self.trees[name])], []), name, "exec")
+        return compile(ast.Module([self.trees[name]], []), name, "exec")
 
 
 class _Packer(pickle.Pickler):
@@ -118,4 +121,4 @@ def _stoppable(function: ast.FunctionDef) -> ast.FunctionDef:
             node.annotation = None
         elif isinstance(node, ast.FunctionDef):
             node.returns = None
-    return function
+    return ast.fix_missing_locations(function)

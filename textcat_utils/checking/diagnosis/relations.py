@@ -6,7 +6,13 @@ from typing import Any
 
 from textcat_utils.checking import rules
 from textcat_utils.checking.diagnosis.arithmetic import arithmetic_relation
-from textcat_utils.checking.diagnosis.forms import Pair, form_relation, loose_relation
+from textcat_utils.checking.diagnosis.forms import (
+    Pair,
+    form_relation,
+    is_shuffled,
+    loose_relation,
+    unordered_relation,
+)
 from textcat_utils.checking.diagnosis.remark import Remark, continued, listed
 from textcat_utils.checking.diagnosis.values import as_array, kind_of
 from textcat_utils.checking.outcome import MISSHAPEN, Trial
@@ -18,15 +24,20 @@ ORDINALS = ["first", "second", "third", "fourth"]
 def relation_remark(trials: list[Trial], tolerance: float) -> Remark | None:
     """`trials` are all of one function's that gave a value, right or wrong."""
     # A view may leave a result as it is, as one that only accepts other right results does.
-    if viewed := [
-        t for t in trials if not t.agrees and t.case.view and t.outcome.seen != t.outcome.value
-    ]:
-        return _viewed(viewed)
-    if any(trial.case.view and isinstance(trial.outcome.value, list) for trial in trials):
-        return None  # it may have put the right one in another order
+    wrong = [trial for trial in trials if not trial.agrees]
+    if any(
+        t.case.view and (t.outcome.seen != t.outcome.value or isinstance(t.outcome.seen, list))
+        for t in wrong
+    ):
+        return _viewed([trial for trial in wrong if trial.case.view], tolerance)
     pairs = [_pair(trial) for trial in trials]
     text = _whole(pairs, "Your result", tolerance) or _parts(pairs, tolerance)
-    text = text or _whole(pairs, "Your result", tolerance, loosely=True)
+    return Remark(text) if text else None
+
+
+def loose_remark(trials: list[Trial], tolerance: float) -> Remark | None:
+    """For when nothing accounts for the whole difference."""
+    text = _whole([_pair(trial) for trial in trials], "Your result", tolerance, loosely=True)
     return Remark(text) if text else None
 
 
@@ -37,7 +48,7 @@ def _pair(trial: Trial) -> Pair:
     return Pair(got, wanted, rules.decoded(trial.case.arguments))
 
 
-def _viewed(wrong: list[Trial]) -> Remark | None:
+def _viewed(wrong: list[Trial], tolerance: float) -> Remark | None:
     """A view's facts are not the result, so little can be said beyond naming those that differ."""
     facts: dict[str, None] = {}
     for trial in wrong:
@@ -52,7 +63,27 @@ def _viewed(wrong: list[Trial]) -> Remark | None:
         for fact, right in wanted.items() if labelled else ():
             if isinstance(right, bool) and got.get(fact, right) != right:
                 facts[f"“{fact}” is {str(not right).lower()}"] = None
-    return Remark(f"Of some of your results, {listed(list(facts))}.") if facts else None
+    if facts:
+        return Remark(f"Of some of your results, {listed(list(facts))}.")
+    pairs = [_pair(trial) for trial in wrong]
+    if all(is_shuffled(trial.outcome.seen, trial.outcome.value) for trial in wrong):
+        words = unordered_relation(pairs, tolerance)
+        return Remark(f"In the cases that fail, your result {words}.") if words else None
+    if all(
+        isinstance(p.got, dict)
+        and isinstance(p.wanted, dict)
+        and p.got.keys() == p.wanted.keys() == pairs[0].got.keys()
+        for p in pairs
+    ):
+        said = []
+        for fact in pairs[0].wanted:
+            its = [replace(p, got=p.got[fact], wanted=p.wanted[fact]) for p in pairs]
+            if differing := [p for p in its if not close(p.got, p.wanted, tolerance)]:
+                said.append(
+                    _whole(differing, f"Where it differs, “{fact}”", tolerance, loosely=True)
+                )
+        return Remark(" ".join(filter(None, said))) if any(said) else None
+    return None
 
 
 def _whole(pairs: list[Pair], subject: str, tolerance: float, *, loosely: bool = False) -> str:
@@ -73,6 +104,9 @@ def _parts(pairs: list[Pair], tolerance: float) -> str:
             if not all(close(pair.got, pair.wanted, tolerance) for pair in its):
                 said[name] = _whole(its, name, tolerance, loosely=True)
         sentences = [text or f"{name} is sometimes wrong." for name, text in said.items()]
+        if 1 < len(said) == len(names) - 1 and not any(said.values()):
+            [right] = [name for name in names.values() if name not in said]
+            return f"Only {continued(right)} is always right."
         if len(said) < len(names):
             return " ".join([*sentences, "The rest is right."])
         ends = {text.partition(name[1:])[2] for name, text in said.items()}  # of the sentences

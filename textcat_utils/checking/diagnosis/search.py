@@ -12,9 +12,10 @@ from typing import Any
 from textcat_utils.checking.diagnosis import apart
 from textcat_utils.checking.diagnosis.code import Code
 from textcat_utils.checking.diagnosis.edits import ROUNDS, Edit, edits_of
+from textcat_utils.checking.diagnosis.misreadings import misreadings
 from textcat_utils.checking.diagnosis.rehearsal import Rehearsal, surroundings
 from textcat_utils.checking.diagnosis.remark import Remark
-from textcat_utils.checking.diagnosis.values import is_telling
+from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import CaseSpec
 from textcat_utils.checking.verdict import size_of
@@ -27,6 +28,7 @@ SOME = "One small change to this line{} would make {} pass more cases, though no
 TWO = "Two small changes would make {1} pass every public case. One is to this line{0}."
 ONLY = "Every case that fails runs this line, and no case that passes does."
 TWICE = "Two small changes to this line would make {1} pass every public case."
+MISREAD = "`{}` would pass every public case if it were given {}."
 OTHER = "The other is to this line{}."
 
 
@@ -79,7 +81,7 @@ def _job(task: Task, seconds: float) -> Iterator[Any]:
 class _Search:
     def __init__(self, task: Task, seconds: float) -> None:
         self.task, self.until = task, time.perf_counter() + seconds
-        self.rehearsal = Rehearsal(task.code, task.surroundings, task.tolerance)
+        self.rehearsal = Rehearsal(task.code, task.surroundings, task.suspects, task.tolerance)
         self.patience = seconds / 5  # for one case of one edit
         self.steps: list[int] = []
         self.likely: set[Line] = {
@@ -89,13 +91,14 @@ class _Search:
             if line in task.raising
         }
         self.best: tuple[list[int], Change] | None = None  # mends some: the cases left, and it
+        self.near: list[tuple[float, Change]] = []  # mend none, but come close on one case
 
     def findings(self) -> Iterator[Located]:
         """Each is better than the one before, in case there is no time for the next."""
         task, lines = self.task, []
         for index, case in enumerate(task.cases):
-            passed = self.rehearsal.passes(case, self.rehearsal.namespace(), math.inf, math.inf)
-            if passed == (index in task.failing):
+            trial = self.rehearsal.run(case, self.rehearsal.namespace(), math.inf, math.inf)
+            if trial.passed == (index in task.failing):
                 return  # the copy is not like the original, so it can tell nothing of it
             lines.append(self.rehearsal.lines)
             self.steps.append(self.rehearsal.steps)
@@ -103,26 +106,54 @@ class _Search:
             name, number = only[0]
             self.likely |= {*only, (name, number - 1)}  # with the line that leads there
             yield Located([Remark(ONLY, task.code.functions[name].line(number))], whole=False)
-        paired = False
+        misread = self._misreading()
+        yield from (Located(misread, whole=False) for _ in misread)
+        for found in self._edits():
+            if found.whole or not misread:
+                yield Located(misread + found.remarks, found.whole)
+
+    def _misreading(self) -> list[Remark]:
+        cases = self.task.cases
+        if len(cases) > 2 or any(map(is_telling, cases)):
+            namespace = self.rehearsal.namespace()
+            for words, recast in misreadings([*(cases[i] for i in self.task.failing), *cases]):
+                if all(self._run(case, namespace).passed for case in recast):
+                    return [Remark(MISREAD.format(self.task.name, words))]
+        return []
+
+    def _edits(self) -> Iterator[Located]:
+        task, paired = self.task, False
         for round in range(ROUNDS):
             if change := self._mend(round, task.failing):
                 yield Located([self._remark(ONE, change)], whole=True)
                 return
             if paired:  # a single edit of the last round is no likelier than those two
                 return
-            if not self.best:
-                continue
-            kept = left, first = self.best
-            if any(is_telling(task.cases[index]) for index in task.failing if index not in left):
-                yield Located([self._remark(SOME, first)], whole=False)
-            with first[1].applied():
-                second = self._mend(round, left, first[0])
-            self.best, paired = kept, bool(second)
-            if second:
-                both = [self._remark(TWO, first), self._remark(OTHER, second)]
-                if both[0].line == both[1].line:
-                    both = [self._remark(TWICE, first)]
-                yield Located(both, whole=True)
+            starts = [
+                (task.failing, change) for _, change in sorted(self.near, key=lambda n: n[0])[:2]
+            ]
+            if best := self.best:
+                starts.insert(0, best)
+                mended = [task.cases[index] for index in task.failing if index not in best[0]]
+                if sum(map(is_telling, mended)) >= (1 if len(mended) >= len(best[0]) else 2):
+                    yield Located([self._remark(SOME, best[1])], whole=False)
+            for left, first in starts:
+                with first[1].applied():
+                    second = self._mend(0, left, first[0])
+                    second = second or (
+                        self._mend(1, left, first[0])
+                        if round and best and first is best[1]
+                        else None
+                    )
+                if second:
+                    paired = True
+                    yield Located(self._pair(first, second), whole=True)
+                    break
+            self.best, self.near = best, []
+
+    def _pair(self, first: Change, second: Change) -> list[Remark]:
+        both = [self._remark(TWO, first), self._remark(OTHER, second)]
+        return [self._remark(TWICE, first)] if both[0].line == both[1].line else both
 
     def _changes(self, round: int) -> Iterator[Change]:
         """Of several edits that would do, one on a line that is suspect already is the best."""
@@ -146,9 +177,13 @@ class _Search:
                     namespace = self.rehearsal.namespace(name, *edited)
                 except Exception:  # the edit is not Python, or spoils a default value
                     continue
-            if not any(self._passes(index, namespace) for index in tried_first):
+            trials = [self._run(cases[index], namespace) for index in tried_first]
+            if not any(trial.passed for trial in trials):
+                if telling and 0 < (gap := _gap(trials[-1])) < math.inf:
+                    self.near.append((gap, (name, edit)))
                 continue
             if not all(self._passes(index, namespace) for index in passing):
+                self.near.append((0, (name, edit)))
                 continue
             left = [index for index in failing if not self._passes(index, namespace)]
             # Twice, in case the answer draws random numbers and was lucky.
@@ -159,8 +194,10 @@ class _Search:
         return None
 
     def _passes(self, index: int, namespace: dict[str, Any]) -> bool:
-        most_steps = 5 * max(self.steps) + 3000
-        return self.rehearsal.passes(self.task.cases[index], namespace, self.patience, most_steps)
+        return self._run(self.task.cases[index], namespace).passed
+
+    def _run(self, case: CaseSpec, namespace: dict[str, Any]) -> Trial:
+        return self.rehearsal.run(case, namespace, self.patience, 5 * max(self.steps) + 3000)
 
     def _remark(self, text: str, change: Change) -> Remark:
         function, at = self.task.code.functions[change[0]], change[1].at
@@ -181,3 +218,9 @@ class _Search:
         """As opposed to the function's main path, which the passing cases leave early."""
         main = {statement.lineno for statement in self.rehearsal.trees[only[0][0]].body}
         return len(only) <= 3 and only[0][1] not in main
+
+
+def _gap(trial: Trial) -> float:
+    """How far a wrong result is from the right one."""
+    got, wanted = (list(numbers_in(v)) for v in (trial.outcome.seen, trial.case.expected_value))
+    return math.dist(got, wanted) if len(got) == len(wanted) else math.inf

@@ -1,0 +1,135 @@
+"""Choose the function at fault, ask each layer about it, and pick the case to show."""
+
+import contextlib
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from textcat_utils.checking.diagnosis import errors, properties, reading, relations, traits
+from textcat_utils.checking.diagnosis.code import Code, Function
+from textcat_utils.checking.diagnosis.remark import Remark, continued, merged
+from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
+from textcat_utils.checking.mistakes import recognise_among
+from textcat_utils.checking.outcome import Trial
+from textcat_utils.checking.spec import MistakeSpec, Spec
+from textcat_utils.checking.verdict import Verdict, size_of, smallest
+
+MOST_NUMBERS = 20_000  # in a result that is worth comparing with the right one
+
+
+@dataclass
+class Explanation:
+    name: str = ""  # the function at fault
+    trials: list[Trial] = field(default_factory=list)  # its public ones
+    shown: Trial | None = None
+    mistakes: list[MistakeSpec] = field(default_factory=list)
+    on_results: list[Remark] = field(default_factory=list)
+    clues: list[Remark] = field(default_factory=list)  # what the failing cases have in common
+    on_code: list[Remark] = field(default_factory=list)
+    settled: bool = False  # there is nothing for a search to add
+
+    @property
+    def remarks(self) -> list[Remark]:
+        return merged(self.on_results + self.clues + self.on_code)
+
+    def add(self, located: list[Remark], *, whole: bool) -> None:
+        """If mending these lines is all that it takes, doubts about other lines were idle."""
+        lines = {"", *(remark.line for remark in located)}
+        self.on_code = [r for r in self.on_code if r.line in lines or not whole] + located
+        self.clues = [] if whole else self.clues
+
+
+def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = ()) -> Explanation:
+    """From public cases alone, and without running anything of the student's.
+
+    `sound` names functions that are judged elsewhere, and so are not read.
+    """
+    public = [trial for trial in verdict.trials if not trial.case.hidden]
+    failing = [trial for trial in public if not trial.passed]
+    if spec.concealed or not failing:
+        return Explanation(shown=smallest(failing), mistakes=verdict.mistakes, settled=True)
+    written = [trial for trial in failing if trial.outcome.kind != "unwritten"]
+    faulty = [name for name in spec.names if any(name in t.case.uses for t in written)]
+    # A function that calls a faulty one may itself be right.
+    first = [n for n in faulty if not (code.reached(n).keys() - {n}) & set(faulty)] or faulty
+    if not first:
+        return Explanation(shown=smallest(failing), settled=True)
+    mistakes = [m for m in verdict.mistakes if set(m.names) & set(first)]
+    name = next((n for n in first if mistakes and n in mistakes[0].names), first[0])
+    found = Explanation(name, [t for t in public if name in t.case.uses], mistakes=mistakes)
+    wrong = sorted((t for t in written if name in t.case.uses), key=lambda t: size_of(t.case))
+    found.shown = next((trial for trial in wrong if not trial.agrees), wrong[0])
+    if mistakes:
+        found.settled = True
+        return found
+    if all(trial.agrees for trial in wrong):
+        found.on_results, found.settled = [Remark(wrong[0].outcome.broke)], True
+        return found
+    wrong = [trial for trial in wrong if not trial.agrees]
+    found.shown = next((t for t in wrong if t.outcome.kind == "error"), wrong[0])
+    # Results and code are the student's to make as odd as they like, and must never cost a mark.
+    with contextlib.suppress(Exception), np.errstate(all="ignore"):
+        _ask_the_layers(found, spec, verdict, wrong, code, sound)
+    return found
+
+
+def _ask_the_layers(
+    found: Explanation,
+    spec: Spec,
+    verdict: Verdict,
+    wrong: list[Trial],
+    code: Code,
+    sound: Collection[str],
+) -> None:
+    functions = code.reached(found.name, skip=[*sound, *spec.names])
+    lines = {line for function in functions.values() for line in function.lines.values()} - {""}
+    if any(len(list(numbers_in(t.outcome.value))) > MOST_NUMBERS for t in found.trials):
+        return
+    # An error or a NaN spoils some cases. The others may show a second fault.
+    broken = {
+        trial: errors.error_remark(trial, lines) for trial in wrong if trial.outcome.kind == "error"
+    }
+    broken |= {t: remark for t in wrong if (remark := errors.not_finite_remark(t, lines))}
+    usable = [t for t in found.trials if t not in broken and t.outcome.kind == "value"]
+    if broken and any(is_telling(trial.case) for trial in wrong if trial in usable):
+        numbered = {verdict.trials.index(trial): trial for trial in usable}
+        found.mistakes = recognise_among(spec, found.name, numbered)
+    said = [(trial, remark) for trial, remark in broken.items() if remark][:1]
+    own = [] if found.mistakes else [trial for trial in usable if trial.case.function == found.name]
+    for trial, remark in _on_values(spec, found.name, own, [t for t in wrong if t in own]):
+        if remark:
+            said.append(
+                (
+                    trial,
+                    Remark(f"Those cases aside, {continued(remark.text)}") if broken else remark,
+                )
+            )
+            break
+    found.shown = said[0][0] if said else found.shown
+    found.on_results = [remark for _, remark in said]
+    found.on_code = list(itertools.islice(_on_code(spec, found.name, functions, code), 2))
+    found.clues = traits.trait_remarks(found.trials, by_group=not found.remarks)
+
+
+def _on_values(
+    spec: Spec, name: str, trials: list[Trial], wrong: list[Trial]
+) -> Iterator[tuple[Trial, Remark | None]]:
+    """The surest layer first, each with the case that shows what it says."""
+    unviewed = [trial for trial in trials if not trial.case.view]
+    yield from ((t, properties.stated_remark(spec, name, t)) for t in wrong)
+    yield from ((t, relations.relation_remark(trials, spec.tolerance)) for t in wrong[:1])
+    yield from ((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
+    yield from (
+        (t, relations.loose_remark(trials, spec.tolerance)) for t in wrong[:1] if unviewed == trials
+    )
+
+
+def _on_code(spec: Spec, name: str, functions: dict[str, Function], code: Code) -> Iterator[Remark]:
+    if name in functions and (
+        remark := reading.parameter_remark(functions[name], spec.spare, code.variables)
+    ):
+        yield remark
+    for function in functions.values():
+        yield from reading.habit_remarks(function)

@@ -75,7 +75,7 @@ def test_stray_quotes_around_a_damaged_row_are_an_error(tmp_path):
         ("text,label\na,pos\nb,\n", "line 3: the label is empty"),
         ('text,label\n"open,pos\nnext,neg\n', "line 2: a double quote is not closed"),
         ("text,label\n", "holds no texts"),
-        ("text,label\ncafé,pos\n".encode("cp1252"), "Save it as UTF-8"),
+        ("text,label\ncafé,pos\n".encode("cp1252"), "save it as UTF-8"),
     ],
 )
 def test_a_doubtful_table_names_the_cause(tmp_path, content, cause):

@@ -25,6 +25,7 @@ def student_text(root):
     notebooks = [nbformat.read(path, 4) for path in root.glob("notebooks/*/*.ipynb")]
     parts = [cell.source for notebook in notebooks for cell in notebook.cells]
     files = [*root.glob("textcat_utils/**/*.py"), *root.glob("textcat_utils/_checks/*")]
+    files += root.glob("textcat_utils/_outlines/*")
     return squeezed("".join(parts + [file.read_text("utf-8") for file in files]))
 
 

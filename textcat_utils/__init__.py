@@ -1,16 +1,20 @@
 """Everything that a student of the course imports: corpora, figures, `check` and `hint`."""
 
+from textcat_utils._blank_cell import blank_cell
 from textcat_utils._lesson import start_lesson
 from textcat_utils._own_corpus import load_corpus
+from textcat_utils._progress import progress
 from textcat_utils._selfcheck import check, hint
 from textcat_utils.corpora import load_loans, load_polarity, load_reuters
 
 __all__ = [
+    "blank_cell",
     "check",
     "hint",
     "load_corpus",
     "load_loans",
     "load_polarity",
     "load_reuters",
+    "progress",
     "start_lesson",
 ]

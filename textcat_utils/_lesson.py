@@ -1,15 +1,19 @@
-"""Prepare a notebook for a lesson: the figures' look, and patience with unwritten answers."""
+"""Prepare a notebook for a lesson: the figures' look, and help when a cell can't run."""
 
-import ast
 from types import TracebackType
 from typing import Any
 
+from textcat_utils._advice import about_hidden, about_leftovers
+from textcat_utils._errors import explain, is_failed_load
+from textcat_utils._history import history, home_of
+from textcat_utils._message import Message
+from textcat_utils._statements import names_needed
+from textcat_utils._waiting import Waiting
 from textcat_utils.checking import stored
-from textcat_utils.checking.probe import is_stub, stub_name
 
 
 def start_lesson(lesson: str | None = None) -> None:
-    """Give figures the course's look, and make a cell that needs an unwritten answer say so.
+    """Give figures the course's look, and make a cell that can't run say why, briefly.
 
     With a `lesson`, `check` and `hint` use only the file that was released with it.
     """
@@ -20,61 +24,43 @@ def start_lesson(lesson: str | None = None) -> None:
 
     use_style()
     stored.current_lesson = lesson
-    shell = get_ipython()
-    if shell is not None and not hasattr(shell, "textcat_waiting"):
-        shell.textcat_waiting = _Waiting(shell)
+    watch(get_ipython())
 
 
-def waiting_message(answer: str | None) -> str:
-    if answer is None:
-        return "Waiting for your answer: write it in this cell, and delete the `raise` line."
-    return f"Waiting for your answer to `{answer}`: write it, then run this cell again."
+def watch(shell: Any) -> None:
+    if shell is None or hasattr(shell, "textcat_waiting"):
+        return
+    waiting = shell.textcat_waiting = Waiting(shell)
+    attended = hasattr(shell, "kernel")  # nobody reads advice in the grader's sandbox
 
-
-class _Waiting:
-    """Replaces the traceback of an unwritten answer with one line, and lets Run All go on."""
-
-    def __init__(self, shell: Any) -> None:
-        self.waits_for: dict[str, str] = {}  # a name not yet assigned -> the answer it awaits
-        self.waited = False
-        self.answer: str | None = None
-        shell.set_custom_exc((NotImplementedError, NameError), self._handler())
-        shell.events.register("post_run_cell", self._after_cell)
-
-    def _handler(self) -> Any:
-        def handle(
-            shell: Any, kind: type, error: Exception, trace: TracebackType, tb_offset: Any = None
-        ) -> None:
-            if is_stub(error):
-                self.answer = stub_name(error)
-            elif isinstance(error, NameError) and error.name in self.waits_for:
-                self.answer = self.waits_for[error.name]
-            else:
-                shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
-                return
-            self.waited = True
-            print(waiting_message(self.answer))
-
-        return handle
-
-    def _after_cell(self, result: Any) -> None:
-        if not self.waited or result is None:
+    def on_error(
+        shell: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None
+    ) -> None:
+        if waiting.handles(error):
             return
-        self.waited = False
-        result.error_in_exec = None
-        for name in _assigned_names(result.info.raw_cell):
-            self.waits_for[name] = self.answer or name
+        if attended and (lines := explain(error)):
+            error._render_traceback_ = lambda: lines  # IPython's hook. The cell still fails
+        shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+
+    shell.set_custom_exc((Exception, KeyboardInterrupt), on_error)
+    if attended:
+        history.namespace = shell.user_ns
+        shell.events.register("pre_run_cell", _before_cell)
+        shell.events.register("post_run_cell", _after_cell)
+    shell.events.register("post_run_cell", waiting.after_cell)  # last, as it clears the error
 
 
-def _assigned_names(source: str) -> list[str]:
-    from IPython.core.inputtransformer2 import TransformerManager
+def _before_cell(info: Any) -> None:
+    history.before_cell(info)
+    if leftover := about_leftovers(sorted(names_needed(info.raw_cell))):
+        Message("waiting", "This cell is using an old value.", [leftover]).show()
 
-    names = []
-    for node in ast.walk(ast.parse(TransformerManager().transform_cell(source))):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.append(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names.append(node.name)
-        elif isinstance(node, ast.alias):
-            names.append(node.asname or node.name)
-    return names
+
+def _after_cell(result: Any) -> None:
+    if result is None:  # the cell was cancelled
+        return
+    for name in history.after_cell(result):
+        if home_of(history.hidden(name)) != "__main__":  # their own names are theirs to reuse
+            Message("waiting", f"The name `{name}` was in use.", [about_hidden(name)]).show()
+    if result.error_in_exec and is_failed_load(result.error_in_exec):
+        history.forget_what_failed(result.error_in_exec)  # or the last corpus would pass for it

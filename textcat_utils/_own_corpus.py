@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from textcat_utils._corpus_files import labelled_files, refuse_other_formats
+from textcat_utils._message import Message
+
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 MAX_MEGABYTES = 500
 HEADER_WITHIN = 20  # lines
@@ -29,47 +32,66 @@ def load_corpus(
     - a folder with a sub-folder per class and a file per text.
 
     Labels that differ only in letter case are one class, under their commonest spelling.
+    A text with several labels keeps a row for each, and a note says so.
     Raises ValueError, with the cause, rather than guess or drop a row.
     """
     path = Path(path).expanduser()
     if not path.exists():
-        raise FileNotFoundError(f"There is no file or folder {path.absolute()}.")
+        raise FileNotFoundError(
+            f"There is no file or folder {path.absolute()}: check the spelling, or put it beside "
+            "the notebook."
+        )
     rows = (
         _from_folders(path, encoding) if path.is_dir() else _from_table(path, text, label, encoding)
     )
     if not rows:
         raise ValueError(
-            f"{path} holds no texts. Give a table, or a folder of one folder per class."
+            f"{path} holds no texts: give a table, or a folder of one folder per class."
         )
     spellings = Counter(label for _, label in rows).most_common()
     usual = {label.casefold(): label for label, _ in reversed(spellings)}
-    return pd.DataFrame(
+    corpus = pd.DataFrame(
         [(text, usual[label.casefold()]) for text, label in rows], columns=["text", "label"]
     )
+    _mention_rival_labels(corpus)
+    return corpus
+
+
+def _mention_rival_labels(corpus: pd.DataFrame) -> None:
+    """It may be meant, so it is no error. But removing repeated texts would settle it unseen."""
+    pairs = corpus.drop_duplicates()
+    rivals = pairs[pairs.duplicated("text", keep=False)]
+    if count := rivals["text"].nunique():
+        text = rivals["text"].iloc[0]
+        labels = " and ".join(rivals["label"][rivals["text"] == text])
+        start = " ".join(text.split())
+        Message(
+            "waiting",
+            f"{count} {'text is' if count == 1 else 'texts are'} filed under more than one label.",
+            [
+                f'"{start[:60]}{"…" * (len(start) > 60)}" is under {labels}: give each text one '
+                "label in your data, or removing repeated texts will keep only its first."
+            ],
+        ).show()
 
 
 def _read(path: Path, encoding: str) -> str:
+    refuse_other_formats(path)
     if path.stat().st_size > MAX_MEGABYTES * 2**20:
-        raise ValueError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB.")
+        raise ValueError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB: use a sample.")
     try:
         return path.read_text(encoding)
     except UnicodeError as error:
         raise ValueError(
-            f"{path} is not {encoding.removesuffix('-sig')} text. Save it as UTF-8 (in Excel, "
-            '"CSV UTF-8"), or name its encoding, as in encoding="cp1252" or encoding="utf-16".'
+            f"{path} is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or tell "
+            'load_corpus its encoding (from Windows, often encoding="cp1252" or encoding="utf-16").'
         ) from error
+    except LookupError as error:
+        raise ValueError(f'There is no encoding "{encoding}": try "utf-8" or "cp1252".') from error
 
 
 def _from_folders(root: Path, encoding: str) -> list[tuple[str, str]]:
-    rows = []
-    for file in sorted(root.rglob("*")):
-        parts = file.relative_to(root).parts
-        litter = any(
-            part.startswith((".", "__MACOSX", "Thumbs.db", "desktop.ini")) for part in parts
-        )
-        if file.is_file() and len(parts) > 1 and not litter:
-            rows.append((_read(file, encoding), parts[0]))
-    return rows
+    return [(_read(file, encoding), label) for file, label in labelled_files(root)]
 
 
 def _from_table(
@@ -92,12 +114,12 @@ def _from_table(
             continue
         if len(fields) <= max(columns) or any(field.strip() for field in fields[width:]):
             raise ValueError(
-                f"{path}, line {number}: {len(fields)} fields where {width} were expected. A text "
-                f"that holds {SEPARATORS[separator]} or line breaks must be in double quotes."
+                f"{path}, line {number}: {len(fields)} fields where {width} were expected, so put "
+                f"any text that holds {SEPARATORS[separator]} or line breaks in double quotes."
             )
         if not fields[columns[1]].strip():
             raise ValueError(
-                f"{path}, line {number}: the label is empty. Fill it in or delete the row."
+                f"{path}, line {number}: the label is empty, so fill it in or delete the row."
             )
         rows.append((fields[columns[0]], fields[columns[1]].strip()))
     return rows
@@ -110,7 +132,7 @@ def _split(line: str, separator: str) -> list[str]:
 def _comma_or_semicolon(line: str) -> str:
     fitting = [separator for separator in ",;" if len(_split(line, separator)) > 1]
     if len(fitting) > 1:
-        raise ValueError("Commas and semicolons could both be the separator. Add a header row.")
+        raise ValueError("Commas and semicolons could both be the separator: add a header row.")
     return fitting[0] if fitting else ","
 
 
@@ -122,12 +144,12 @@ def _find_header(path: Path, lines: list[str], *wanted: str) -> tuple[str, int, 
             if all(name.casefold() in names for name in wanted):
                 for name in wanted:
                     if names.count(name.casefold()) > 1:
-                        raise ValueError(f"{path} has two columns called '{name}'. Rename one.")
+                        raise ValueError(f"{path} has two columns called '{name}': rename one.")
                 return separator, index + 1, names
     first = next((line.strip()[:100] for line in lines if line.strip()), "")
     raise ValueError(
-        f"{path} has no header row with the columns '{wanted[0]}' and '{wanted[1]}'; it begins "
-        f'{first!r}. Name its columns, as in text="message", label="topic", or if it has no '
+        f"{path} has no header row with the columns '{wanted[0]}' and '{wanted[1]}' (it begins "
+        f'{first!r}): name its columns, as in text="message", label="topic", or if it has no '
         "header give their positions, as in text=1, label=0."
     )
 
@@ -153,8 +175,8 @@ def _records(
             number = start + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(
-            f"{path}, line {number}: a double quote is not closed, or not doubled ({error}). "
-            'Put the whole text in quotes and write each quote inside it as "".'
+            f"{path}, line {number}: a double quote is not closed, or not doubled ({error}), so "
+            'put the whole text in quotes and write each quote inside it as "".'
         ) from error
     return records
 

@@ -3,9 +3,16 @@
 import os
 import sys
 from collections import Counter
+from typing import Any
 
+from textcat_utils._advice import about_answer, about_hidden
 from textcat_utils._diagnose import diagnose, find_exercise
+from textcat_utils._history import history
 from textcat_utils._message import Message
+from textcat_utils._waiting import about_raise_line
+from textcat_utils.checking.probe import Discard
+
+PRINTED = "`check` hides what your code prints. To see it, call your function in a new cell."
 
 _hints_asked: Counter[str] = Counter()
 
@@ -18,11 +25,31 @@ def check(exercise: str) -> None:
     mode = os.environ.get("NBGRADER_EXECUTION")
     if mode == "autograde":  # the hidden part of the cell decides the mark
         return
-    message = diagnose(exercise, sys._getframe(1).f_globals)
+    message = _verdict(exercise, sys._getframe(1).f_globals)
     if mode == "validate" and message.tone != "right":
         print(message, file=sys.stderr)  # how a cell fails validation, without a traceback
     else:
         message.show()
+
+
+def _verdict(exercise: str, namespace: dict[str, Any]) -> Message:
+    """The diagnosis, unless the kernel's state makes it misleading, and what bears on it."""
+    spec = find_exercise(exercise)
+    if isinstance(spec, Message):
+        return spec
+    if reason := about_answer(spec.id, spec.names):
+        return Message("waiting", f"{spec.title}: not checked.", [reason])
+    Discard.used = False
+    message = diagnose(exercise, namespace)
+    if message.tone == "wrong":
+        hidden = filter(history.hidden, history.resting_on(spec.names))
+        message.paragraphs[:0] = map(about_hidden, hidden)
+    if message.tone == "waiting":
+        left_in = filter(None, (about_raise_line(namespace.get(name)) for name in spec.names))
+        message.paragraphs = list(left_in) or message.paragraphs
+    if Discard.used:
+        message.footer = f"{PRINTED} {message.footer}".strip()
+    return message
 
 
 def hint(exercise: str) -> None:

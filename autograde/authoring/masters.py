@@ -45,6 +45,39 @@ class StateMarks(preprocessors.NbGraderPreprocessor):
         return nb, resources
 
 
+class NameWrittenAnswers(preprocessors.ClearSolutions):
+    """A blank written answer says which it is, as its text is all that Validate shows of it."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        nb, resources = super().preprocess(nb, resources)
+        for cell, title in zip(nb.cells, written_titles(nb.cells)):
+            if title and cell.source == self.text_stub:
+                cell.source += f" ({title})"
+        return nb, resources
+
+
+def written_titles(cells: list[Any]) -> list[str | None]:
+    """For each cell that is a written answer: the heading above it, numbered if it is shared."""
+    headings, heading = list[str | None](), "Written answer"
+    for cell in map(nbformat.from_dict, cells):
+        if cell.cell_type == "markdown" and not utils.is_solution(cell):
+            *_, heading = heading, *re.findall(r"^#{2,} (.+)$", cell.source, re.MULTILINE)
+        is_written = _role(cell) == "written"
+        headings.append(MARKS_IN_HEADING.sub("", heading).strip() if is_written else None)
+    return [
+        f"{each}, part {headings[: n + 1].count(each)}"
+        if each and headings.count(each) > 1
+        else each
+        for n, each in enumerate(headings)
+    ]
+
+
+def for_a_lesson(steps: list[Any]) -> list[Any]:
+    """nbgrader's steps, as a lesson with exercises has them."""
+    named = (NameWrittenAnswers if each is preprocessors.ClearSolutions else each for each in steps)
+    return [StateMarks, *named]
+
+
 # nbgrader's own steps for `generate_assignment`, less those that need a course or a database.
 RELEASE_STEPS = [
     preprocessors.LockCells,
@@ -113,7 +146,8 @@ def _read_notebook(path: Path) -> Any:
 
 
 def _student_version(path: Path, notebook: Any, config: Config, exercises: bool) -> Any:
-    steps = [step(config=config) for step in [StateMarks] * exercises + RELEASE_STEPS]
+    kinds = for_a_lesson(RELEASE_STEPS) if exercises else RELEASE_STEPS
+    steps = [step(config=config) for step in kinds]
 
     def release(cells: list[Any]) -> Any:
         result = nbformat.from_dict(copy.deepcopy(notebook | {"cells": cells}))

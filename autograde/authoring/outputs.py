@@ -1,6 +1,7 @@
 """The text of each generated file."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import nbformat
@@ -9,6 +10,7 @@ from autograde.authoring.masters import StateMarks
 from autograde.grading.master import Master
 from textcat_utils.checking.results import close
 from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.stored import Part
 
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -29,6 +31,10 @@ def clean_master(path: Path) -> str:
 
 def student_notebook(master: Master) -> str:
     return nbformat.writes(nbformat.from_dict(master.student_version())) + "\n"
+
+
+def outline_data(parts: list[Part]) -> str:
+    return "[\n" + ",\n".join(json.dumps(asdict(part)) for part in parts) + "\n]\n"
 
 
 def check_data(spec: Spec) -> str:

@@ -12,6 +12,7 @@ from autograde.grading.errors import CourseError
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.names import global_names, parse_cell
 
+NAMES_THE_LESSON = re.compile(r"""\b(start_lesson|progress)\(\s*["']([^"']*)""")
 HAND_OUT = "To hand an answer out, keep its cell, make it Read-only and delete its two marker lines"
 
 
@@ -79,9 +80,9 @@ def check_releasable(path: Path, master: Master, defined: Mapping[str, Exercise]
                     f"make it an Autograder tests cell in {PANEL}, with 0 points for practice."
                 )
                 raise fault(path, master, cell, problem)
-        for named in re.findall(r"""start_lesson\(\s*["']([^"']*)""", cell.source):
-            if named != master.name:
-                raise fault(path, master, cell, f'write start_lesson("{master.name}") here.')
+        for call, named in NAMES_THE_LESSON.findall(cell.source):
+            if named != master.name and (call == "start_lesson" or "textcat_utils" in cell.source):
+                raise fault(path, master, cell, f'write {call}("{master.name}") here.')
 
 
 def _is_given(master: Master, exercise: Exercise, above: MasterCell) -> bool:

@@ -54,6 +54,16 @@ MODEL_ANSWER = """\
 variety falls with length. Compare samples of the same length.
 
 **Rubric.** 1 mark: variety falls as a text grows."""
+CLOSING = """\
+## Have you finished?
+
+Save the notebook, then run the cell below. It checks every answer again, and shows what is left \
+to do. If you have lost an answer cell, run `blank_cell("words")` in a new cell, with the name \
+from that answer's `check`, and you will get a fresh one."""
+FINISH = """\
+from textcat_utils import blank_cell, progress
+
+progress("{lesson}")"""
 
 
 def starter_module(lesson: str) -> bytes:
@@ -71,6 +81,8 @@ def starter_master(lesson: str) -> bytes:
         new_code_cell('variety("To be or not to be")'),
         new_markdown_cell(QUESTION),
         new_markdown_cell(MODEL_ANSWER, **_labelled("length", grade=True, solution=True, points=1)),
+        new_markdown_cell(CLOSING),
+        new_code_cell(FINISH.format(lesson=lesson), id="progress"),
     ]
     return (nbformat.writes(new_notebook(cells=cells, metadata=NOTEBOOK_METADATA)) + "\n").encode()
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from autograde.authoring import outputs
 from autograde.authoring.lesson import Lesson
+from autograde.authoring.parts import parts_of
 from autograde.course.catalogue import CHECKOUT, shipped_catalogue
 from autograde.grading.errors import CourseError
-from textcat_utils.checking.stored import SHIPPED
+from textcat_utils.checking.stored import OUTLINES, SHIPPED
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,12 @@ def _changes(lesson: Lesson, checkout: Path) -> Iterator[Change]:
     source, specs = lesson.notebooks[lesson.id], lesson.specs()
     if unused := lesson.defined.keys() - specs.keys():
         raise CourseError(f"{source} has no test cell for {', '.join(sorted(unused))}. Add one.")
-    notebooks = {
+    texts = {
         source: outputs.clean_master(source),
         checkout / "notebooks" / lesson.id / source.name: outputs.student_notebook(*lesson.masters),
+        OUTLINES / f"{lesson.id}.json": outputs.outline_data(parts_of(lesson.masters[0], specs)),
     }
-    for path, text in notebooks.items():
+    for path, text in texts.items():
         if not path.exists() or path.read_text("utf-8") != text:
             yield Change(path, text)
     for spec in specs.values():
@@ -61,8 +63,9 @@ def _leftovers(lessons: list[Lesson], checkout: Path) -> list[Change]:
     ids = Counter(id for lesson in lessons for id in lesson.exercises)
     if repeated := [id for id, count in ids.items() if count > 1]:
         raise CourseError(f"Two lessons have an exercise '{repeated[0]}'. Rename the new one.")
+    notebooks = (p for p in checkout.glob("notebooks/*/*.ipynb") if p.stem == p.parent.name)
     return [Change(path, None) for path in SHIPPED.glob("*.json") if path.stem not in ids] + [
         Change(path, None)
-        for path in checkout.glob("notebooks/*/*.ipynb")
-        if path.stem == path.parent.name and path.stem not in (each.id for each in lessons)
+        for path in (*notebooks, *OUTLINES.glob("*.json"))
+        if path.stem not in (each.id for each in lessons)
     ]

@@ -9,6 +9,7 @@ from typing import Literal
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
 from autograde.authoring.lesson import Lesson
+from autograde.authoring.parts import parts_of
 from autograde.authoring.proof import prove_for_release
 from autograde.course.catalogue import has_shipped_module, is_as_shipped
 from autograde.course.cells import check_marks_survive
@@ -72,7 +73,8 @@ def checks_file(lesson: Lesson) -> dict[str, bytes]:
         specs = lesson.fitted([stored.shipped_spec(id) for id in tested])
     else:
         specs = lesson.specs()
-    return {lesson.id + stored.SUFFIX: stored.lesson_file(specs.values())}
+    parts = parts_of(lesson.masters[0], specs)
+    return {lesson.id + stored.SUFFIX: stored.lesson_file(specs.values(), parts)}
 
 
 def finish_release(course: Course, lesson: Lesson) -> None:

@@ -1,6 +1,6 @@
 """What must hold of every lesson. Each lesson's test module imports these, to share its one run."""
 
-from lesson_tools import master
+from lesson_tools import Run, master
 
 __all__ = [
     "test_a_blank_notebook_waits_politely",
@@ -13,7 +13,9 @@ def test_the_solved_lesson_runs_cleanly(request, solved):
     exercises = master(request.module.LESSON).by_exercise("test")
     assert solved.complaints == []
     assert solved.marks == [(cell.points, cell.points) for cell in exercises.values()]
-    assert solved.text.count("✓") == solved.text.count(": right.") == len(exercises)
+    assert solved.text.count(": right.") == solved.text.count(": right (") == len(exercises)
+    assert f"{len(exercises)} of {len(exercises)} exercises right" in solved.text
+    assert "○" not in solved.text  # no note about an old value or a name in use
     assert "Waiting for your answer" not in solved.text
     assert sum("image/png" in output.get("data", {}) for output in solved.outputs) >= 4
 
@@ -23,8 +25,10 @@ def test_a_blank_notebook_waits_politely(request, blank):
     assert {earned for earned, _ in blank.marks} == {0}
     assert blank.complaints == []
     assert blank.text.count("not attempted yet") == len(lesson.by_exercise("test"))
-    for output in blank.outputs:
-        assert output.get("text", "").count("Waiting for your answer") <= 1
+    assert "for 0 of" in blank.text and "Waiting for your answer" in blank.text
+    assert "still reaches" not in blank.text and "still has its" not in blank.text
+    for cell in blank.cells:
+        assert Run([cell]).text.count("Waiting for your answer") <= 1
 
 
 def test_the_lesson_has_every_part(request):

@@ -43,8 +43,8 @@ def run_case(
         # A warning is no wrong answer, and a print repeated for each case would bury the verdict.
         with (
             warnings.catch_warnings(action="ignore"),
-            contextlib.redirect_stdout(_Discard()),
-            contextlib.redirect_stderr(_Discard()),
+            contextlib.redirect_stdout(Discard()),
+            contextlib.redirect_stderr(Discard()),
         ):
             return {"value": results.flatten(eval(_compiled(call), scope))}
     except (Exception, SystemExit) as error:
@@ -66,6 +66,9 @@ def _students_line(error: BaseException, namespace: Mapping[str, Any]) -> str:
     return ""
 
 
-class _Discard(io.TextIOBase):
+class Discard(io.TextIOBase):
+    used = False  # so that `check` can say that it hid something
+
     def write(self, text: str) -> int:
+        Discard.used |= bool(text)
         return len(text)

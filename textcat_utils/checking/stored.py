@@ -2,13 +2,15 @@
 
 import functools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from textcat_utils.checking.spec import Spec
 
 SHIPPED = Path(__file__).parents[1] / "_checks"  # a file for each exercise of the shipped lessons
+OUTLINES = SHIPPED.with_name("_outlines")  # and one for each of those lessons
 SUFFIX = ".checks.json"  # after the lesson's id
 FORMAT = 1
 STARTED_IN = Path.cwd()  # the notebook's folder, wherever its code goes later
@@ -20,13 +22,29 @@ class ChecksUnavailable(Exception):
     """The message is for the student."""
 
 
+@dataclass
+class Part:
+    """Something that a lesson asks for. Its outline is a list of these."""
+
+    kind: Literal["exercise", "written", "test"]  # a test is an ordinary assert cell
+    id: str  # of the exercise, or else of the cell
+    title: str
+    points: float
+    blank: str | None = None  # its answer cell as handed out, if it has one
+    between: list[str] = field(default_factory=list)  # the ids of a written answer's neighbours
+
+
 def pattern(lesson: str) -> str:
     return f"{lesson}.checks*.json"  # a browser saves a second copy as `x.checks (1).json`
 
 
-def lesson_file(specs: Iterable[Spec]) -> bytes:
-    exercises = {spec.id: spec.to_json() for spec in specs}
-    return json.dumps({"format": FORMAT, "exercises": exercises}, separators=(",", ":")).encode()
+def lesson_file(specs: Iterable[Spec], outline: Iterable[Part]) -> bytes:
+    content = {
+        "format": FORMAT,
+        "exercises": {spec.id: spec.to_json() for spec in specs},
+        "outline": [asdict(part) for part in outline],
+    }
+    return json.dumps(content, separators=(",", ":")).encode()
 
 
 def shipped_spec(exercise: str) -> Spec:
@@ -44,17 +62,44 @@ def known_exercises() -> list[str]:
     return [*_released(), *shipped]
 
 
+def find_outline(lesson: str) -> list[Part]:
+    for outline in _outlines(lesson):
+        return outline
+    raise ChecksUnavailable(
+        f"There is no list of exercises for `{lesson}`. Get `{lesson}{SUFFIX}` from your course "
+        "again, and put it in the same folder as this notebook."
+    )
+
+
+def find_blank(exercise: str) -> str | None:
+    parts = (part for outline in _outlines(current_lesson or "*") for part in outline)
+    return next((p.blank for p in parts if (p.kind, p.id) == ("exercise", exercise)), None)
+
+
+def _outlines(lesson: str) -> Iterator[list[Part]]:
+    """The one that has the last word comes first."""
+    for file in reversed(_files(lesson)):
+        if "outline" in file:
+            yield [Part(**part) for part in file["outline"]]
+    for path in [] if current_lesson else OUTLINES.glob(f"{lesson}.json"):
+        yield [Part(**part) for part in json.loads(path.read_bytes())]
+
+
 def _released() -> dict[str, Any]:
-    """The newest file has the last word."""
-    wanted = pattern(current_lesson or "*")
+    files = _files(current_lesson or "*")
+    return {id: data for file in files for id, data in file["exercises"].items()}
+
+
+def _files(lesson: str) -> list[dict[str, Any]]:
+    """The newest is last, and has the last word."""
+    wanted = pattern(lesson)
     paths = {path for folder in (STARTED_IN, Path.cwd()) for path in folder.glob(wanted)}
-    if current_lesson and not paths:
+    if lesson == current_lesson and not paths:
         raise ChecksUnavailable(
             f"The file `{current_lesson}{SUFFIX}` came with this notebook, and must be in the same "
             "folder. Put it there, and run this cell again."
         )
-    newest_last = sorted((path.stat().st_mtime_ns, path) for path in paths)
-    return {id: data for stamp in newest_last for id, data in _read(*stamp).items()}
+    return [_read(*stamp) for stamp in sorted((path.stat().st_mtime_ns, path) for path in paths)]
 
 
 @functools.lru_cache(maxsize=32)
@@ -63,7 +108,7 @@ def _read(_changed: int, path: Path) -> dict[str, Any]:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise ChecksUnavailable(f"`{path.name}` needs a newer `textcat_utils`. Update the kit.")
-        return dict(stored["exercises"])
+        return {**stored, "exercises": dict(stored["exercises"])}
     except (OSError, ValueError, KeyError, TypeError):
         raise ChecksUnavailable(
             f"The file `{path.name}` is damaged. Replace it with a new copy from your course."

@@ -4,6 +4,7 @@ A figure function draws what it is given and computes no graded result. It shows
 returns nothing.
 """
 
+import html
 import io
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -25,6 +26,10 @@ BLUE, ORANGE, GREEN, PINK, YELLOW, GREY = (
 )
 MARKERS = "osD^vPX"
 DASHES = ["-", "--", "-.", ":"]
+STAND_IN = """<style>
+.jp-OutputArea-child .textcat-live { display: block !important; max-width: 100%; margin: 0 }
+.jp-OutputArea-child:has(.textcat-live) + .jp-OutputArea-child { display: none }
+</style>"""
 
 
 def bars(values: Mapping[str, float], *, title: str, xlabel: str, digits: int = 3) -> None:
@@ -74,9 +79,12 @@ def draw_bars(
 def explore(draw: Callable[..., Figure], **controls: Any) -> None:
     """Show ipywidgets `controls` above the picture that `draw(**their values)` returns.
 
-    The picture is an ordinary image, replaced as the controls move, so it stays in the saved
-    notebook for readers without a kernel. `draw` makes its figure with `Figure(...)`, not pyplot,
-    and sets its own margins: an automatic layout would double the time of each redraw.
+    The picture is there twice. An ordinary image stays in the saved notebook, for readers without
+    a kernel, but a reloaded page no longer lets us replace it. So while JupyterLab can show the
+    controls, a widget stands in for it.
+
+    `draw` makes its figure with `Figure(...)`, not pyplot, and sets its own margins: an automatic
+    layout would double the time of each redraw.
     """
     import ipywidgets
     from IPython.display import Image, display
@@ -87,11 +95,26 @@ def explore(draw: Callable[..., Figure], **controls: Any) -> None:
         figure.savefig(png, format="png", pil_kwargs={"compress_level": 3})
         return Image(png.getvalue())
 
+    def redraw(_change: Any) -> None:
+        try:
+            new = picture()
+        except Exception as error:  # JupyterLab would put it in a log that nobody has open
+            said = html.escape(f"{type(error).__name__}: {error}")
+            notice.value = f"{STAND_IN}<b>✗ The figure can't be drawn for this setting.</b> {said}"
+        else:
+            live.value, notice.value = new.data, STAND_IN
+            handle.update(new)
+
     first = picture()  # before any output, as it may be waiting for an unwritten answer
-    display(ipywidgets.VBox(list(controls.values())))
+    live = ipywidgets.Image(
+        value=first.data, layout={"display": "none", "align_self": "flex-start"}
+    )
+    live.add_class("textcat-live")
+    notice = ipywidgets.HTML(STAND_IN)
+    display(ipywidgets.VBox([*controls.values(), notice, live]))
     handle = display(first, display_id=True)
     for control in controls.values():
         control.style.description_width = "11em"
         control.layout.width = "36em"
         control.continuous_update = False
-        control.observe(lambda _change: handle.update(picture()), names="value")
+        control.observe(redraw, names="value")

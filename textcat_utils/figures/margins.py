@@ -182,6 +182,16 @@ def draw_line(ax: Axes, w: Array, b: float, **style: Any) -> None:
     ax.plot(*_ends(w, b).T, **style)
 
 
+def _take_in_line(ax: Axes, w: Array, b: float) -> None:
+    """Widen a square picture, if that is needed to show a good stretch of the line."""
+    low, high = ax.get_xlim()
+    centre, half = (low + high) / 2, (high - low) / 2
+    reach = abs(centre * np.sum(w) + b) / np.abs(w).sum()  # the least half-side that touches it
+    if reach > 0.8 * half:
+        limits = (centre - reach / 0.7, centre + reach / 0.7)
+        ax.set(xlim=limits, ylim=limits)
+
+
 def draw_band(ax: Axes, w: Array, b: float, reach: float, label: str | None = None) -> None:
     """Shade the points whose score is within `reach` of 0."""
     corners = np.vstack([_ends(w, b - reach), _ends(w, b + reach)[::-1]])
@@ -189,6 +199,7 @@ def draw_band(ax: Axes, w: Array, b: float, reach: float, label: str | None = No
 
 
 def draw_street(ax: Axes, w: Array, b: float) -> None:
+    _take_in_line(ax, w, b)
     draw_band(ax, w, b, 1)
     draw_line(ax, w, b - 1, color=BLUE, ls="--", lw=1.3, label="$H_+$: score +1")
     draw_line(ax, w, b, label="boundary: score 0")

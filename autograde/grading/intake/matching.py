@@ -22,6 +22,8 @@ def sets_up(source: str) -> bool:
 def is_untouched(source: str, ours: MasterCell) -> bool:
     # An instructor who tries the master hands in its hidden tests too.
     versions = (ours.blank, ours.source) if ours.role == "test" else (ours.blank,)
+    if ours.role == "written" and not ours.is_code:  # as released before a blank had its name
+        versions = (ours.blank, ours.blank.partition(" (")[0])
     return source in versions or tidy(source) in map(tidy, versions)
 
 

@@ -138,7 +138,8 @@ def make_shell() -> Shell:
     warnings.showwarning = show_warning
     shell.run_cell("def warm(): pass\nwarm(); del warm")  # what IPython sets up on first use
     # The judge does the work of `check`, out of the student's reach.
-    textcat_utils.check = textcat_utils.hint = lambda exercise: None
+    for name in ("check", "hint", "progress", "blank_cell"):
+        setattr(textcat_utils, name, lambda *_, **__: None)
     for name in [name for name in sys.modules if name.partition(".")[0] == "autograde"]:
         del sys.modules[name]
     sys.modules["autograde"] = None  # type: ignore[assignment]

@@ -8,7 +8,7 @@ from nbgrader import preprocessors
 from nbgrader.converters import Autograde, GenerateAssignment
 
 from autograde.authoring.lesson import Lesson
-from autograde.authoring.masters import StateMarks
+from autograde.authoring.masters import for_a_lesson
 from autograde.course.cells import SaveCells
 from autograde.course.folder import Course
 from autograde.course.freshness import check_freshness
@@ -53,7 +53,7 @@ class Generate(Step):
                 self.log.warning("%s", remark)
         if lesson and our_lesson(course, resources):
             steps = [SaveCells if step is preprocessors.SaveCells else step for step in steps]
-            steps = [StateMarks] * bool(lesson.module) + steps
+            steps = for_a_lesson(steps) if lesson.module else steps
         converted = self.run_steps(steps, nb, resources)
         if lesson:
             finish_release(course, lesson)

@@ -1,5 +1,6 @@
 import csv
 import io
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -98,3 +99,50 @@ def test_a_folder_per_class(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(name[-5:])
     assert load_corpus(tmp_path)["label"].tolist() == ["sport", "sport", "travel"]
+
+
+def test_a_text_under_two_labels_is_kept_and_pointed_out(tmp_path, capsys):
+    assert len(rows(tmp_path, "text,label\na,ham\na,Ham\nb,ham\n")) == 3
+    assert capsys.readouterr().out == ""
+    assert len(rows(tmp_path, "text,label\na,ham\nb,ham\na,spam\n")) == 3
+    assert '"a" is under ham and spam' in capsys.readouterr().out
+
+
+def make_files(root, names):
+    for name in names.split():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(name)
+
+
+@pytest.mark.parametrize(
+    ("files", "given", "words"),
+    [
+        ("a.xlsx", "a.xlsx", "is a workbook: save"),
+        ("a.ZIP", "a.ZIP", "is an archive: unpack"),
+        ("ham/1.docx spam/2.docx", "", "1.docx is a formatted document"),
+        ("mail/ham/1 mail/spam/2", "", "too high.* as in .*mail.$"),
+        ("data/mail/ham/1 data/mail/spam/2 notes/a.pdf", "", "too high.* as in .*mail.$"),
+        ("train/ham/1 train/spam/2 test/ham/3 test/spam/4", "", "too high.* as in .*test.$"),
+        ("mail.csv", "", "give the file, as in .*mail.csv"),
+        ("data/mail.csv", "", "give the file, as in .*mail.csv"),
+        ("ham/1 ham/2", "ham", "the one above it"),
+    ],
+)
+def test_the_wrong_file_or_folder_gets_one_sentence(tmp_path, files, given, words):
+    make_files(tmp_path, files)
+    with pytest.raises(ValueError, match=words) as caught:
+        load_corpus(tmp_path / given)
+    assert ". " not in str(caught.value)
+
+
+def test_a_workbook_that_was_only_renamed_is_recognised(tmp_path):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "")
+    with pytest.raises(ValueError, match="under another name"):
+        rows(tmp_path, content.getvalue())
+
+
+def test_classes_that_are_filed_by_year_load_with_a_note(tmp_path, capsys):
+    make_files(tmp_path, "ham/2023/1 ham/2024/2 spam/2023/3 spam/2024/4 index.csv")
+    assert load_corpus(tmp_path)["label"].tolist() == ["ham", "ham", "spam", "spam"]
+    assert "top folders' names: ham, spam" in capsys.readouterr().out

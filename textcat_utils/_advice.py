@@ -30,7 +30,8 @@ def about_leftovers(names: Iterable[str]) -> str | None:
     """If any of these rests on a value that a failed cell should have replaced."""
     for name in names:
         for source in history.resting_on([name]):
-            if (failure := history.failure(source)) and source in history.namespace:
+            failure = history.failure(source)
+            if failure and (source in history.namespace or (failure.forgotten and source != name)):
                 subject = (
                     f"`{name}` is" if source == name else f"`{name}` uses `{source}`, which is"
                 )
@@ -78,6 +79,8 @@ def about_answer(exercise: str, names: list[str]) -> str | None:
                 f"Undo Cell Operation. For a blank one, run {blank_cell_call(exercise)}."
             )
         if not definition or name not in history.namespace:
+            if all("raise NotImplementedError()" in source for source in sources):
+                continue  # it is simply not attempted
             return f"The cell that defines `{name}` has not been run yet. Run it, or {RUN_ABOVE}."
         if definition.statement.text not in (s.text for each in sources for s in statements(each)):
             return f"You have changed `{name}` since you ran its cell. Run that cell again."

@@ -28,6 +28,7 @@ class Definition:
 class Failure:
     error: BaseException
     left: Any  # the value that the name kept
+    forgotten: bool = False  # we removed it
 
     @property
     def how(self) -> str:
@@ -96,7 +97,7 @@ class History:
         for name, failure in self._failures.items():
             if failure.error is error:
                 self.namespace.pop(name, None)
-                failure.left = MISSING
+                failure.left, failure.forgotten = MISSING, True
 
     def hidden(self, name: str) -> Any:
         """The function or module that `name` stood for, if it has been given to something else."""

@@ -9,7 +9,7 @@ import time
 
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 
 
 @contextlib.contextmanager
@@ -53,10 +53,9 @@ def open_lab(python, folder, notebook, theme="JupyterLab Light"):
 
 
 def wait_until_idle(page):
-    indicator = page.locator(".jp-Notebook-ExecutionIndicator")
-    expect(indicator).to_have_attribute("data-status", "idle", timeout=PATIENCE)
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle", timeout=PATIENCE)
 
 
 def command(page, name):
-    """One of JupyterLab's, as from its menus."""
-    page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+    """One of JupyterLab's, as from its menus. It is started, and not waited for."""
+    page.evaluate("name => { window.jupyterapp.commands.execute(name) }", name)

@@ -45,6 +45,7 @@ def test_a_slider_still_moves_its_figure_after_a_reload(tmp_path):
         pixels = "async e => (await (await fetch(e.src)).arrayBuffer()).byteLength"
         expect(page.locator(".textcat-live")).to_be_visible(timeout=PATIENCE)
         command(page, "docmanager:save")
+        expect(page.get_by_text("Saving completed")).to_be_visible(timeout=PATIENCE)
         page.reload()
         expect(page.locator(".textcat-live")).to_be_visible(timeout=PATIENCE)
         expect(picture).to_have_count(1)

@@ -29,9 +29,9 @@ def test_the_soft_margin_boundary_is_in_the_picture_at_every_price(monkeypatch):
         plane = drawers[0](C).axes[0]
         [boundary] = [line for line in plane.lines if line.get_label().startswith("boundary")]
         points = np.linspace(*boundary.get_xydata(), 10_000)
-        low, high = plane.get_xlim()
+        low, high = np.transpose([plane.get_xlim(), plane.get_ylim()])
         seen = points[((points > low) & (points < high)).all(axis=1)]
-        assert np.linalg.norm(seen[-1] - seen[0]) > (high - low) / 4, C
+        assert np.linalg.norm(seen[-1] - seen[0]) > (high - low)[0] / 4, C
 
 
 @pytest.mark.slow

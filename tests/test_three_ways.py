@@ -112,5 +112,6 @@ def test_validate(tmp_path):
         told[name] = run("nbgrader", "validate", f"{name}.ipynb", cwd=tmp_path).stdout
     assert "Success! Your notebook passes all the tests." in told["solved"]
     assert "VALIDATION FAILED ON 11 CELL(S)" in told["blank"]
+    assert "(Written answer 1)" in told["blank"] and "(Written answer 2)" in told["blank"]
     assert "natural logarithm" in told["wrong"]
     assert "Traceback" not in told["blank"] + told["wrong"]

@@ -3,11 +3,12 @@
 import builtins
 from collections.abc import Iterable
 
-from textcat_utils._history import history, home_of
+from textcat_utils._history import history
 from textcat_utils._saved import SavedCell, save_stamp, saved_cells
 from textcat_utils._statements import names_set, statements
 from textcat_utils.checking.probe import is_stub
 
+MEND = "Mend that cell, and run it again."
 RUN_ABOVE = "choose Run ▸ Run All Above Selected Cell"
 
 
@@ -19,11 +20,11 @@ def about_hidden(name: str) -> str:
     tool = history.hidden(name)
     if tool is getattr(builtins, name, None):
         what, remedy = f"Python's own `{name}`", f"`del {name}`"
-    elif home_of(tool) == "__main__":
-        what, remedy = "the function of that name", "the cell that defines the function again"
+    elif name in history.imported:
+        what, remedy = "the imported one", "the cell that imports it"
     else:
-        what, remedy = f"the `{name}` that was imported", "the cell that imports it again"
-    return f"Your `{name}` has replaced {what}. Give yours another name, then run {remedy}."
+        what, remedy = "a function", "the cell that defines that function"
+    return f"Your `{name}` has replaced {what}. Rename yours, then run {remedy}."
 
 
 def about_leftovers(names: Iterable[str]) -> str | None:
@@ -37,7 +38,7 @@ def about_leftovers(names: Iterable[str]) -> str | None:
                 )
                 return (
                     f"{subject} left over from an earlier run: the cell that should replace it "
-                    f"{failure.how}. Mend that cell, and run it again."
+                    f"{failure.how}. {MEND}"
                 )
     return None
 
@@ -62,8 +63,8 @@ def about_answer(exercise: str, names: list[str]) -> str | None:
     """If a verdict on these names would not be a verdict on the answer in the notebook."""
     for name in names:
         if (failure := history.failure(name)) and not is_stub(failure.error):
-            kept = " Python still has the version before it." * (name in history.namespace)
-            return f"The cell that sets `{name}` {failure.how}.{kept} Mend it, and run it again."
+            kept = ", so Python still has an earlier version" * (name in history.namespace)
+            return f"The cell that sets `{name}` {failure.how}{kept}. {MEND}"
     if leftover := about_leftovers(names):
         return leftover
     if history.running is None or not (cells := saved_cells()):

@@ -45,6 +45,7 @@ class History:
     def __init__(self) -> None:
         self.namespace: dict[str, Any] = {}
         self.running: Any = None  # IPython's ExecutionInfo
+        self.imported: set[str] = set()
         self._before: dict[str, Any] = {}
         self._definitions: dict[str, Definition] = {}
         self._failures: dict[str, Failure] = {}
@@ -55,7 +56,7 @@ class History:
         self.running, self._before = info, dict(self.namespace)
 
     def after_cell(self, result: Any) -> list[str]:
-        """Returns the names of the functions and modules that the cell has hidden."""
+        """Returns the built-in and imported names that the cell has given to something else."""
         error, source = result.error_before_exec or result.error_in_exec, result.info.raw_cell
         stopped_at, saved = _line_in_cell(error), save_stamp()
         changed = {n for n, v in self.namespace.items() if v is not self._before.get(n, MISSING)}
@@ -67,6 +68,7 @@ class History:
                     self._definitions[name] = Definition(statement, value, saved)
                     self._failures.pop(name, None)
                     done.add(name)
+                    self.imported |= {name} if statement.is_import else set()
                 elif not statement.is_import and name not in statement.reads:
                     undone.add(name)
         if not statements(source) and error:
@@ -80,8 +82,10 @@ class History:
             value = self.namespace[name]
             if _is_tool(value) and (is_ours(value) or not is_ours(self._tools.get(name))):
                 self._tools[name] = value
-        self._before = {}
-        return sorted(name for name in changed & done if self.hidden(name))
+        self._before = {}  # neither of these may keep a deleted value alive
+        self._definitions = {n: d for n, d in self._definitions.items() if n in self.namespace}
+        taken = (changed & done) & (self.imported | vars(builtins).keys())
+        return sorted(name for name in taken if name[0] != "_" and self.hidden(name) is not None)
 
     def definition(self, name: str) -> Definition | None:
         found = self._definitions.get(name)
@@ -114,11 +118,8 @@ class History:
 
 
 def is_ours(tool: Any) -> bool:
-    return home_of(tool).partition(".")[0] == "textcat_utils"
-
-
-def home_of(tool: Any) -> str:
-    return str(tool.__name__ if isinstance(tool, ModuleType) else getattr(tool, "__module__", ""))
+    home = tool.__name__ if isinstance(tool, ModuleType) else getattr(tool, "__module__", "")
+    return str(home).partition(".")[0] == "textcat_utils"
 
 
 def _is_tool(value: Any) -> bool:

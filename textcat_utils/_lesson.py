@@ -5,7 +5,7 @@ from typing import Any
 
 from textcat_utils._advice import about_hidden, about_leftovers
 from textcat_utils._errors import explain, is_failed_load
-from textcat_utils._history import history, home_of
+from textcat_utils._history import history
 from textcat_utils._message import Message
 from textcat_utils._statements import names_needed
 from textcat_utils._waiting import Waiting
@@ -60,7 +60,6 @@ def _after_cell(result: Any) -> None:
     if result is None:  # the cell was cancelled
         return
     for name in history.after_cell(result):
-        if home_of(history.hidden(name)) != "__main__":  # their own names are theirs to reuse
-            Message("waiting", f"The name `{name}` was in use.", [about_hidden(name)]).show()
+        Message("waiting", f"The name `{name}` was in use.", [about_hidden(name)]).show()
     if result.error_in_exec and is_failed_load(result.error_in_exec):
         history.forget_what_failed(result.error_in_exec)  # or the last corpus would pass for it

@@ -83,8 +83,8 @@ def _read(path: Path, encoding: str) -> str:
         return path.read_text(encoding)
     except UnicodeError as error:
         raise ValueError(
-            f"{path} is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or tell "
-            'load_corpus its encoding (from Windows, often encoding="cp1252" or encoding="utf-16").'
+            f"{path} is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or give "
+            'load_corpus its encoding, such as encoding="cp1252" or "utf-16".'
         ) from error
     except LookupError as error:
         raise ValueError(f'There is no encoding "{encoding}": try "utf-8" or "cp1252".') from error

@@ -50,7 +50,7 @@ def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
     if others := sum(part.points for part in parts if part.kind == "written"):
         notes.append(f"A person marks the written work, for up to {others:g} more.")
         if cells and (path := notebook_path()):
-            notes.append(f"It was read from `{path.name}` as last saved: save, and run this again.")
+            notes.append(f"What you write shows here once you have saved `{path.name}`.")
     if to_do:
         opening = "Not finished yet:"
     elif any(row.state == "hint" for row in rows):

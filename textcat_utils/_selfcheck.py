@@ -42,7 +42,7 @@ def _verdict(exercise: str, namespace: dict[str, Any]) -> Message:
     Discard.used = False
     message = diagnose(exercise, namespace)
     if message.tone == "wrong":
-        hidden = filter(history.hidden, history.resting_on(spec.names))
+        hidden = (n for n in history.resting_on(spec.names) if history.hidden(n) is not None)
         message.paragraphs[:0] = map(about_hidden, hidden)
     if message.tone == "waiting":
         left_in = filter(None, (about_raise_line(namespace.get(name)) for name in spec.names))

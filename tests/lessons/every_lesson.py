@@ -26,7 +26,8 @@ def test_a_blank_notebook_waits_politely(request, blank):
     assert blank.complaints == []
     assert blank.text.count("not attempted yet") == len(lesson.by_exercise("test"))
     assert "for 0 of" in blank.text and "Waiting for your answer" in blank.text
-    assert "still reaches" not in blank.text and "still has its" not in blank.text
+    for false_alarm in ("still reaches", "still has its", "an old value", "not checked"):
+        assert false_alarm not in blank.text
     for cell in blank.cells:
         assert Run([cell]).text.count("Waiting for your answer") <= 1
 

@@ -184,12 +184,14 @@ def draw_line(ax: Axes, w: Array, b: float, **style: Any) -> None:
 
 def _take_in_line(ax: Axes, w: Array, b: float) -> None:
     """Widen a square picture, if that is needed to show a good stretch of the line."""
-    low, high = ax.get_xlim()
-    centre, half = (low + high) / 2, (high - low) / 2
-    reach = abs(centre * np.sum(w) + b) / np.abs(w).sum()  # the least half-side that touches it
-    if reach > 0.8 * half:
-        limits = (centre - reach / 0.7, centre + reach / 0.7)
-        ax.set(xlim=limits, ylim=limits)
+    corners = np.transpose([ax.get_xlim(), ax.get_ylim()])
+    centre, side = corners.mean(axis=0), np.ptp(corners[:, 0])
+    nearest = centre - (centre @ w + b) * np.asarray(w) / np.dot(w, w)
+    if np.abs(nearest - centre).max() > 0.4 * side:
+        wanted = np.vstack([corners, nearest - 0.4 * side, nearest + 0.4 * side])
+        centre, side = (wanted.min(axis=0) + wanted.max(axis=0)) / 2, np.ptp(wanted, axis=0).max()
+        across, up = np.transpose([centre - side / 2, centre + side / 2])
+        ax.set(xlim=across, ylim=up)
 
 
 def draw_band(ax: Axes, w: Array, b: float, reach: float, label: str | None = None) -> None:

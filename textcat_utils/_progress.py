@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from textcat_utils._advice import RUN_ABOVE, about_answer
+from textcat_utils._diagnose import diagnose
 from textcat_utils._message import TONES, Message
 from textcat_utils._saved import SavedCell, notebook_path, saved_cells
 from textcat_utils.checking import stored
 from textcat_utils.checking.stored import Part
-from textcat_utils.checking.verdict import judge_namespace
 
 
 @dataclass
@@ -72,7 +72,7 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Ro
         return Row(part, "hint", "not checked here: see that its test cell runs")
     if about_answer(spec.id, spec.names):
         return Row(part, "waiting", f'not checked: check("{spec.id}") says why')
-    state = judge_namespace(spec, namespace).state
+    state = diagnose(spec.id, namespace).tone
     if state == "right":
         marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
         return Row(part, "right", f"right ({marks})")

@@ -10,7 +10,7 @@ from textcat_utils._diagnose import diagnose, find_exercise
 from textcat_utils._history import history
 from textcat_utils._message import Message
 from textcat_utils._waiting import about_raise_line
-from textcat_utils.checking.probe import Discard
+from textcat_utils.checking import probe
 
 PRINTED = "`check` hides what your code prints. To see it, call your function in a new cell."
 
@@ -39,7 +39,7 @@ def _verdict(exercise: str, namespace: dict[str, Any]) -> Message:
         return spec
     if reason := about_answer(spec.id, spec.names):
         return Message("waiting", f"{spec.title}: not checked.", [reason])
-    Discard.used = False
+    discarded = probe.discarded
     message = diagnose(exercise, namespace)
     if message.tone == "wrong":
         hidden = (n for n in history.resting_on(spec.names) if history.hidden(n) is not None)
@@ -47,7 +47,7 @@ def _verdict(exercise: str, namespace: dict[str, Any]) -> Message:
     if message.tone == "waiting":
         left_in = filter(None, (about_raise_line(namespace.get(name)) for name in spec.names))
         message.paragraphs = list(left_in) or message.paragraphs
-    if Discard.used:
+    if probe.discarded > discarded:
         message.footer = f"{PRINTED} {message.footer}".strip()
     return message
 

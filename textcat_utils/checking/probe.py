@@ -43,8 +43,8 @@ def run_case(
         # A warning is no wrong answer, and a print repeated for each case would bury the verdict.
         with (
             warnings.catch_warnings(action="ignore"),
-            contextlib.redirect_stdout(Discard()),
-            contextlib.redirect_stderr(Discard()),
+            contextlib.redirect_stdout(_Discard()),
+            contextlib.redirect_stderr(_Discard()),
         ):
             return {"value": results.flatten(eval(_compiled(call), scope))}
     except (Exception, SystemExit) as error:
@@ -66,9 +66,11 @@ def _students_line(error: BaseException, namespace: Mapping[str, Any]) -> str:
     return ""
 
 
-class Discard(io.TextIOBase):
-    used = False  # so that `check` can say that it hid something
-
+class _Discard(io.TextIOBase):
     def write(self, text: str) -> int:
-        Discard.used |= bool(text)
+        global discarded
+        discarded += len(text)
         return len(text)
+
+
+discarded = 0  # characters, so that `check` can say when it has hidden some

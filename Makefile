@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install demo lab test lint bench compare mutants diagnosis test-secrets test-slow test-hub
+.PHONY: install demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -29,6 +29,9 @@ lint: install
 
 bench: install
 	$(BIN)/python benchmarks/speed.py
+
+bench-desk: install
+	$(BIN)/python benchmarks/desk.py
 
 compare: install
 	$(BIN)/python benchmarks/compare_cases.py

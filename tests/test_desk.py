@@ -21,7 +21,7 @@ from autograde.desk.routes import ACTIONS, PAGES
 pytestmark = pytest.mark.slow
 HTML = '"></textarea><img src="x" onerror="window.ran=1"><script>window.ran=1</script>'
 TEXTS = {
-    "ann": "The **majority** stays, but $H = -\\sum_i p_i \\log_2 p_i$ falls.\n\n![](attachment:a.png)",
+    "ann": "The **rule** stays; $H = -\\sum_i p_i \\log_2 p_i$ falls.\n\n![](attachment:a.png)",
     "bob": "The majority stays the same in both groups.",
     "cat": f"Purer groups help later. {HTML}",
     "dan": "No idea.",
@@ -170,7 +170,7 @@ def test_a_download_is_collected_and_graded_through_a_reload(site, page, tmp_pat
     page.locator("[data-active]").wait_for()
     page.reload()
     expect(page.locator("#jobs")).to_contain_text("Graded 4; 0 unchanged")
-    expect(page.locator("#mark")).to_contain_text("4 answers to mark")
+    expect(page.locator("#written")).to_contain_text("4 answers to mark")
     page.get_by_label("Extend for").fill("Dan")
     page.get_by_label("until", exact=True).fill("2026-07-02T12:00")
     submit(page, "Grant")

@@ -30,6 +30,7 @@ def serve(course: Course, port: int | None, browser: bool, ready: Callable[[str]
     os.chdir(course.root)  # where Formgrader looks for the course
     config, token = Config(), secrets.token_hex(24)
     config.IdentityProvider.token = token
+    config.Application.log_level = config.ServerApp.log_level = "ERROR"
     config.ServerApp.update(
         ip=HOST,
         port=USUAL_PORT if port is None else port,
@@ -39,7 +40,6 @@ def serve(course: Course, port: int | None, browser: bool, ready: Callable[[str]
         open_browser=False,
         allow_root=True,
         answer_yes=True,
-        log_level="ERROR",
         jpserver_extensions={__package__: True},
     )
     server = ServerApp.instance(config=config)

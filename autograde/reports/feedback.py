@@ -1,14 +1,17 @@
 """One student's page for one lesson. It is given the lesson's outline, never its master."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograde.course.marks import CellMark, LessonMark
+from autograde.grading.master import cell_id
 from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.reports.outline import Outline, Part
 from autograde.reports.rendering import render
 
 Tone = Literal["full", "part", "none", "blank", "waiting"]
+FOR_INSTRUCTORS = re.compile(r" (Remove all but one|Mend that, and grade again)\.$")
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def items_of(outline: Outline, mark: LessonMark) -> list[PartFeedback]:
 
 
 def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str:
-    items = items_of(outline, mark)
+    items, found = items_of(outline, mark), mark.result or NotebookResult()
     lost = [item for item in items if item.tone in ("part", "none")]
     return render(
         "feedback.html",
@@ -55,14 +58,37 @@ def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str
         items=items,
         titles={part.exercise: part.title for part in outline.parts},
         read_again=list(dict.fromkeys(item.part.section for item in lost if item.part.section)),
-        reasons=_reasons_for_student(mark),
-        repairs=mark.result.repairs if mark.result else [],
-        notes=mark.notes + (mark.result.notes if mark.result else []),
+        reasons=_in_plain_words(_reasons_for_student(mark), outline),
+        repairs=_in_plain_words(found.repairs, outline),
+        notes=_in_plain_words(mark.notes + found.notes, outline),
     )
 
 
 def _reasons_for_student(mark: LessonMark) -> list[str]:
-    """Those about the work. The others tell the instructor what to run, or of our own faults."""
-    if mark.result is None or mark.result.retry:
-        return []
-    return [reason for reason in mark.reasons if reason in mark.result.reasons]
+    """Those about the work, settled or not. The others tell the instructor what to run."""
+    return [] if mark.result is None or mark.result.retry else mark.result.reasons
+
+
+def _in_plain_words(remarks: list[str], outline: Outline) -> list[str]:
+    """With titles for the ids, which students never see, and without the instructor's orders."""
+    names = {"their grading labels": "the hidden labels that say what they are"}
+    names |= {"in the sandbox": "during marking", "outside the sandbox": "that marking can't reach"}
+    names |= {"in the grader": "during marking", "for the grader": "for marking"}
+    for part in outline.parts:
+        title = f"“{part.title}”"
+        if part.exercise:
+            names[f"The cell {cell_id(part.exercise, 'answer')} "] = f"Your cell for {title} "
+            names[f"The cell {part.id} "] = f"The check of {title} "
+            names[f"{part.exercise}: "] = f"{title}: "
+        else:
+            names[f"The cell {part.id} "] = names[f"The written answer {part.id} "] = (
+                f"{part.title} "
+            )
+            names[part.id] = part.title.lower()
+    ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    named = (
+        re.sub(rf"(?<![\w-])(?:{ids})(?<! )(?![\w-])|^(?:{ids})", lambda id: names[id[0]], each)
+        for each in remarks
+    )
+    given = (re.sub(r"^The cell \S+ ", "A cell that came with the lesson ", each) for each in named)
+    return [FOR_INSTRUCTORS.sub("", each) for each in given]

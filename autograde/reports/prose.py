@@ -31,7 +31,8 @@ def answer(text: str, marked: Path | None) -> Markup:
 def _shown(text: str, pictures: dict[str, str]) -> Markup:
     """Each picture is shown once, and no heading becomes a part of the page's own outline."""
     shown = safe_html(text, lambda name: pictures.pop(name, None), _formula)
-    shown = re.sub(r'<img (?![^>]*\balt="[^"])', '<img alt="A picture" ', shown)
+    shown = re.sub(r'<img(?![^>]* src="data:)(?: \w+="[^"]*")*>', "<i>[no picture here]</i>", shown)
+    shown = re.sub(r'<img (?![^>]*\balt=")', '<img alt="A picture" ', shown.replace(' alt=""', ""))
     return Markup(HEADING.sub(lambda tag: "</b></p>" if tag[1] else "<p><b>", shown))
 
 

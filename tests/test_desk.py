@@ -50,7 +50,7 @@ class Site:
 
     def visitor(self, name):
         page = offline_page(self.browser, viewport={"width": 1280, "height": 800}, bypass_csp=True)
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(45_000)
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(self.address)
         page.get_by_label("You are").fill(name)
@@ -66,7 +66,7 @@ def site(course_template, tmp_path_factory):
     home = tmp_path_factory.mktemp("desk")
     course = open_course(shutil.copytree(course_template, home / "my course"))
     course = configured(course, 'c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"')
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=45_000)
     with chromium() as browser:
         site = Site(course, home, browser)
         with site.running:
@@ -332,7 +332,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
     page.get_by_label("Find").fill("BOB")
     page.locator("tbody tr:visible a").click()
     page.locator("details.card > summary").click()
-    page.get_by_role("link", name="Entropy", exact=True).click()
+    page.get_by_role("link", name="Entropy in bits", exact=True).click()
     page.get_by_label("Mark", exact=False).first.fill("2")
     page.get_by_label("Extra credit").fill("1,5")
     page.get_by_label("Comment").fill(HTML)
@@ -372,7 +372,7 @@ def test_feedback_is_returned_once_it_is_final(site, page):
     assert "Your marker gave 2 marks, and 1.5 of extra credit" in page.inner_text("main")
     look(page, "feedback-override")
     page.goto(f"{site.url}/feedback?lesson={LESSON}&student=eve")
-    assert "“Entropy”: the answer uses scipy.stats.entropy" in page.inner_text("main")
+    assert "“Entropy in bits”: the answer uses scipy.stats.entropy" in page.inner_text("main")
     page.goto(f"{site.url}/work?lesson={LESSON}&student=cat")
     look(page, "work")
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import time
 from dataclasses import dataclass, field
 
 from jupyter_client import KernelManager
@@ -33,6 +34,8 @@ class Student:
         self.client = self.manager.client()
         self.client.start_channels()
         self.client.wait_for_ready(120)
+        # A slow start is asked several times if it is ready. This reads past the spare replies.
+        self.client.kernel_info(reply=True, timeout=120)
 
     def close(self):
         self.client.stop_channels()
@@ -67,6 +70,7 @@ class Student:
         if interrupt_when:
             while not (self.path.parent / interrupt_when).exists():
                 assert not self.client.shell_channel.msg_ready()
+                time.sleep(0.02)
             self.manager.interrupt_kernel()
         said = []
         while True:

@@ -76,6 +76,8 @@ def test_stray_quotes_around_a_damaged_row_are_an_error(tmp_path):
         ("text,label\na,pos\nb,\n", "line 3: the label is empty"),
         ('text,label\n"open,pos\nnext,neg\n', "line 2: a double quote is not closed"),
         ("text,label\n", "holds no texts"),
+        ("text,label\n,pos\n,neg\n", "holds no texts"),
+        ("", "holds no texts"),
         ("text,label\ncafé,pos\n".encode("cp1252"), "save it as UTF-8"),
     ],
 )

@@ -52,8 +52,8 @@ def test_a_cell_run_too_soon_names_the_cell_that_it_needs(student):
     ran = student.run("vectorizer = ")
     assert ran.failed and ran.lines == [
         "NameError: name 'stories' is not defined",
-        '`stories` comes from the cell above that begins `stories = load_reuters("train")`. '
-        "Run that first.",
+        '`stories` comes from the cell that begins `stories = load_reuters("train")`. '
+        "Run it first.",
     ]
 
 
@@ -132,6 +132,18 @@ def test_only_the_names_that_a_failed_cell_did_not_reach_are_old(student):
     student.type("a = 1\nc = c / 0\nb = 5")
     assert student.type("a + c").text == "4"
     assert "`b` is left over" in student.type("b").text
+
+
+def test_a_scratch_cell_that_is_put_to_another_use_leaves_no_note(student):
+    student.type("x = 1", "scratch")
+    student.type("print(", "scratch")
+    student.type("print()", "scratch")
+    assert student.type("x").text == "1"
+
+
+def test_defining_an_answer_anew_is_no_clash_of_names(student):
+    said = student.type('def entropy(p): return 1\ncheck("entropy")').text
+    assert "not right yet" in said and "has replaced" not in said
 
 
 def test_check_notices_a_saved_change_that_was_not_run(student):

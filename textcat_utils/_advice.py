@@ -50,13 +50,12 @@ def about_missing(name: str) -> str | None:
     if failure := history.failure(name):
         return f"The cell that sets `{name}` {failure.how}. Go back to that cell, and run it again."
     above = [cell for cell in _cells_above() if cell.is_code]
-    if source := next((c.source for c in reversed(above) if name in names_set(c.source)), None):
-        if "start_lesson" not in history.namespace:
-            return f"The kernel has just started, and knows none of the cells above: {RUN_ABOVE}."
-        return f"`{name}` comes from the cell above that begins `{_start(source)}`. Run that first."
+    source = next((c.source for c in reversed(above) if name in names_set(c.source)), None)
+    if source and "start_lesson" not in history.namespace:
+        return f"The kernel has just started, and knows none of the cells above: {RUN_ABOVE}."
     if name in textcat_utils.__all__:
         return f"Import it first: `from textcat_utils import {name}`."
-    return None
+    return source and f"`{name}` comes from the cell that begins `{_start(source)}`. Run it first."
 
 
 def about_answer(exercise: str, names: list[str]) -> str | None:

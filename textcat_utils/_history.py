@@ -27,6 +27,7 @@ class Definition:
 @dataclass
 class Failure:
     error: BaseException
+    cell: str | None  # its id, if the editor sends one
     left: Any  # the value that the name kept
     forgotten: bool = False  # we removed it
 
@@ -58,6 +59,8 @@ class History:
     def after_cell(self, result: Any) -> list[str]:
         """Returns the built-in and imported names that the cell has given to something else."""
         error, source = result.error_before_exec or result.error_in_exec, result.info.raw_cell
+        if cell := result.info.cell_id:  # whatever it holds now, its last run is past
+            self._failures = {n: f for n, f in self._failures.items() if f.cell != cell}
         stopped_at, saved = _line_in_cell(error), save_stamp()
         changed = {n for n, v in self.namespace.items() if v is not self._before.get(n, MISSING)}
         done, undone = set[str](), set[str]()
@@ -72,16 +75,15 @@ class History:
                 elif not statement.is_import and name not in statement.reads:
                     undone.add(name)
         if not statements(source) and error:
-            undone = names_set(source) | self._set_by_cell.get(result.info.cell_id, set())
-        elif result.info.cell_id:
+            undone = names_set(source) | self._set_by_cell.get(cell, set())
+        elif cell:
             own = (each.sets for each in statements(source) if not each.is_import)
-            self._set_by_cell[result.info.cell_id] = set().union(*own)
+            self._set_by_cell[cell] = set().union(*own)
         for name in undone - done:
-            self._failures[name] = Failure(error, self.namespace.get(name, MISSING))
+            self._failures[name] = Failure(error, cell, self.namespace.get(name, MISSING))
         for name in changed:
-            value = self.namespace[name]
-            if _is_tool(value) and (is_ours(value) or not is_ours(self._tools.get(name))):
-                self._tools[name] = value
+            if _may_replace(self.namespace[name], self._tools.get(name)):
+                self._tools[name] = self.namespace[name]
         self._before = {}  # neither of these may keep a deleted value alive
         self._definitions = {n: d for n, d in self._definitions.items() if n in self.namespace}
         taken = (changed & done) & (self.imported | vars(builtins).keys())
@@ -106,7 +108,7 @@ class History:
     def hidden(self, name: str) -> Any:
         """The function or module that `name` stood for, if it has been given to something else."""
         tool = self._tools.get(name)
-        return None if self.namespace.get(name, tool) is tool else tool
+        return None if _may_replace(self.namespace.get(name, tool), tool) else tool
 
     def resting_on(self, names: Iterable[str]) -> list[str]:
         """These names, and then all that their definitions use."""
@@ -120,6 +122,11 @@ class History:
 def is_ours(tool: Any) -> bool:
     home = tool.__name__ if isinstance(tool, ModuleType) else getattr(tool, "__module__", "")
     return str(home).partition(".")[0] == "textcat_utils"
+
+
+def _may_replace(value: Any, tool: Any) -> bool:
+    """A function may be defined anew, unless it is one of ours."""
+    return _is_tool(value) and (is_ours(value) or not is_ours(tool))
 
 
 def _is_tool(value: Any) -> bool:

@@ -44,7 +44,7 @@ def load_corpus(
     rows = (
         _from_folders(path, encoding) if path.is_dir() else _from_table(path, text, label, encoding)
     )
-    if not rows:
+    if not any(text.strip() for text, _ in rows):
         raise ValueError(
             f"{path} holds no texts: give a table, or a folder of one folder per class."
         )
@@ -98,6 +98,8 @@ def _from_table(
     path: Path, text: str | int, label: str | int, encoding: str
 ) -> list[tuple[str, str]]:
     lines = io.StringIO(_read(path, encoding)).readlines()
+    if not lines:
+        return []
     if isinstance(text, int) and isinstance(label, int):
         first = next((line for line in lines if line.strip()), "")
         separator = "\t" if "\t" in first else _comma_or_semicolon(first)

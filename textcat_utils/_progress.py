@@ -51,6 +51,8 @@ def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
         notes.append(f"A person marks the written work, for up to {others:g} more.")
         if cells and (path := notebook_path()):
             notes.append(f"What you write shows here once you have saved `{path.name}`.")
+    if any(row.words.startswith("not checked: ") for row in rows):
+        notes.insert(0, f"To check the answers as they now stand, {RUN_ABOVE}.")
     if to_do:
         opening = "Not finished yet:"
     elif any(row.state == "hint" for row in rows):

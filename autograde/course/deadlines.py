@@ -10,7 +10,7 @@ from nbgrader.api import Assignment, Gradebook, MissingEntry
 from autograde.course import times
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, open_gradebook
-from autograde.course.late import store_late_penalties
+from autograde.course.late import recorded_extensions, store_late_penalties
 from autograde.course.submitted import find_submissions
 from autograde.grading.errors import CourseError
 
@@ -34,7 +34,7 @@ def deadline_in(book: Gradebook, lesson: str) -> Deadline:
     assignment = book.db.query(Assignment).filter_by(name=lesson).first()
     due, extensions = assignment and assignment.duedate, {}
     if due:  # with those that were granted through nbgrader's own API
-        extensions = {w.student_id: w.duedate for w in assignment.submissions if w.extension}
+        extensions = {id: due + more for id, more in recorded_extensions(book, assignment).items()}
     rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
     extensions |= {row.student_id: row.until for row in rows}
     return Deadline(lesson, due, dict(sorted(extensions.items())))

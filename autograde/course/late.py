@@ -46,10 +46,13 @@ def late_rules(course: Course, book: Gradebook, lesson: str) -> LateRules:
         return LateRules(late_policy(course), None, {}, {})
     rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
     extensions = {row.student_id: row.until for row in rows}
-    theirs = SUBMISSIONS.select().filter_by(assignment_id=assignment.id)
-    rows = book.db.execute(theirs.where(SUBMISSIONS.c.extension.is_not(None)))
-    recorded = {row.student_id: row.extension for row in rows}
+    recorded = recorded_extensions(book, assignment)
     return LateRules(late_policy(course), assignment.duedate, extensions, recorded)
+
+
+def recorded_extensions(book: Gradebook, assignment: Assignment) -> dict[str, timedelta]:
+    rows = book.db.execute(SUBMISSIONS.select().filter_by(assignment_id=assignment.id))
+    return {row.student_id: row.extension for row in rows if row.extension}
 
 
 def store_late_penalties(

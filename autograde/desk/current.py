@@ -12,6 +12,7 @@ import sqlalchemy as sql
 from autograde.authoring.lesson import Lesson
 from autograde.course import gradebook as tables
 from autograde.course.attempts import SUPERSEDED
+from autograde.course.deadlines import Deadline, read_deadlines
 from autograde.course.folder import Course, open_course
 from autograde.course.marks import LessonMark, read_marks
 from autograde.course.strays import Stray, find_strays
@@ -24,6 +25,7 @@ from autograde.reports.outline import Outline, outline_of
 class LessonNow:
     lesson: Lesson
     marks: list[LessonMark]  # of every known student
+    deadline: Deadline
 
     @functools.cached_property
     def outline(self) -> Outline:
@@ -47,6 +49,10 @@ class LessonNow:
     @functools.cached_property
     def handed_in(self) -> list[LessonMark]:
         return [mark for mark in self.marks if mark.status != "missing"]
+
+    @functools.cached_property
+    def final(self) -> set[str]:
+        return {mark.student.id for mark in self.marks if mark.is_final}
 
     @functools.cached_property
     def reviews(self) -> list[LessonMark]:
@@ -99,14 +105,13 @@ class CourseNow:
             course, strays = self.course(), self.strays()
             with tables.transaction(course) as db:
                 common = self._set_up, strays, _small_tables(db)
-                state = {
-                    id: (common, _marks_state(db, id), _files_state(course, id))
-                    for id in chosen or self.lessons
-                }
+                rows = _marks_state(db, chosen or list(self.lessons))
+            state = {id: (common, set(rows[id]), _files_state(course, id)) for id in rows}
             for id, now in state.items():
                 if self._read.get(id, (None,))[0] != now:
                     marks = read_marks(course, [id], strays=strays)
-                    self._read[id] = now, LessonNow(self.lessons[id], marks)
+                    [deadline] = read_deadlines(course, [id])
+                    self._read[id] = now, LessonNow(self.lessons[id], marks, deadline)
             return _with_everyone([self._read[id][1] for id in state])
 
 
@@ -131,27 +136,29 @@ def _small_tables(db: sql.Connection) -> list[object]:
     return [db.execute(table.select()).all() for table in (tables.STUDENTS, *ours)]
 
 
-def _marks_state(db: sql.Connection, lesson: str) -> list[object]:
-    """All of a lesson's rows but the results, for which the fingerprints stand."""
-    work = (
-        "submitted_notebook n JOIN submitted_assignment s ON s.id = n.assignment_id "
-        "JOIN assignment a ON a.id = s.assignment_id"
-    )
+def _marks_state(db: sql.Connection, lessons: list[str]) -> dict[str, list[object]]:
+    """All that people can change. For what the grader wrote, its fingerprints and sums stand."""
+    lesson = "JOIN notebook b ON b.id = {}.notebook_id JOIN assignment a ON a.id = b.assignment_id"
+    cell = f"JOIN base_cell c ON c.id = g.cell_id {lesson.format('c')}"
+    chosen = "WHERE a.name IN :lessons"
     queries = (
-        "SELECT duedate FROM assignment a WHERE",
-        f"SELECT s.timestamp, s.extension, r.fingerprint, r.changed_answers FROM {work} "
-        "LEFT JOIN textcat_result r ON r.notebook_id = n.id WHERE",
-        f"SELECT g.auto_score, g.manual_score, g.extra_credit, g.needs_manual_grade FROM {work} "
-        "JOIN grade g ON g.notebook_id = n.id WHERE",
-        f"SELECT c.id, c.manual_comment FROM {work} JOIN comment c ON c.notebook_id = n.id "
-        "WHERE c.manual_comment IS NOT NULL AND",
-        f"SELECT t.ticked, u.entries FROM {work} JOIN grade g ON g.notebook_id = n.id JOIN "
-        "textcat_ticks t ON t.grade_id = g.id JOIN textcat_rubric u ON u.cell_id = g.cell_id WHERE",
+        f"duedate FROM assignment a {chosen}",
+        "s.timestamp, s.extension, r.fingerprint, r.changed_answers FROM submitted_notebook n "
+        f"{lesson.format('n')} JOIN submitted_assignment s ON s.id = n.assignment_id "
+        f"LEFT JOIN textcat_result r ON r.notebook_id = n.id {chosen}",
+        f"sum(g.auto_score), count(g.auto_score) FROM grade g {cell} {chosen} GROUP BY a.name",
+        f"g.id, g.manual_score, g.extra_credit, g.needs_manual_grade, t.ticked FROM grade g {cell} "
+        f"LEFT JOIN textcat_ticks t ON t.grade_id = g.id {chosen} AND (g.needs_manual_grade OR "
+        "g.manual_score IS NOT NULL OR g.extra_credit IS NOT NULL)",
+        f"g.id, g.manual_comment FROM comment g {cell} {chosen} AND g.manual_comment IS NOT NULL",
+        f"g.entries FROM textcat_rubric g {cell} {chosen}",
     )
-    return [
-        hash(repr(list(map(tuple, db.execute(sql.text(f"{q} a.name = :id"), {"id": lesson})))))
-        for q in queries
-    ]
+    rows: dict[str, list[object]] = {id: [] for id in lessons}
+    for query in queries:
+        select = sql.text(f"SELECT a.name, {query}")
+        for row in db.execute(select.bindparams(sql.bindparam("lessons", lessons, expanding=True))):
+            rows[row[0]].append(tuple(row))
+    return rows
 
 
 def _files_state(course: Course, lesson: str) -> int:

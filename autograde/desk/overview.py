@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograde.course.deadlines import Deadline
 from autograde.course.folder import Course
 from autograde.course.returned import returned_to
 from autograde.desk.current import LessonNow
@@ -13,7 +12,6 @@ from autograde.integrations.nbgrader import exchange
 @dataclass(frozen=True)
 class Progress:
     now: LessonNow
-    deadline: Deadline
     released: bool
     graded: int
     stale: int  # new, changed, or graded by earlier rules
@@ -22,7 +20,7 @@ class Progress:
 
     def next_step(self, hub: bool, time: datetime) -> str:
         """A job's kind, or the page to go to."""
-        due, now = self.deadline.due, self.now
+        due, now = self.now.deadline.due, self.now
         steps = {
             "mend": now.fault,
             "grade": self.stale,
@@ -35,16 +33,15 @@ class Progress:
         return next((step for step, needed in steps.items() if needed), "export")
 
 
-def progress_of(course: Course, now: LessonNow, deadline: Deadline, handed_out: bool) -> Progress:
+def progress_of(course: Course, now: LessonNow, handed_out: bool) -> Progress:
     """`handed_out` tells whether the student version has been downloaded."""
     id, marks = now.lesson.id, now.handed_in
     returned = returned_to(course, id, marks)
     return Progress(
         now,
-        deadline,
         released=exchange.is_released(course, id) if exchange.has_exchange(course) else handed_out,
         graded=sum(not mark.needs_grading for mark in marks),
         stale=sum(mark.needs_grading or mark.outdated for mark in marks),
-        to_return=sum(mark.is_final and mark.student.id not in returned for mark in marks),
+        to_return=len(now.final - returned),
         returned=len(returned),
     )

@@ -1,7 +1,8 @@
 """The pages for reading: the students, one student, their feedback, and the class report."""
 
+from urllib.parse import quote
+
 from autograde.course.attempts import all_attempts
-from autograde.course.deadlines import read_deadlines
 from autograde.course.gradebook import transaction
 from autograde.course.history import history_of
 from autograde.desk.handler import Reply, Request
@@ -35,9 +36,6 @@ def student(request: Request) -> Reply:
         "student.html",
         student=found[0][1].student,
         lessons=[(now, mark, items_of(now.outline, mark)) for now, mark in found],
-        deadlines={
-            each.lesson: each for each in read_deadlines(course, [m.lesson for _, m in found])
-        },
         attempts={mark.lesson: all_attempts(course, id, mark.lesson) for _, mark in found},
         history=history,
         titles=titles,
@@ -55,10 +53,10 @@ def report(request: Request) -> Reply:
     lessons = [now for now in request.desk.now.everything() if now.handed_in and not now.fault]
     if not lessons:
         return request.page("error.html", error="There is no work to report on yet.")
+    ids = {mark.student.id: quote(mark.student.id, "") for mark in lessons[0].marks}
+    pages = {now.lesson.id: request.link("feedback", lesson=now.lesson.id) for now in lessons}
     links = {
-        (mark.student.id, mark.lesson): request.link(
-            "feedback", lesson=mark.lesson, student=mark.student.id
-        )
+        (mark.student.id, mark.lesson): f"{pages[mark.lesson]}&student={ids[mark.student.id]}"
         for now in lessons
         for mark in now.handed_in
     }

@@ -1,6 +1,7 @@
 """The desk's addresses. Whatever comes from a user is in the query or the form, never the path."""
 
 import contextlib
+import gc
 import re
 import threading
 from pathlib import Path
@@ -62,3 +63,4 @@ def _warm_up(desk: Desk) -> None:
                 if not part.exercise:
                     question_of(now, part.id)
             _ = now.handed_in and not now.fault and now.findings
+    gc.freeze()  # or each full collection would walk all that, and stall a page

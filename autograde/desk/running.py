@@ -29,10 +29,7 @@ def lesson(request: Request) -> Reply:
 def _progress(request: Request, lessons: list[LessonNow]) -> list[Progress]:
     course, jobs = request.course, request.desk.jobs.latest()
     handed_out = {job.lesson for job in jobs if (job.kind, job.state) == ("release", "done")}
-    dates = deadlines.read_deadlines(course, [now.lesson.id for now in lessons])
-    return [
-        progress_of(course, now, due, due.lesson in handed_out) for now, due in zip(lessons, dates)
-    ]
+    return [progress_of(course, now, now.lesson.id in handed_out) for now in lessons]
 
 
 def _shared(request: Request) -> dict[str, object]:

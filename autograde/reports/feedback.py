@@ -37,7 +37,10 @@ class PartFeedback:
 
 def items_of(outline: Outline, mark: LessonMark) -> list[PartFeedback]:
     result = mark.result or NotebookResult()
-    exercises = {each.cell: replace(each, wrong_result="") for each in result.exercises}
+    exercises = {
+        each.cell: replace(each, wrong_result="") if each.wrong_result else each
+        for each in result.exercises
+    }
     items = []
     for part in outline.parts:
         if cell := mark.cells.get(part.id):

@@ -95,14 +95,19 @@ def _with_texts_settled(
     """Wording of an earlier release becomes today's, and pictures are taken out of the rest."""
     current = {ours.id: ours.blank for ours in master.cells if not ours.is_code}
     blanks = set(current.values())
+    written = [ours for ours in master.cells if ours.role == "written"]
     for cell in cells:
-        if cell.is_code or cell.source in blanks:
+        if (
+            cell.is_code
+            or cell.source in blanks
+            or any(is_untouched(cell.source, w) for w in written)
+        ):
             yield cell
         elif (id := master.wording.get(wording_digest(cell.source))) is None:
             text = take_pictures(cell.source, cell.attachments, work.beside, work.pictures)
             yield replace(cell, source=text)
-        elif id in current:
-            yield replace(cell, source=current[id])
+        elif blank := current.get(cell.grade_id or "") or current.get(id):
+            yield replace(cell, source=blank)
 
 
 def wording_digest(source: str) -> str:

@@ -48,7 +48,7 @@ def print_statuses(marks: list[LessonMark]) -> None:
         these = [mark for mark in marks if mark.lesson == lesson]
         counts = Counter(mark.status for mark in these)
         line = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        unmarked = sum(len(mark.unmarked) for mark in these)
+        unmarked = sum(len(mark.unmarked) for mark in these if not mark.shared)
         console.print(f"\n{lesson}: {line}; {unmarked} written answers to mark.", style="bold")
         for mark in these:
             if notes := mark.reasons or mark.remarks:

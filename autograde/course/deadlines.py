@@ -1,6 +1,5 @@
 """Set and list due dates and extensions. All times here are UTC."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +9,7 @@ from nbgrader.api import Assignment, Gradebook, MissingEntry
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, open_gradebook
 from autograde.course.late import store_late_penalties
-from autograde.course.submitted import find_submissions
+from autograde.course.submitted import known_student
 from autograde.grading.errors import CourseError
 
 
@@ -49,7 +48,7 @@ def set_due_date(course: Course, lesson: str, due: datetime | None) -> None:
 def set_extension(course: Course, lesson: str, student: str, until: datetime | None) -> None:
     with course.locked(wait=True), open_gradebook(course) as book:
         assignment = _assignment(course, book, lesson)
-        student = _known_student(course, book, lesson, student)
+        student = known_student(course, book, lesson, student)
         if until and not assignment.duedate:
             raise CourseError(f"{lesson} has no due date to extend. Set one for the class first.")
         if until and until <= assignment.duedate:
@@ -97,17 +96,3 @@ def _assignment(course: Course, book: Gradebook, lesson: str) -> Assignment:
         raise CourseError(
             f"{lesson} is not in the gradebook. Run `textcat build {course.root}` first."
         ) from None
-
-
-def _known_student(course: Course, book: Gradebook, lesson: str, name: str) -> str:
-    """An extension granted to a misspelt name would do nothing, and nobody would know."""
-    known = {student.id for student in book.students}
-    known |= {submission.student for submission in find_submissions(course, lesson)}
-    same = [id for id in known if id.lower() == name.lower()]
-    if name in known or len(same) == 1:
-        return name if name in known else same[0]
-    near = "".join(f" Did you mean {id!r}?" for id in difflib.get_close_matches(name, known, n=1))
-    raise CourseError(
-        f"This course has no student {name!r}.{near} To add one, put them in the hub's roster, or "
-        "run `nbgrader db student add ID` in the course folder."
-    )

@@ -11,6 +11,7 @@ from autograde.course.backups import back_up
 from autograde.course.batch import LessonPlan, carry_out, prepare_lesson
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook
+from autograde.course.group_work import to_grade
 from autograde.course.late import store_late_penalties
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.submitted import find_submissions
@@ -74,4 +75,4 @@ def _plan(
         if submissions and (reason := why_left_to_nbgrader(course, lesson)):
             summary.left_to_nbgrader[lesson.id] = reason
         elif submissions:
-            yield LessonPlan(course, lesson, submissions, **how).look(book)
+            yield LessonPlan(course, lesson, to_grade(course, book, lesson.id), **how).look(book)

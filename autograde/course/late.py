@@ -1,6 +1,6 @@
 """Late penalties, by the course's policy, through nbgrader's own plugin."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from nbgrader.api import Assignment, Gradebook
@@ -10,6 +10,7 @@ from traitlets import TraitError
 
 from autograde.course.folder import Course
 from autograde.course.gradebook import EXTENSIONS, QUIET, SUBMISSIONS
+from autograde.course.groups import groups_in, teammates
 from autograde.course.settings import CONFIG
 from autograde.grading.errors import CourseError
 
@@ -22,6 +23,7 @@ class LateRules:
     due: datetime | None
     extensions: dict[str, datetime]  # by student
     recorded: dict[str, timedelta]  # nbgrader's own, which hold unless we have granted another
+    teammates: dict[str, list[str]] = field(default_factory=dict)
 
     def extension(self, student: str) -> timedelta | None:
         if not (until := self.extensions.get(student)):
@@ -31,7 +33,9 @@ class LateRules:
     def seconds_late(self, student: str, handed_in: datetime | None) -> float:
         if not (self.due and handed_in):
             return 0.0
-        late = handed_in - self.due - (self.extension(student) or timedelta())
+        # A group hands in once, so it has the longest extension of any member.
+        extensions = map(self.extension, self.teammates.get(student, [student]))
+        late = handed_in - self.due - max(filter(None, extensions), default=timedelta())
         return max(late.total_seconds(), 0.0)
 
     def penalty(self, student: str, score: float, seconds_late: float) -> float | None:
@@ -49,7 +53,8 @@ def late_rules(course: Course, book: Gradebook, lesson: str) -> LateRules:
     theirs = SUBMISSIONS.select().filter_by(assignment_id=assignment.id)
     rows = book.db.execute(theirs.where(SUBMISSIONS.c.extension.is_not(None)))
     recorded = {row.student_id: row.extension for row in rows}
-    return LateRules(late_policy(course), assignment.duedate, extensions, recorded)
+    mates = teammates(groups_in(book, lesson))
+    return LateRules(late_policy(course), assignment.duedate, extensions, recorded, mates)
 
 
 def store_late_penalties(

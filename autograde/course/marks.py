@@ -27,6 +27,7 @@ from autograde.course.gradebook import (
     SUBMISSIONS,
     open_gradebook,
 )
+from autograde.course.group_marks import share_and_adjust
 from autograde.course.late import LateRules, late_rules
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.recording import awaits_second_look
@@ -74,6 +75,14 @@ class LessonMark:
     result: NotebookResult | None = None  # None if our grader has not seen these files
     outdated: bool = False  # graded before the exercises, the grader or a limit changed
     notes: list[str] = field(default_factory=list)  # on which work counts
+    group: str = ""
+    handed_in_by: str = ""  # in a group: the member under whose id the work is graded and marked
+    adjustment: float = 0.0  # for this student alone
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is a copy of a teammate's mark, and so has no answers of its own to mark."""
+        return self.handed_in_by not in ("", self.student.id)
 
     @property
     def remarks(self) -> list[str]:
@@ -92,7 +101,9 @@ class LessonMark:
         if self.status in ("review", "missing"):
             return None
         earned = sum(cell.score or 0 for cell in self.cells.values())
-        return None if self.unmarked and not earned else round(earned - self.late_penalty, 2)
+        total = earned - self.late_penalty
+        total = max(total + self.adjustment, min(total, 0))  # an adjustment stops at 0
+        return None if self.unmarked and not earned else round(total, 2)
 
     @property
     def autograded(self) -> tuple[float, float]:
@@ -188,6 +199,7 @@ def _lesson_marks(
                 marks[stray.student] = without_mark(stray.student, "review", [])
             marks[stray.student].status = "review"
             marks[stray.student].reasons.append(str(stray))
+    share_and_adjust(course, book, lesson.id, marks, lambda id: without_mark(id, "missing", []))
     return points, marks
 
 

@@ -1,6 +1,7 @@
 """The files under submitted/. They are only ever read."""
 
 import contextlib
+import difflib
 import os
 import re
 import stat
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
+
+from nbgrader.api import Gradebook
 
 from autograde.course import times
 from autograde.course.folder import Course
@@ -135,3 +138,17 @@ def find_submissions(course: Course, lesson: str) -> list[Submission]:
         for student, folder in folders
         if student not in excluded and not UNFIT_ID.search(student) and os.path.isdir(folder)  # noqa: PTH112
     ]
+
+
+def known_student(course: Course, book: Gradebook, lesson: str, name: str) -> str:
+    """What is granted to a misspelt name would do nothing, and nobody would know."""
+    known = {student.id for student in book.students}
+    known |= {submission.student for submission in find_submissions(course, lesson)}
+    same = [id for id in known if id.lower() == name.lower()]
+    if name in known or len(same) == 1:
+        return name if name in known else same[0]
+    near = "".join(f" Did you mean {id!r}?" for id in difflib.get_close_matches(name, known, n=1))
+    raise CourseError(
+        f"This course has no student {name!r}.{near} To add one, put them in the hub's roster, or "
+        "run `nbgrader db student add ID` in the course folder."
+    )

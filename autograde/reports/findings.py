@@ -97,7 +97,7 @@ def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list
     }
     answers = defaultdict(list)
     for mark in marks:
-        for id in mark.unmarked:
+        for id in [] if mark.shared else mark.unmarked:
             answers[id].append((mark, (mark.result and mark.result.written.get(id)) or ""))
     return [Unmarked(p, sources[p.id], answers[p.id]) for p in outline.parts if p.id in answers]
 

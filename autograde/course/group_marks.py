@@ -1,0 +1,79 @@
+"""Give a group's mark to each member, and then each student their own adjustment."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from nbgrader.api import Gradebook
+
+from autograde.course.folder import Course
+from autograde.course.group_work import GroupWork, group_work
+from autograde.course.groups import Adjustment, adjustments
+from autograde.course.late import late_rules
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from autograde.course.marks import LessonMark
+
+
+def share_and_adjust(
+    course: Course,
+    book: Gradebook,
+    lesson: str,
+    marks: "dict[str, LessonMark]",
+    missing: "Callable[[str], LessonMark]",
+) -> None:
+    """Changes `marks`, which are each student's own. `missing` makes the mark for no work."""
+    if not marks:
+        return
+    late = late_rules(course, book, lesson)
+    for group in group_work(course, book, lesson):
+        own = {id: marks.get(id) or missing(id) for id in group.members}
+        shared = _groups_mark(group, own, missing(group.members[0]))
+        if group.first_time and shared.seconds_late:  # the same work keeps its first time
+            seconds = min(shared.seconds_late, late.seconds_late(group.counts, group.first_time))
+            earned = sum(cell.score or 0 for cell in shared.cells.values())
+            penalty = late.penalty(group.counts, earned, seconds) or 0.0
+            shared = replace(shared, seconds_late=seconds, late_penalty=penalty)
+        for id, mark in own.items():
+            marks[id] = replace(
+                mark if shared.status == "missing" else shared,
+                student=mark.student,
+                group=group.name,
+            )
+    for id, adjustment in adjustments(book, lesson).items():
+        if id in marks and marks[id].status != "missing":
+            marks[id] = _adjusted(marks[id], adjustment)
+
+
+def _groups_mark(
+    group: GroupWork, own: "dict[str, LessonMark]", nothing: "LessonMark"
+) -> "LessonMark":
+    # With no folder, yet not missing: work in the wrong place, or a mark from plain nbgrader.
+    loose = [
+        id for id, mark in own.items() if id not in group.handed_in and mark.status != "missing"
+    ]
+    counts = group.counts or (loose.pop() if loose and not group.handed_in else "")
+    mark = own[counts] if counts else nothing
+    doubts = [group.doubt] * bool(group.doubt) + [
+        f"{id}, of the same group: {' '.join(own[id].reasons) or 'has a mark too, with no work in.'}"
+        for id in loose
+    ]
+    return replace(
+        mark,
+        handed_in_by=counts,
+        status="review" if doubts else mark.status,
+        reasons=doubts + mark.reasons,
+        notes=mark.notes + group.notes,
+    )
+
+
+def _adjusted(mark: "LessonMark", adjustment: Adjustment) -> "LessonMark":
+    if adjustment.group not in ("", mark.group):
+        reason = (
+            f"It was adjusted by {adjustment.points:+g} as a member of {adjustment.group}, and the "
+            "groups have changed. Set the adjustment again, or clear it, with `textcat adjust`."
+        )
+        return replace(mark, status="review", reasons=[*mark.reasons, reason])
+    note = f"The total is adjusted by {adjustment.points:+g}: {adjustment.reason}"
+    return replace(mark, adjustment=adjustment.points, notes=[*mark.notes, note])

@@ -14,6 +14,7 @@ from nbgrader.api import Gradebook
 from autograde.course.deadlines import read_deadlines
 from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
+from autograde.course.groups import groups_of
 from autograde.grading.errors import CourseError
 from autograde.integrations.lms.collect import collect_download
 
@@ -205,7 +206,8 @@ def test_a_moodle_groups_work_goes_to_its_members(course, groups, folders, langu
     sheet = group_sheet(course, [second, second, first, "Idle"], language, separator)
     files = {moodle(folders[0], 1): b"first", moodle(folders[1], 4): b"second"}  # participants' too
     collect(course, files, "--sheet", sheet)
-    assert contents(course) == {"ann": b"second", "bob": b"second", "cy": b"first"}
+    assert contents(course) == {"ann": b"second", "cy": b"first"}
+    assert groups_of(course, LESSON) == {"ann": second, "bob": second, "cy": first}
     with pytest.raises(CourseError, match="handed in by groups"):
         collect(course, files)
 
@@ -238,6 +240,7 @@ def test_older_moodles_give_each_member_a_folder(course):
     files = {moodle("Team 1-Ann Lee", 1): b"a", moodle("Team 1-Bob Ng", 2): b"a"}
     collect(course, files, "--sheet", group_sheet(course, ["Team 1", "Team 1"]))
     assert contents(course) == {"ann": b"a", "bob": b"a"}
+    assert groups_of(course, LESSON) == {"ann": "Team 1", "bob": "Team 1"}
 
 
 def test_groups_collected_with_no_sheet_give_nobody_a_mark(course):
@@ -273,7 +276,7 @@ def test_a_canvas_groups_work_goes_to_the_member_whose_id_it_bears(course, name)
     sheet = saved(course, CANVAS.format(501))  # in which user 1 is someone else
     said = collect(course, {name: b"ours", "owls_7_9002_a.ipynb": b"theirs"}, "--sheet", sheet)
     assert contents(course) == {"bob": b"ours", "owls-7": b"theirs"}
-    assert "give any other members their marks in Canvas" in said
+    assert "list of groups to `textcat groups`" in said
 
 
 @pytest.mark.parametrize("options", [[], ["--sheet"]])

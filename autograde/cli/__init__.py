@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
+from autograde.cli import authoring, deadlines, groups, hosting, lms, marking, reporting, setting_up
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -22,8 +22,10 @@ for command in (
     hosting.kit,
     hosting.hub,
     deadlines.due,
+    groups.groups,
     lms.collect,
     marking.grade,
+    groups.adjust,
     reporting.report,
     lms.export,
 ):

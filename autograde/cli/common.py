@@ -20,6 +20,7 @@ console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 CoursePath = Annotated[
     Path, typer.Argument(metavar="COURSE", help="The course folder.", show_default=False)
 ]
+OneLesson = Annotated[str, typer.Option(metavar="ID", help="The lesson, by id or number.")]
 Lessons = Annotated[
     list[str] | None,
     typer.Option("--lesson", metavar="ID", help="Only this lesson, by id or number. Repeatable."),
@@ -43,6 +44,13 @@ def warn_of_strays(course: "Course") -> None:
         console.print(printable(str(stray)), style="yellow")
     if rest := strays[MOST_STRAYS:]:
         console.print(printable(f"Nor are: {', '.join(stray.path for stray in rest)}"))
+
+
+def print_notes(notes: Mapping[str, list[str]]) -> None:
+    for sentence, items in notes.items():
+        console.print(f"\n{sentence}{':' if items else '.'}")
+        for item in sorted(items):
+            console.print(f"  {printable(item)}")
 
 
 def print_faults(faults: Mapping[str, str]) -> None:

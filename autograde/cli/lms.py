@@ -1,7 +1,6 @@
 """Commands that take work from a learning management system, and give the marks back."""
 
 from collections import Counter
-from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,9 @@ import typer
 from autograde.cli.common import (
     CoursePath,
     Lessons,
+    OneLesson,
     console,
+    print_notes,
     printable,
     warn_of_outdated,
     warn_of_strays,
@@ -22,12 +23,12 @@ from autograde.grading.errors import CourseError
 def collect(
     course: CoursePath,
     archive: Annotated[
-        Path, typer.Argument(metavar="ARCHIVE", help="The download: a zip file, or its folder.")
+        Path, typer.Argument(metavar="ARCHIVE", help="The download: a zip file, or a folder.")
     ],
-    lesson: Annotated[str, typer.Option(metavar="ID", help="The lesson, by id or number.")],
+    lesson: OneLesson,
     sheet: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The LMS's grade sheet, for logins, names and times."),
+        typer.Option(metavar="FILE", help="The grade sheet or roster, for who is who, and times."),
     ] = None,
     timezone: Annotated[
         str | None,
@@ -36,18 +37,26 @@ def collect(
     drafts: Annotated[
         bool, typer.Option("--drafts", help="Also take work that Moodle's sheet calls a draft.")
     ] = False,
+    commit_times: Annotated[
+        bool,
+        typer.Option(
+            "--commit-times", help="Judge lateness by clones' commits, which students date."
+        ),
+    ] = False,
 ) -> None:
-    """Take in a download of submissions from Canvas, Moodle or Blackboard.
+    """Take in work from Canvas, Moodle, Blackboard, GitHub Classroom, or a folder per student.
 
     Run it again with a later download. Earlier attempts are kept in COURSE/superseded.
     """
     from autograde.course.folder import open_course
     from autograde.integrations.lms.collect import collect_download
 
-    done = collect_download(open_course(course), archive, lesson, sheet, timezone or "", drafts)
+    done = collect_download(
+        open_course(course), archive, lesson, sheet, timezone or "", drafts, commit_times
+    )
     counts = ", ".join(f"{n} {outcome}" for outcome, n in Counter(done.outcomes.values()).items())
     console.print(f"{done.system.name} download for {done.lesson}: {counts or 'nothing placed'}.")
-    _print_notes(done.notes)
+    print_notes(done.notes)
     if not done.outcomes:
         raise typer.Exit(1)
     console.print(f"\nNext: textcat grade {course}")
@@ -106,7 +115,7 @@ def export(
         console.print(printable(f"  {lesson} is in the column {heading!r}"))
     warn_of_outdated(done.outdated)
     warn_of_strays(opened)
-    _print_notes(done.notes)
+    print_notes(done.notes)
 
 
 def _export_csv(course: Path, output: Path, lessons: list[str]) -> None:
@@ -122,10 +131,3 @@ def _export_csv(course: Path, output: Path, lessons: list[str]) -> None:
     if waiting := sum(bool(mark.unmarked) for mark in marks if mark.status != "review"):
         console.print(f"{waiting} scores are not final: see the column unmarked_points.")
     warn_of_strays(opened)
-
-
-def _print_notes(notes: Mapping[str, list[str]]) -> None:
-    for sentence, items in notes.items():
-        console.print(f"\n{sentence}{':' if items else '.'}")
-        for item in sorted(items):
-            console.print(f"  {printable(item)}")

@@ -51,7 +51,7 @@ def print_statuses(marks: list[LessonMark]) -> None:
         unmarked = sum(len(mark.unmarked) for mark in these if not mark.shared)
         console.print(f"\n{lesson}: {line}; {unmarked} written answers to mark.", style="bold")
         for mark in these:
-            if notes := mark.reasons or mark.remarks:
+            if notes := mark.reasons or (mark.remarks if not mark.shared else []):
                 console.print(printable(f"  {mark.student.id} ({mark.status}): {' '.join(notes)}"))
 
 

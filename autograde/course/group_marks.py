@@ -56,7 +56,7 @@ def _groups_mark(
     counts = group.counts or (loose.pop() if loose and not group.handed_in else "")
     mark = own[counts] if counts else nothing
     doubts = [group.doubt] * bool(group.doubt) + [
-        f"{id}, of the same group: {' '.join(own[id].reasons) or 'has a mark too, with no work in.'}"
+        f"{id}, of the same group: {' '.join(own[id].reasons) or 'has a mark of their own.'}"
         for id in loose
     ]
     return replace(
@@ -75,5 +75,4 @@ def _adjusted(mark: "LessonMark", adjustment: Adjustment) -> "LessonMark":
             "groups have changed. Set the adjustment again, or clear it, with `textcat adjust`."
         )
         return replace(mark, status="review", reasons=[*mark.reasons, reason])
-    note = f"The total is adjusted by {adjustment.points:+g}: {adjustment.reason}"
-    return replace(mark, adjustment=adjustment.points, notes=[*mark.notes, note])
+    return replace(mark, adjustment=adjustment.points, adjusted_for=adjustment.reason)

@@ -71,7 +71,7 @@ def set_groups(course: Course, book: Gradebook, lesson: str, groups: Mapping[str
         if (were := before.get(id, [id])) != after.get(id, [id]):
             now.chosen_over = None
             if now.earlier_work != (work := _digest(course, sent[id])):
-                now.earlier_work, now.earlier_members = work, were
+                now.earlier_work, now.earlier_group, now.earlier_members = work, old[id].group, were
     store_memberships(book, lesson, new)
     store_late_penalties(course, book, lesson)  # as members share their extensions
 

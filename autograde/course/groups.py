@@ -40,6 +40,7 @@ class Membership:
     group: str  # empty for one who has left, with work that was a group's
     # Where the list changed after their work came in: its digest, and whose it then was.
     earlier_work: str = ""
+    earlier_group: str = ""
     earlier_members: list[str] = field(default_factory=list)
     # Where a person chose their work: the digests of the work that it was chosen over.
     chosen_over: list[str] | None = None
@@ -84,9 +85,9 @@ def adjustments(book: Gradebook, lesson_id: str) -> dict[str, Adjustment]:
 
 def set_adjustment(
     course: Course, lesson_id: str, student: str, points: float | None, reason: str = ""
-) -> None:
+) -> str:
     """Adds `points`, which may be negative, to one student's total, in place of any earlier
-    adjustment. None or 0 clears it. The student is shown the reason."""
+    adjustment. None or 0 clears it. The student is shown the reason. Returns their id."""
     lesson_id, reason = course.catalogue().find(lesson_id).id, " ".join(reason.split())
     if points and not math.isfinite(points):
         raise CourseError(f"{points} is not a number of marks. Give one such as -2 or 1.5.")
@@ -97,6 +98,7 @@ def set_adjustment(
         group = groups_in(book, lesson_id).get(student, "")
         new = {student: Adjustment(points, reason, group)} if points else {}
         _replace(book, ADJUSTMENTS, new, lesson=lesson_id, student_id=student)
+    return student
 
 
 def _read(book: Gradebook, table: sql.Table, lesson: str) -> dict[str, Any]:

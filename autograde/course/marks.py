@@ -78,6 +78,7 @@ class LessonMark:
     group: str = ""
     handed_in_by: str = ""  # in a group: the member under whose id the work is graded and marked
     adjustment: float = 0.0  # for this student alone
+    adjusted_for: str = ""  # the reason
 
     @property
     def shared(self) -> bool:
@@ -85,10 +86,16 @@ class LessonMark:
         return self.handed_in_by not in ("", self.student.id)
 
     @property
+    def own_notes(self) -> list[str]:
+        """With what concerns this student alone."""
+        note = f"The total is adjusted by {self.adjustment:+g}: {self.adjusted_for}"
+        return self.notes + [note] * bool(self.adjustment)
+
+    @property
     def remarks(self) -> list[str]:
         """All that an instructor should know of it."""
         found = self.result or NotebookResult()
-        return self.reasons + found.repairs + found.notes + self.notes
+        return self.reasons + found.repairs + found.notes + self.own_notes
 
     @property
     def unmarked(self) -> list[str]:

@@ -57,7 +57,7 @@ def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str
         read_again=list(dict.fromkeys(item.part.section for item in lost if item.part.section)),
         reasons=_reasons_for_student(mark),
         repairs=mark.result.repairs if mark.result else [],
-        notes=mark.notes + (mark.result.notes if mark.result else []),
+        notes=mark.own_notes + (mark.result.notes if mark.result else []),
     )
 
 

@@ -11,6 +11,7 @@ from autograde.course.marks import LessonMark
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.submitted import Submission
 from autograde.grading.errors import CourseError
+from autograde.grading.version import digest_of
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page
 from autograde.reports.findings import findings_of
@@ -35,20 +36,20 @@ def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
         except CourseError as fault:  # it stops no other lesson
             pages.faults[lesson.id] = str(fault)
             continue
-        for gone in (mark for mark in findings.missing if mark.notes):  # the page is another's
+        for gone in findings.missing:  # any page is of another's work
             for name in lesson.notebooks:
                 folder = course.path("feedback", gone.student.id, lesson.id)
                 (folder / f"{name}.html").unlink(missing_ok=True)
         for mark in [] if why_left_to_nbgrader(course, lesson) else findings.marks:
             whose = mark.student.id, mark.lesson
             graded = Submission(*whose, course.path("autograded", *whose))
-            if not graded.folder.is_dir():
+            if not graded.folder.is_dir() and not mark.group:
                 continue
             # release_feedback looks for a page for each notebook, and reads the receipts to tell
             # which submission they belong to.
             page = feedback_page(findings.outline, mark, simulated=simulated).encode()
             files = {f"{name}.html": page for name in lesson.notebooks}
-            for name, content in (files | graded.receipts()).items():
+            for name, content in (files | _receipts(course, mark, graded)).items():
                 write_whole(course.path("feedback", *whose) / name, content)
             pages.feedback[whose] = course.path("feedback", *whose) / min(files)
     if not lessons:
@@ -63,3 +64,14 @@ def write_pages(course: Course, marks: list[LessonMark]) -> Pages:
     }
     write_whole(pages.report, report_page(lessons, links, simulated=simulated).encode())
     return pages
+
+
+def _receipts(course: Course, mark: LessonMark, graded: Submission) -> dict[str, bytes]:
+    """A member who handed nothing in gets a secret that nobody holds. With none, release_feedback
+    would stop; with a teammate's, it would give that teammate this page."""
+    if not mark.group or mark.handed_in_by == graded.student:
+        return graded.receipts()
+    whose = graded.student, graded.lesson
+    secret = digest_of(course.secret, *whose).encode()
+    own = Submission(*whose, course.path("submitted", *whose)).receipts()
+    return {"timestamp.txt": b"", "submission_secret.txt": secret} | own

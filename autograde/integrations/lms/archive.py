@@ -33,6 +33,7 @@ class Member:
     parts: tuple[str, ...]
     size: int
     read: Callable[[], bytes]  # may raise Unreadable
+    link: bool = False  # or anything else that is no ordinary file
 
     @property
     def path(self) -> str:
@@ -42,12 +43,19 @@ class Member:
 @contextlib.contextmanager
 def open_download(path: Path) -> Iterator[list[Member]]:
     """Its files, less the litter. An archive that is unsafe or too big is refused unread."""
-    if path.is_dir():
+    if path.is_dir() and clones_in(path):  # little of a clone is read, so the whole may be large
+        yield sorted(_walk(path), key=lambda member: member.parts)
+    elif path.is_dir():
         yield _checked(str(path), list(itertools.islice(_walk(path), MAX_FILES + 1)))
     else:
         _check_size(str(path), path.stat().st_size)
         with _open_zip(str(path), path) as archive:
             yield _zip_members(str(path), archive)
+
+
+def clones_in(folder: Path) -> set[str]:
+    """The names of the git repositories directly inside it."""
+    return {path.name for path in folder.iterdir() if os.path.lexists(path / ".git")}
 
 
 def inner_members(name: str, content: bytes) -> list[Member]:
@@ -101,14 +109,19 @@ def _walk(root: Path) -> Iterator[Member]:
     """A folder that can't be listed counts as a file that can't be read, so that it is named."""
     paths = list(root.iterdir())
     while paths:
-        path, size = paths.pop(), 0
+        path, size, link = paths.pop(), 0, False
+        if is_litter(path.name):
+            continue
         with contextlib.suppress(OSError):
             if stat.S_ISDIR((status := path.lstat()).st_mode):
-                paths += list(path.iterdir())
+                inside = list(path.iterdir())
+                if path.parent == root or path / "pyvenv.cfg" not in inside:  # an environment
+                    paths += inside
                 continue
-            size = status.st_size
+            size, link = status.st_size, not stat.S_ISREG(status.st_mode)
         name = os.fsencode(path.relative_to(root)).decode(errors="replace")
-        yield Member(_parts(name), size, functools.partial(_read_file, path))
+        if (parts := _parts(name)) and not any(map(is_litter, parts)):
+            yield Member(parts, size, functools.partial(_read_file, path), link)
 
 
 def _read_file(path: Path) -> bytes:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from autograde.grading.intake.choosing import is_notebook
 from autograde.integrations.lms.archive import Member
 from autograde.integrations.lms.system import (
     Column,
@@ -74,14 +75,35 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
                 "number. Give --sheet. If you did, unpack the download and rename these to "
                 "name_<user id>_<file id>_work.ipynb, with no digit in the name"
             ].append(f"{likely[0].member.path}: user {' or '.join(e.person.key for e in likely)}")
+    grouped = {person.key for members in known.groups.values() for person in members}
     for person in {upload.person for upload in uploads}:
         named = listed[person.key].name if person.key in listed else known.names.get(person.key)
-        if any(named or ()) and not fits(person):
+        if any(named or ()) and not fits(person) and person.key not in grouped:
             notes[
                 "Not in the student's own name, so perhaps a group's. Only the student whose id it "
-                "bears is credited; give any other members their marks in Canvas"
+                "bears is credited, until you give Canvas's list of groups to `textcat groups`"
             ].append(f"{person.name}: {listed.get(person.key, f'user {person.key}')}")
     return uploads
+
+
+def feedback_name(uploads: list[Upload]) -> str:
+    """As downloaded, for the file that feedback can stand in for: a notebook, or else a zip."""
+    for fits in (is_notebook, lambda name: name.lower().endswith(".zip")):
+        for upload in sorted(uploads, key=lambda upload: -upload.serial):
+            if upload.serial and fits(file := upload.name.partition("/")[0]):
+                # Canvas takes the first two numbers between underscores for the user and the file,
+                # and ignores a name whose last part starts with "link".
+                owner = re.sub(r"(?<![^_])(\d+)(?![^_])", r"n\1", upload.person.name)
+                file = re.sub(r"(?<![^_])link", "-link", file)
+                parts = [
+                    owner,
+                    "LATE" if upload.late else "",
+                    upload.person.key,
+                    upload.serial,
+                    file,
+                ]
+                return "_".join(map(str, filter(None, parts)))
+    return ""
 
 
 def _read_grades(path: Path) -> GradeSheet:

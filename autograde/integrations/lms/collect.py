@@ -1,4 +1,4 @@
-"""`textcat collect`: take an LMS download into submitted/."""
+"""`textcat collect`: take an LMS download, or a folder for each student, into submitted/."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -7,18 +7,27 @@ from pathlib import Path
 
 from nbgrader import api
 
+from autograde.course.catalogue import shipped_catalogue
 from autograde.course.deadlines import Deadline, deadline_in, lengthen_deadlines
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook
+from autograde.course.groups import groups_in
 from autograde.course.marks import Student
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import is_notebook
-from autograde.integrations.lms.archive import Member, Unreadable, open_download
+from autograde.integrations.lms.archive import Member, Unreadable, clones_in, open_download
 from autograde.integrations.lms.attempts import SUPERSEDED, Outcome, StudentFolder, read_attempt
 from autograde.integrations.lms.blackboard import BLACKBOARD
-from autograde.integrations.lms.canvas import CANVAS
+from autograde.integrations.lms.canvas import CANVAS, feedback_name
+from autograde.integrations.lms.clones import Folders
 from autograde.integrations.lms.collect_log import CollectLog, read_log, write_log
 from autograde.integrations.lms.enrolment import enrol, identify, known_students
+from autograde.integrations.lms.group_uploads import (
+    NO_KEY,
+    listed_members,
+    once_a_group,
+    sheets_groups,
+)
 from autograde.integrations.lms.hand_in_times import HandInTimes, settle_zone
 from autograde.integrations.lms.moodle import MOODLE
 from autograde.integrations.lms.students import folded_names, without_groups
@@ -29,6 +38,7 @@ from autograde.integrations.lms.system import (
     Lms,
     Notes,
     Person,
+    Source,
     Upload,
 )
 
@@ -37,7 +47,7 @@ SYSTEMS = (MOODLE, BLACKBOARD, CANVAS)  # Canvas last, as the others' names can 
 
 @dataclass
 class Collected:
-    system: Lms
+    system: Source
     lesson: str
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # by student id
     notes: Notes = field(default_factory=lambda: defaultdict(list))
@@ -50,25 +60,32 @@ def collect_download(
     sheet: Path | None = None,
     timezone: str = "",
     drafts: bool = False,
+    commit_times: bool = False,
 ) -> Collected:
     lesson = course.catalogue().find(lesson).id
     with open_download(archive) as members, course.locked(), open_gradebook(course) as book:
         log = read_log(course)
         settle_zone(log, timezone)
-        result = Collected(_recognise(archive, members), lesson)
+        result = Collected(_source(course, lesson, archive, members, commit_times), lesson)
         grades = result.system.read_grades(sheet) if sheet else None
         students, scope = known_students(course, book), result.system.scope(lesson)
         ids = log.students.setdefault(scope, {})
         if grades:
             ids = log.students[scope] = without_groups(ids, students, grades, result.notes)
-        uploads = _read_uploads(members, _known(students, ids, grades), result)
+        groups = listed_members(groups_in(book, lesson), students, ids, grades, result.system)
+        uploads = _read_uploads(members, _known(students, ids, grades, groups), result)
         _check_groups(log, uploads, grades, result)
         people = _people(uploads, grades, result)
         _check_lesson(course, lesson, [file for files in uploads.values() for file in files])
-        identify(people, set(uploads), students, ids, result.system, result.notes)
+        teams = sheets_groups(uploads, grades, groups.keys())
+        # Feedback goes to members who handed nothing in themselves, so their keys are kept too.
+        keys = {*uploads, *teams, *(p.key for g in groups.values() for p in g if p.key in people)}
+        identify(people, keys, students, ids, result.system, result.notes)
+        log.students[scope] = {key: id for key, id in ids.items() if not key.startswith(NO_KEY)}
         write_log(course, log)
-        enrol(book, {ids[key]: people[key] for key in uploads})
-        times = HandInTimes(log.timezone, grades)
+        enrol(book, {ids[key]: people[key] for key in keys})
+        uploads = once_a_group(course, book, uploads, teams, ids, grades, lesson, result.notes)
+        times = HandInTimes("UTC" if commit_times else log.timezone, grades)
         deadline = _extend(course, book, ids, times, result)
         try:
             for key, files in uploads.items():
@@ -84,28 +101,47 @@ def collect_download(
     return result
 
 
-def _recognise(archive: Path, members: list[Member]) -> Lms:
-    votes = Counter(
-        next((system.name for system in SYSTEMS if system.recognises(member)), "")
-        for member in members
-    )
+def _source(
+    course: Course, lesson: str, archive: Path, members: list[Member], commit_times: bool
+) -> Source:
+    cloned = archive.is_dir() and bool(clones_in(archive))
+    if commit_times and not cloned:
+        raise CourseError(f"--commit-times is for git clones, and {archive} holds none.")
+    named = {
+        m: next((s.name for s in SYSTEMS if s.recognises(m)), "") for m in members * (not cloned)
+    }
+    # In a student's own folder, a file may happen to be named as an LMS would name it.
+    notebooks = [member for member in members if is_notebook(member.path)]
+    sorted_by_hand = sum(len(member.parts) > 1 and not named.get(member) for member in notebooks)
+    if cloned or (archive.is_dir() and sorted_by_hand > len(notebooks) / 2):
+        lessons = (shipped_catalogue().lessons | course.catalogue().lessons).values()
+        others = {
+            name for each in lessons if each.id != lesson for name in (each.id, *each.notebooks)
+        }
+        return Folders(archive, course.catalogue().find(lesson), others, commit_times).source()
+    votes = Counter(named.values())
     system = max(SYSTEMS, key=lambda system: votes[system.name])
     if not votes[system.name]:
         found = ", ".join(repr(member.path) for member in members[:3]) or "no files"
         raise CourseError(
             f"No file in {archive} is named as Canvas, Moodle or Blackboard name them. It holds "
-            f"{found}. Give the download as it came, or copy the work into "
-            "submitted/<student>/<lesson>/."
+            f"{found}. Give the download as it came, or an unpacked folder that holds a folder "
+            "for each student, or copy the work into submitted/<student>/<lesson>/."
         )
     return system
 
 
-def _known(students: list[Student], ids: dict[str, str], grades: GradeSheet | None) -> Known:
+def _known(
+    students: list[Student],
+    ids: dict[str, str],
+    grades: GradeSheet | None,
+    groups: dict[str, list[Person]],
+) -> Known:
     logins = {student.id.lower() for student in students}
     logins |= {person.login.lower() for person in grades.people.values()} if grades else set()
     keys = {id: key for key, id in ids.items()}
     names = {keys.get(each.id, each.lms_user_id): folded_names(each) for each in students}
-    return Known(logins, names, grades)
+    return Known(logins, names, grades, groups)
 
 
 def _read_uploads(
@@ -116,7 +152,8 @@ def _read_uploads(
         uploads[upload.person.key].append(upload)
         placed.add(upload.member)
     explained = [item for items in result.notes.values() for item in items]
-    for member in members:
+    # Most of a student's own folder is for other lessons.
+    for member in members if isinstance(result.system, Lms) else ():
         if member not in placed and not any(item.startswith(member.path) for item in explained):
             result.notes[NOT_PLACED].append(f"{member.path}: its name doesn't say whose it is")
     return uploads
@@ -132,8 +169,7 @@ def _check_groups(
             f"{result.lesson} is handed in by groups, and the download doesn't say who is in "
             f"them. Give {result.system.sheet_name} as --sheet."
         )
-    if members := [str(files[0].person) for files in uploads.values() if files[0].by_group]:
-        result.notes["Each has a copy of their group's work, marked on its own"] = members
+    if any(files[0].by_group for files in uploads.values()):
         log.by_groups = sorted({*log.by_groups, scope})
 
 
@@ -232,11 +268,12 @@ def _place(
                 "the student's folder away and collect again"
             ].append(student)
             continue
+        place.history.canvas_file = feedback_name(files) if result.system is CANVAS else ""
         if outcome == "replaced" or len(attempts) > 1:
             notes[f"The latest attempt will be graded. Earlier ones are in {kept}"].append(student)
         if not any(map(is_notebook, attempt.files)):
             notes["No notebook in the latest attempt"].append(student)
-        if place.has_old_time(attempt):
+        if place.has_old_time(attempt) and not files[0].time:
             notes[
                 "The work has changed but its time in the sheet has not, so the time may be wrong. "
                 "Download the submissions and the sheet together, and collect again"

@@ -23,6 +23,7 @@ class AttemptHistory:
     contents: dict[str, str] = field(default_factory=dict)  # by digest, one that ignores names
     # By a folder's number in superseded/: its digest, and its timestamp as we last wrote it.
     shelved: dict[str, list[str]] = field(default_factory=dict)
+    canvas_file: str = ""  # the name under which Canvas takes feedback on the current one
 
 
 @dataclass

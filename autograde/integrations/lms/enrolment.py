@@ -12,7 +12,7 @@ from autograde.course.folder import Course
 from autograde.course.marks import Student, enrolled_students
 from autograde.course.submitted import find_submissions, fit_name
 from autograde.integrations.lms.students import addresses, match_students
-from autograde.integrations.lms.system import Lms, Notes, Person
+from autograde.integrations.lms.system import Notes, Person, Source
 from autograde.integrations.sheets import fold
 
 
@@ -31,7 +31,7 @@ def identify(
     present: set[str],
     students: list[Student],
     remembered: dict[str, str],
-    system: Lms,
+    system: Source,
     notes: Notes,
 ) -> None:
     """Gives each of `present` a student id in `remembered`."""
@@ -76,7 +76,7 @@ def new_id(person: Person, taken: Collection[str], *, with_key: bool) -> str:
     bare = "".join(letter for letter in text if not unicodedata.combining(letter))
     stem = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", bare))[:50].strip(".-@")
     keyed = "-".join(filter(None, [stem, re.sub(r"\W+", "-", person.key.lower())[:30].strip("-")]))
-    first = [stem] if stem and (login or not with_key) else []
+    first = [stem] if stem and (login or not with_key or fold(person.key) == fold(stem)) else []
     numbered = (f"{keyed or 'student'}-{number}" for number in itertools.count(2))
     used = {id.lower() for id in taken}
     return next(id for id in itertools.chain(first, [keyed], numbered) if id and id not in used)

@@ -11,6 +11,7 @@ from autograde.course.deadlines import Deadline, read_deadlines
 from autograde.course.folder import Course
 from autograde.course.marks import LessonMark, read_marks
 from autograde.grading.errors import CourseError
+from autograde.integrations.lms.canvas import CANVAS
 from autograde.integrations.lms.collect_log import read_log
 from autograde.integrations.lms.columns import choose_columns, scale_factor, worksheet_lessons
 from autograde.integrations.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes
@@ -79,7 +80,7 @@ def fill_sheet(
         factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale, result.notes)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
-            if mark and (score := _final_score(mark, result)) is not None:
+            if mark and (score := final_score(mark, result)) is not None:
                 if _penalty_in_doubt(times, person, mark, deadline, result.notes):
                     continue
                 score = round(score * factor, 2)
@@ -88,6 +89,7 @@ def fill_sheet(
                     changes[row, chosen.index] = (
                         cell_text(score) if system.per_assignment else score
                     )
+        _note_adjusted(system, marks, result.notes)
         result.columns[lesson] = grades.sheet.header[chosen.index]
     _note_unmatched(grades, ids, [by_lesson[lesson] for lesson in columns], result.notes)
     result.written = len(changes)
@@ -109,10 +111,11 @@ def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Expo
                 f"{system.name} needs its own id for each student, and no {system.name} download "
                 f"was collected for {lesson}. Download {system.sheet_name} and give it as --sheet."
             )
+        _note_adjusted(system, marks, result.notes)
         for id, mark in marks.items():
             student = mark.student
             key = keys.get(id) or ("" if system.per_assignment else student.lms_user_id)
-            if (score := _final_score(mark, result)) is None:
+            if (score := final_score(mark, result)) is None:
                 continue
             if key.startswith("anon_") or (system.per_assignment and not key):
                 result.notes[f"Left out, as their {system.name} id is unknown"].append(id)
@@ -168,7 +171,7 @@ def _marks_by_lesson(
     return by_lesson
 
 
-def _final_score(mark: LessonMark, result: Exported) -> float | None:
+def final_score(mark: LessonMark, result: Exported) -> float | None:
     if mark.status == "missing":
         reason = "nothing was handed in"
     elif mark.status == "review":
@@ -180,6 +183,15 @@ def _final_score(mark: LessonMark, result: Exported) -> float | None:
         return mark.score
     result.notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {reason}")
     return None
+
+
+def _note_adjusted(system: Lms, marks: dict[str, LessonMark], notes: Notes) -> None:
+    for id, mark in marks.items():
+        if system is CANVAS and mark.group and mark.adjustment:
+            notes[
+                "Adjusted apart from their group. In a Canvas group assignment, first tick 'Assign "
+                "Grades to Each Student Individually', or one member's mark goes to all"
+            ].append(f"{id}, {mark.lesson}")
 
 
 def _penalty_in_doubt(

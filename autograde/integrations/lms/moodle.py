@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from autograde.grading.errors import CourseError
 from autograde.integrations.lms.archive import Member
 from autograde.integrations.lms.moodle_worksheet import (
+    NO_GROUP,
     WORKSHEET,
     identifier_column,
     read_worksheet,
@@ -57,8 +58,22 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
                 "Download the submissions and the worksheet together and give --sheet, or copy "
                 "the work into submitted/<student>/<lesson>/"
             ].append(upload.member.path)
-        uploads += [replace(upload, person=p, by_group=p != upload.person) for p in people]
+        group = _group_of(upload.person, people, grades) if grades and people else ""
+        uploads += [
+            replace(upload, person=p, group=group, by_group=p != upload.person) for p in people
+        ]
     return uploads
+
+
+def _group_of(folder: Person, owners: list[Person], grades: GradeSheet) -> str:
+    if owners != [folder]:
+        return grades.groups_named(folder.name)[0]
+    # Older Moodles give each member a copy, with the group's name before their own.
+    theirs = (name for name, them in grades.groups.items() if folder.key in (p.key for p in them))
+    named = (
+        name for name in theirs if name != NO_GROUP and grades.sheet.column("Group") is not None
+    )
+    return next(named, "")
 
 
 def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Person]]:

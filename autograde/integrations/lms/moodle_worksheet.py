@@ -15,6 +15,7 @@ from autograde.integrations.sheets import Row, Sheet, fold, read_number, read_sh
 
 IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<key>\d+)")  # "Participant 12", in any language
 EXTENSION = re.compile(r"Extension granted until:?\s*(.*?)\s*(?:\s[-–](?!\S)|$)", re.I | re.M)
+NO_GROUP = "Default group"  # of those who are in none, or in several
 WORKSHEET = "the assignment's grading worksheet (Download grading worksheet)"
 
 

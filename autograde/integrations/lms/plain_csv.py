@@ -15,7 +15,8 @@ COLUMNS = (
 def marks_csv(marks: list[LessonMark]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(COLUMNS.split())
+    extended = any(mark.group or mark.adjustment for mark in marks)
+    writer.writerow(COLUMNS.split() + ["group", "adjustment"] * extended)
     for mark in marks:
         marked = mark.status in ("graded", "repaired")
         unmarked = sum(mark.cells[id].points for id in mark.unmarked)
@@ -23,5 +24,6 @@ def marks_csv(marks: list[LessonMark]) -> bytes:
         notes = " ".join(mark.remarks)
         student = mark.student
         row = (student.id, mark.lesson, mark.score, mark.max_score, mark.status, *details)
-        writer.writerow(map(cell_text, (*row, student.last_name, student.first_name, notes)))
+        more = [mark.group, mark.adjustment if marked else None] * extended
+        writer.writerow(map(cell_text, (*row, student.last_name, student.first_name, notes, *more)))
     return text.getvalue().encode()

@@ -39,7 +39,8 @@ class Upload:
     serial: int = 0  # higher for a later upload; 0 if the download doesn't tell
     time: datetime | None = None  # on the LMS's clock
     late: bool | None = None  # None if the LMS doesn't say
-    by_group: bool = False  # a group's, of which the person is a member
+    group: str = ""  # whose work it is, if a group's of which the person is a member
+    by_group: bool = False  # its name bears the group's id, which would pass for a person's
     receipt: bool = False  # written by the LMS, and differs from one download to the next
 
 
@@ -92,23 +93,32 @@ class Known:
     logins: set[str]  # in lower case
     names: dict[str, set[str]]  # folded, by the keys that the course has met
     grades: GradeSheet | None
+    groups: dict[str, list[Person]]  # the course's own, for this lesson
 
 
 @dataclass(frozen=True)
-class Lms:
+class Source:
+    """Where work is collected from."""
+
     name: str
     sheet_name: str  # what to download, and where
-    separators: str  # that its import accepts
-    headings: Sequence[str]  # of a sheet made from nothing, which its import wants spelt just so
-    recognises: Callable[[Member], bool]
     # A file that it leaves out for a reason of its own, it names in the notes.
     read_uploads: Callable[[list[Member], Known, Notes], list[Upload]]
     read_grades: Callable[[Path], GradeSheet]
-    # From each person's marks by lesson, and each lesson's points.
-    new_sheet: Callable[[dict[Person, dict[str, float]], dict[str, float]], Table]
     per_assignment: bool = False  # its keys and its sheet belong to one assignment
-    upload_advice: str = ""
 
     def scope(self, lesson: str) -> str:
         """Where a person's key holds."""
         return self.name.lower() + (f"/{lesson}" if self.per_assignment else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lms(Source):
+    """One that takes marks back."""
+
+    separators: str  # that its import accepts
+    headings: Sequence[str]  # of a sheet made from nothing, which its import wants spelt just so
+    recognises: Callable[[Member], bool]
+    # From each person's marks by lesson, and each lesson's points.
+    new_sheet: Callable[[dict[Person, dict[str, float]], dict[str, float]], Table]
+    upload_advice: str = ""

@@ -84,7 +84,7 @@ def mark(course):
     marks = marks_of(course)
     with Gradebook(course.directory.db_url) as book:
         for student, each in marks.items():
-            for cell in each.unmarked:
+            for cell in [] if each.shared else each.unmarked:
                 book.find_grade(cell, LESSON, LESSON, student).manual_score = 0
         book.db.commit()
 

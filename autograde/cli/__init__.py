@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, groups, hosting, lms, marking, reporting, setting_up
+from autograde.cli import (
+    authoring,
+    deadlines,
+    desk,
+    groups,
+    hosting,
+    lms,
+    marking,
+    reporting,
+    setting_up,
+)
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -16,6 +26,7 @@ app = typer.Typer(
 )
 for command in (
     marking.demo,
+    desk.desk,
     setting_up.init,
     authoring.new,
     authoring.build,

@@ -34,7 +34,9 @@ def share_and_adjust(
             seconds = min(shared.seconds_late, late.seconds_late(group.counts, group.first_time))
             earned = sum(cell.score or 0 for cell in shared.cells.values())
             penalty = late.penalty(group.counts, earned, seconds) or 0.0
-            shared = replace(shared, seconds_late=seconds, late_penalty=penalty)
+            shared = replace(
+                shared, handed_in=group.first_time, seconds_late=seconds, late_penalty=penalty
+            )
         for id, mark in own.items():
             marks[id] = replace(
                 mark if shared.status == "missing" else shared,
@@ -63,6 +65,7 @@ def _groups_mark(
         mark,
         handed_in_by=counts,
         status="review" if doubts else mark.status,
+        needs_grading=mark.needs_grading and not doubts,
         reasons=doubts + mark.reasons,
         notes=mark.notes + group.notes,
     )

@@ -182,6 +182,18 @@ def draw_line(ax: Axes, w: Array, b: float, **style: Any) -> None:
     ax.plot(*_ends(w, b).T, **style)
 
 
+def _take_in_line(ax: Axes, w: Array, b: float) -> None:
+    """Widen a square picture, if that is needed to show a good stretch of the line."""
+    corners = np.transpose([ax.get_xlim(), ax.get_ylim()])
+    centre, side = corners.mean(axis=0), np.ptp(corners[:, 0])
+    nearest = centre - (centre @ w + b) * np.asarray(w) / np.dot(w, w)
+    if np.abs(nearest - centre).max() > 0.4 * side:
+        wanted = np.vstack([corners, nearest - 0.4 * side, nearest + 0.4 * side])
+        centre, side = (wanted.min(axis=0) + wanted.max(axis=0)) / 2, np.ptp(wanted, axis=0).max()
+        across, up = np.transpose([centre - side / 2, centre + side / 2])
+        ax.set(xlim=across, ylim=up)
+
+
 def draw_band(ax: Axes, w: Array, b: float, reach: float, label: str | None = None) -> None:
     """Shade the points whose score is within `reach` of 0."""
     corners = np.vstack([_ends(w, b - reach), _ends(w, b + reach)[::-1]])
@@ -189,6 +201,7 @@ def draw_band(ax: Axes, w: Array, b: float, reach: float, label: str | None = No
 
 
 def draw_street(ax: Axes, w: Array, b: float) -> None:
+    _take_in_line(ax, w, b)
     draw_band(ax, w, b, 1)
     draw_line(ax, w, b - 1, color=BLUE, ls="--", lw=1.3, label="$H_+$: score +1")
     draw_line(ax, w, b, label="boundary: score 0")

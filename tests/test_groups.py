@@ -25,6 +25,7 @@ from autograde.course.folder import open_course
 from autograde.course.grade import grade_course
 from autograde.course.groups import groups_of, set_adjustment
 from autograde.grading.errors import CourseError
+from autograde.reports.findings import findings_of
 
 OWLS = "student,group\nann,Owls\nbob,Owls\n"
 WORKSHEET = "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade\n" + "".join(
@@ -150,9 +151,9 @@ def test_copies_that_were_marked_differently_wait_for_a_choice(course):
     assert "marked in different ways" in marks_of(course)["ann"].reasons[0]
     groups(course, "--count", "bob")
     assert set(scores(course).values()) == {FULL + 1}
-    textcat("report", course.root)
-    report = (course.root / "class-report.html").read_text("utf-8")
-    assert report.count('<p class="typed">') == len(marks_of(course)["bob"].unmarked) > 0
+    [lesson], marks = course.lessons([LESSON]), [*marks_of(course).values()]
+    [waiting] = findings_of(lesson, marks).unmarked
+    assert [mark.student.id for mark, _ in waiting.answers] == ["bob"]
 
 
 def test_a_members_work_in_the_wrong_place_holds_the_whole_group(course):

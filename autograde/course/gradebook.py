@@ -40,6 +40,17 @@ RESULTS = sql.Table(
     # By cell, where the answer changed after a person saw it: the score, and what it was for.
     sql.Column("changed_answers", sql.JSON, nullable=False),
 )
+# Their details are a groups.Membership, and a groups.Adjustment.
+MEMBERS, ADJUSTMENTS = (
+    sql.Table(
+        name,
+        RESULTS.metadata,
+        sql.Column("lesson", sql.String(128), primary_key=True),
+        sql.Column("student_id", sql.String(128), primary_key=True),
+        sql.Column("details", sql.JSON, nullable=False),
+    )
+    for name in ("textcat_group_member", "textcat_adjustment")
+)
 # nbgrader keeps an extension on the submission, so has no place for one granted beforehand.
 EXTENSIONS = sql.Table(
     "textcat_extension",

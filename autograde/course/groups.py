@@ -14,25 +14,9 @@ import sqlalchemy as sql
 from nbgrader.api import Gradebook
 
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
+from autograde.course.gradebook import ADJUSTMENTS, MEMBERS, open_gradebook
 from autograde.course.submitted import known_student
 from autograde.grading.errors import CourseError
-
-# Made by the first write, so that reading an older gradebook leaves it as it is.
-MEMBERS = sql.Table(
-    "textcat_group_member",
-    sql.MetaData(),
-    sql.Column("lesson", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("details", sql.JSON, nullable=False),  # a Membership
-)
-ADJUSTMENTS = sql.Table(
-    "textcat_adjustment",
-    MEMBERS.metadata,
-    sql.Column("lesson", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("details", sql.JSON, nullable=False),  # an Adjustment
-)
 
 
 @dataclass
@@ -102,14 +86,11 @@ def set_adjustment(
 
 
 def _read(book: Gradebook, table: sql.Table, lesson: str) -> dict[str, Any]:
-    if not sql.inspect(book.db.connection()).has_table(table.name):
-        return {}
     rows = book.db.execute(table.select().filter_by(lesson=lesson).order_by(table.c.student_id))
     return {row.student_id: row.details for row in rows}
 
 
 def _replace(book: Gradebook, table: sql.Table, new: Mapping[str, Any], **which: str) -> None:
-    table.create(book.db.connection(), checkfirst=True)
     book.db.execute(table.delete().filter_by(**which))
     for id, details in new.items():
         row = {"lesson": which["lesson"], "student_id": id, "details": asdict(details)}

@@ -13,7 +13,6 @@ from autograde.course.marks import LessonMark
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.submitted import Submission
 from autograde.grading.errors import CourseError
-from autograde.grading.version import digest_of
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page
 from autograde.reports.findings import findings_of
@@ -69,7 +68,7 @@ def write_feedback(
         progress(done, len(marks))
         whose = mark.student.id, mark.lesson
         graded, folder = (
-            Submission(*whose, course.path("autograded", *whose)),
+            Submission(*whose, course.path("submitted" if mark.shared else "autograded", *whose)),
             course.path("feedback", *whose),
         )
         # release_feedback looks for a page for each notebook, and reads the receipts to tell
@@ -80,20 +79,7 @@ def write_feedback(
                 (folder / name).unlink(missing_ok=True)
         elif graded.folder.is_dir() or mark.group:
             page = feedback_page(outline, mark, simulated=course.simulated).encode()
-            for name, content in (
-                dict.fromkeys(names, page) | _receipts(course, mark, graded)
-            ).items():
+            for name, content in (dict.fromkeys(names, page) | graded.receipts()).items():
                 write_whole(folder / name, content)
             pages[mark.student.id] = folder / min(names)
     return pages
-
-
-def _receipts(course: Course, mark: LessonMark, graded: Submission) -> dict[str, bytes]:
-    """A member who handed nothing in gets a secret that nobody holds. With none, release_feedback
-    would stop; with a teammate's, it would give that teammate this page."""
-    if not mark.group or mark.handed_in_by == graded.student:
-        return graded.receipts()
-    whose = graded.student, graded.lesson
-    secret = digest_of(course.secret, *whose).encode()
-    own = Submission(*whose, course.path("submitted", *whose)).receipts()
-    return {"timestamp.txt": b"", "submission_secret.txt": secret} | own

@@ -117,6 +117,7 @@ def test_the_wrong_folder_or_an_unclear_prefix_is_refused(course):
     for name in ("lab-1-ann", "lab-1-bob"):
         folder = clone(course, name, {f"{HOME}/{NAME}": b"a"}, "term/renamed")
     causes = ["one student's work", "where a username starts", "seem to be in .*renamed"]
+    causes.append("the course's own files")
     for given, cause in zip([folder, *folder.parents], causes):
         with pytest.raises(CourseError, match=cause):
             collect(course, given)

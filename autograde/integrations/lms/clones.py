@@ -95,15 +95,14 @@ class Folders:
     def _check_level(self, folders: Mapping[str, list[Member]]) -> None:
         """One level too high or too low, a class would pass for a student, or a lesson would."""
         clones = clones_in(self.root)
-        for name, members in folders.items():
-            homes = {
-                m.parts[1] for m in members if len(m.parts) > 2 and self._is_named(m.parts[-1])
-            }
-            if not clones and (clones_in(self.root / name) or len(folders) == 1 < len(homes)):
+        for name in sorted(folders.keys() - clones):
+            below = (member.parts for member in folders[name] if len(member.parts) > 2)
+            homes = {parts[1] for parts in below if self._is_named(parts[-1])}
+            if len(folders) == 1 < len(homes) or any((self.root / name).glob("*/.git")):
                 raise CourseError(
                     f"The students' folders seem to be in {self.root / name}. Give that."
                 )
-            if name in (*self.others, self.lesson.id, "notebooks", "textcat_utils") and not clones:
+            if name in (*self.others, self.lesson.id, "notebooks", "textcat_utils"):
                 raise CourseError(
                     f"{self.root} holds {name}, so it looks like one student's work. Give the "
                     "folder that holds a folder for each student."
@@ -145,8 +144,8 @@ class Folders:
 
     def _prefix(self, folders: Collection[str], known: Known) -> str:
         """Classroom names a repository <assignment>-<username>, and both may hold hyphens."""
-        if not (clones := [name for name in folders if name in clones_in(self.root)] or folders):
-            return ""
+        cloned = clones_in(self.root).intersection(folders)
+        clones = cloned or folders
         shared = os.path.commonprefix(sorted(clones))
         stated = self.root.resolve().name.removesuffix("submissions")
         if stated.endswith("-") and any(name.startswith(stated) for name in clones):
@@ -156,7 +155,7 @@ class Folders:
         keys = [person.key for person in known.grades.people.values()] if known.grades else []
         names = set(map(fold, [*known.logins, *known.names, *keys, *groups])) - {""}
         fits = {cut: sum(fold(name[cut:]) in names for name in clones) for cut in cuts}
-        if fits[best := max(cuts, key=lambda cut: fits[cut])] or not clones_in(self.root):
+        if fits[best := max(cuts, key=lambda cut: fits[cut])] or not cloned:
             return shared[:best]
         if len(cuts) > 2:
             raise CourseError(
@@ -195,7 +194,7 @@ class Folders:
     def _may_be_ours(self, parts: tuple[str, ...]) -> bool:
         if STARTER.fullmatch("/".join(parts)):
             return False
-        if is_notebook(parts[-1]) and self._is_named(parts[-1]):
+        if self._is_named(parts[-1]) and self._named_after(parts[-1]).isdisjoint(self.others):
             return True
         return not any(
             self._named_after(part) - set(self.lesson.notebooks) - {self.lesson.id}

@@ -114,6 +114,11 @@ def _source(
     notebooks = [member for member in members if is_notebook(member.path)]
     sorted_by_hand = sum(len(member.parts) > 1 and not named.get(member) for member in notebooks)
     if cloned or (archive.is_dir() and sorted_by_hand > len(notebooks) / 2):
+        if course.path("submitted", ".", ".").resolve().is_relative_to(archive.resolve()):
+            raise CourseError(
+                f"{archive} holds the course's own files. Give a folder that holds only a folder "
+                "for each student."
+            )
         lessons = (shipped_catalogue().lessons | course.catalogue().lessons).values()
         others = {
             name for each in lessons if each.id != lesson for name in (each.id, *each.notebooks)

@@ -177,7 +177,7 @@ def test_work_does_not_follow_its_holder_to_another_group_unasked(course):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffOur teams;\r\n;\r\nTeam;Login\r\nOwls;ANN\r\nowls ;bob\r\nOwls;bob\r\n",
+        "\ufeffOur teams;\r\n;\r\nTeam;Login\r\nOwls;ANN\r\nowls. ;bob\r\nOwls;bob\r\n",
         "email,group\nann@uni.example,Owls\nbob@uni.example,Owls\ncyd@uni.example,\n",
         WORKSHEET.format("Owls", "Owls", "Default group"),
         "identifier,github_username,github_id,name,group_name\nann,a-1,1,,Owls\nbob,b,2,,Owls\n",

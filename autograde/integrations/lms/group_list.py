@@ -1,5 +1,6 @@
 """Take a lesson's groups from a sheet: the instructor's own, Canvas's, Moodle's or Classroom's."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -90,7 +91,7 @@ def _read_list(path: Path) -> tuple[dict[Person, str], str]:
             NO_GROUP,
         ) or row.cells == sheet.header.cells:
             continue
-        name = spellings.setdefault(name.casefold().replace(" ", ""), name)
+        name = spellings.setdefault(_as_meant(name), name)
         if not person.key:
             raise CourseError(f"{sheet.where(row)}: it names the group {name!r}, but no student.")
         earlier = first.setdefault(person.key, row)
@@ -103,6 +104,11 @@ def _read_list(path: Path) -> tuple[dict[Person, str], str]:
         raise CourseError(f"{path} puts nobody in a group. To have no groups, use --clear.")
     _refuse_merged_cells(sheet, column, set(people) if not scope else set())
     return listed, scope
+
+
+def _as_meant(group: str) -> str:
+    """Not `fold`, which would take 1.1 for 11."""
+    return unicodedata.normalize("NFKC", group).casefold().replace(" ", "").rstrip(".")
 
 
 def _person(sheet: Sheet, row: Row, canvas: int | None) -> Person:

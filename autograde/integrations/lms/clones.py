@@ -85,7 +85,7 @@ class Folders:
             if not files:
                 notes[f"Not placed, as there is no notebook for {self.lesson.id}"].append(folder)
             uploads += [replace(f, person=p, group=group) for f in files for p in people]
-        if not self.commit_times:
+        if clones_in(self.root) and not self.commit_times:
             notes[
                 "No time of handing in is taken, as a student can set a commit's. To use those "
                 "for late penalties anyway, add --commit-times"

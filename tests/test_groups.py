@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import zipfile
 
@@ -256,6 +257,7 @@ def test_canvas_from_the_download_to_both_uploads(course, file):
     nbformat.validate(notebook := nbformat.reads(content.decode(), 4))
     page = notebook.cells[0].outputs[0].data["text/html"]
     assert "argued" in page and "private matter" not in page and "<style" not in page
+    assert re.search(r"<h3>\s*✓\s+Entropy in bits\s+·\s+3 / 3\s*</h3>", page)
     assert "in the same group:\n  bob" in said
 
 

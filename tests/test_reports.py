@@ -318,3 +318,7 @@ def test_filters_add_only_their_own_tags(text):
 )
 def test_lateness_in_words(seconds, words):
     assert duration(seconds) == words
+
+
+def test_backticks_become_code_and_the_rest_stays_text():
+    assert ticks("`a<b` & c") == "<code>a&lt;b</code> &amp; c"

@@ -90,9 +90,14 @@ class LessonMark:
     adjusted_for: str = ""  # the reason
 
     @property
+    def holder(self) -> str:
+        """The student whose folders hold the work."""
+        return self.handed_in_by or self.student.id
+
+    @property
     def shared(self) -> bool:
         """Whether it is a copy of a teammate's mark, and so has no answers of its own to mark."""
-        return self.handed_in_by not in ("", self.student.id)
+        return self.holder != self.student.id
 
     @property
     def own_notes(self) -> list[str]:

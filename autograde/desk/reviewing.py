@@ -34,7 +34,7 @@ def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, o
     )
     files = []
     if not now.fault:
-        submission = evidence.counting_submission(course, now.lesson, student)
+        submission = evidence.counting_submission(course, now.lesson, mark.holder)
         files = evidence.handed_files(course, now.lesson, submission)
     notebooks = [file for file in files if file.cells]
     items = [
@@ -128,14 +128,14 @@ def give_nothing(request: Request) -> Reply:
 
 def work(request: Request) -> Reply:
     now, mark = _whose(request)
-    submission = evidence.counting_submission(request.course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(request.course, now.lesson, mark.holder)
     files = evidence.handed_files(request.course, now.lesson, submission)
     return request.page("work.html", now=now, mark=mark, files=files)
 
 
 def file(request: Request) -> Reply:
     (now, mark), name = _whose(request), request.text("name")
-    submission = evidence.counting_submission(request.course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(request.course, now.lesson, mark.holder)
     if name not in (files := evidence.files_of(request.course, submission)):
         raise CourseError("That file is no longer there.")
     return Download(name.rpartition("/")[2], files[name])
@@ -143,7 +143,7 @@ def file(request: Request) -> Reply:
 
 def choose_file(request: Request) -> Reply:
     (now, mark), course = _whose(request), request.course
-    submission = evidence.counting_submission(course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(course, now.lesson, mark.holder)
     if upload := request.upload("notebook"):
         tidying.replace_work(course, submission, upload[1])
     else:

@@ -33,7 +33,7 @@ def python(code: str) -> Markup:
 
 def ticks(text: str) -> Markup:
     """`Backticks` mark code, as they do in what `check` says."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def number(value: float) -> str:

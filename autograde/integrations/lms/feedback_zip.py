@@ -106,20 +106,28 @@ def _for_whole_group(mark: LessonMark) -> LessonMark:
 
 def _as_notebook(page: str) -> bytes:
     """The page's body as a cell's output. Its style sheet would restyle all of Jupyter."""
-    body = re.split(r"</?main\b[^>]*>", page)[1].replace("<details", "<details open")
+    body = re.split(r"</?main\b[^>]*>", page)[1]
+    # With no style sheet, a part reads best under one plain heading.
+    body = re.sub(r"(?s)<summary>.*?</summary>", _as_heading, body)
+    body = re.sub(r"<(/?)details\b[^>]*>", r"<\1div>", body)
     body = re.sub(r'class="[^"]*\btyped\b[^"]*"', 'style="white-space: pre-wrap"', body)
     data = {"text/html": body, "text/plain": "Open this notebook in Jupyter or Colab."}
     cell: dict[str, object] = {
         "id": "feedback",
         "cell_type": "code",
         "metadata": {},
-        "source": "# This is your feedback, not your work. There is nothing to run.",
+        "source": "# This is your feedback, not your work. There is nothing to run.\n"
+        "# If formulas look flat, choose Trust Notebook.",
         "execution_count": None,
         "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
     }
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {"cells": [cell], "metadata": {"kernelspec": kernel}}
     return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
+
+
+def _as_heading(summary: re.Match[str]) -> str:
+    return f"<h3>{re.sub(r'<[^>]*>', '', summary[0].replace('</h3>', ' · '))}</h3>"
 
 
 def _zipped(files: dict[str, bytes], comment: bytes = b"") -> bytes:

@@ -209,7 +209,7 @@ def test_without_a_sheet_a_bare_one_is_made_and_can_be_made_again(export, tmp_pa
         ],
         "blackboard": [
             ["Last Name", "First Name", "Username", LESSON],
-            ["<b>", "'=HYPERLINK(1)", "gone", KING],
+            ["‹b›", "'=HYPERLINK(1)", "gone", KING],
             ["Núñez", "José", "jn", NUNEZ],
             ["King, Jr.", "Martin", "mk", KING],
         ],

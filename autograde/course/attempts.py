@@ -47,7 +47,11 @@ class AttemptChooser:
     undecided: set[str] = field(default_factory=set)  # students whose choice waits for that
 
     def counting(self, latest: Submission) -> Submission:
-        if not (self.late.due and (sent := _time(self.course, latest)) and sent > self.late.due):
+        if not (
+            self.late.due
+            and (sent := latest.known_time(self.course.zones))
+            and sent > self.late.due
+        ):
             return latest
         folders = _folders(_shelf(self.course, latest))
         copies = set(_folders(_copies(self.course, latest))) - {_copy_of(self.course, latest)}
@@ -154,17 +158,10 @@ def forget_removed(course: Course, lesson: str, students: set[str]) -> None:
 
 
 def _attempt(course: Course, submission: Submission) -> Attempt | None:
-    files, time = submission.files(course.limits), _time(course, submission)
+    files, time = submission.files(course.limits), submission.known_time(course.zones)
     if isinstance(files, NeedsReview) or not time:
         return None
     return Attempt(submission, time, work_digest(files, course.limits))
-
-
-def _time(course: Course, submission: Submission) -> datetime | None:
-    try:
-        return submission.timestamp(course.zones)
-    except NeedsReview:
-        return None
 
 
 def _shelf(course: Course, submission: Submission) -> Path:

@@ -9,6 +9,7 @@ import sqlalchemy as sql
 
 from autograde.course import times
 from autograde.course.gradebook import HISTORY
+from autograde.grading.version import digest_of
 
 GRADER = "the autograder"
 
@@ -21,6 +22,11 @@ class Change:
     was: dict[str, Any]  # by the name of what changed
     became: dict[str, Any]
     reason: str
+
+
+def total_of(lesson: str, student: str) -> str:
+    """In place of a grade's id, for a change to a student's total."""
+    return digest_of(lesson, student)[:32]
 
 
 def log_change(

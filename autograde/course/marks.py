@@ -27,6 +27,7 @@ from autograde.course.gradebook import (
     SUBMISSIONS,
     open_gradebook,
 )
+from autograde.course.group_marks import share_and_adjust
 from autograde.course.late import LateRules, late_rules
 from autograde.course.ordinary import why_left_to_nbgrader
 from autograde.course.recording import answer_marked, awaits_second_look
@@ -83,6 +84,26 @@ class LessonMark:
     needs_grading: bool = False  # its review is only for that
     handed_in: datetime | None = None
     marked: Path | None = field(default=None, compare=False)  # its folder in autograded/
+    group: str = ""
+    handed_in_by: str = ""  # in a group: the member under whose id the work is graded and marked
+    adjustment: float = 0.0  # for this student alone
+    adjusted_for: str = ""  # the reason
+
+    @property
+    def holder(self) -> str:
+        """The student whose folders hold the work."""
+        return self.handed_in_by or self.student.id
+
+    @property
+    def shared(self) -> bool:
+        """Whether it is a copy of a teammate's mark, and so has no answers of its own to mark."""
+        return self.holder != self.student.id
+
+    @property
+    def own_notes(self) -> list[str]:
+        """With what concerns this student alone."""
+        note = f"The total is adjusted by {self.adjustment:+g}: {self.adjusted_for}"
+        return self.notes + [note] * bool(self.adjustment)
 
     @property
     def has_notes(self) -> bool:
@@ -96,7 +117,7 @@ class LessonMark:
     def remarks(self) -> list[str]:
         """All that an instructor should know of it."""
         found = self.result or NotebookResult()
-        return self.reasons + found.repairs + found.notes + self.notes
+        return self.reasons + found.repairs + found.notes + self.own_notes
 
     @property
     def unmarked(self) -> list[str]:
@@ -109,7 +130,9 @@ class LessonMark:
         if self.status in ("review", "missing"):
             return None
         earned = sum(cell.score or 0 for cell in self.cells.values())
-        return None if self.unmarked and not earned else round(earned - self.late_penalty, 2)
+        total = earned - self.late_penalty
+        total = max(total + self.adjustment, min(total, 0))  # an adjustment stops at 0
+        return None if self.unmarked and not earned else round(total, 2)
 
     @property
     def autograded(self) -> tuple[float, float]:
@@ -214,6 +237,7 @@ def _lesson_marks(
             marks[stray.student].status = "review"
             marks[stray.student].needs_grading = False
             marks[stray.student].reasons.append(str(stray))
+    share_and_adjust(course, book, lesson.id, marks, lambda id: without_mark(id, "missing", []))
     return points, marks
 
 

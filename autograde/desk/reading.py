@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from autograde.course.attempts import all_attempts
 from autograde.course.gradebook import transaction
-from autograde.course.history import history_of
+from autograde.course.history import history_of, total_of
 from autograde.desk.handler import Reply, Request
 from autograde.grading.errors import CourseError
 from autograde.reports.class_report import report_page
@@ -30,13 +30,14 @@ def student(request: Request) -> Reply:
         for now, mark in found
         for item in items_of(now.outline, mark)
     }
+    titles |= {total_of(mark.lesson, id): (mark.lesson, "the total") for _, mark in found}
     with transaction(course) as db:
         history = history_of(db, titles.keys())
     return request.page(
         "student.html",
         student=found[0][1].student,
         lessons=[(now, mark, items_of(now.outline, mark)) for now, mark in found],
-        attempts={mark.lesson: all_attempts(course, id, mark.lesson) for _, mark in found},
+        attempts={mark.lesson: all_attempts(course, mark.holder, mark.lesson) for _, mark in found},
         history=history,
         titles=titles,
     )

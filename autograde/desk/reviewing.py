@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from autograde.course import marking, tidying
 from autograde.course.gradebook import transaction
-from autograde.course.history import history_of
+from autograde.course.group_work import choose_work
+from autograde.course.groups import set_adjustment
+from autograde.course.history import history_of, log_change, total_of
 from autograde.course.marks import LessonMark
 from autograde.desk import evidence
 from autograde.desk.current import LessonNow
@@ -34,7 +36,7 @@ def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, o
     )
     files = []
     if not now.fault:
-        submission = evidence.counting_submission(course, now.lesson, student)
+        submission = evidence.counting_submission(course, now.lesson, mark.holder)
         files = evidence.handed_files(course, now.lesson, submission)
     notebooks = [file for file in files if file.cells]
     items = [
@@ -57,6 +59,7 @@ def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, o
             for s in request.desk.now.strays()
             if s.student == student and mark.lesson in s.lessons
         ],
+        "members": evidence.members_work(course, now.lesson, mark),
         "evidence": evidence,
     }
 
@@ -128,14 +131,14 @@ def give_nothing(request: Request) -> Reply:
 
 def work(request: Request) -> Reply:
     now, mark = _whose(request)
-    submission = evidence.counting_submission(request.course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(request.course, now.lesson, mark.holder)
     files = evidence.handed_files(request.course, now.lesson, submission)
     return request.page("work.html", now=now, mark=mark, files=files)
 
 
 def file(request: Request) -> Reply:
     (now, mark), name = _whose(request), request.text("name")
-    submission = evidence.counting_submission(request.course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(request.course, now.lesson, mark.holder)
     if name not in (files := evidence.files_of(request.course, submission)):
         raise CourseError("That file is no longer there.")
     return Download(name.rpartition("/")[2], files[name])
@@ -143,12 +146,28 @@ def file(request: Request) -> Reply:
 
 def choose_file(request: Request) -> Reply:
     (now, mark), course = _whose(request), request.course
-    submission = evidence.counting_submission(course, now.lesson, mark.student.id)
+    submission = evidence.counting_submission(course, now.lesson, mark.holder)
     if upload := request.upload("notebook"):
         tidying.replace_work(course, submission, upload[1])
     else:
         tidying.keep_one_notebook(course, submission, request.text("name"))
     request.desk.jobs.start("grade", mark.lesson, request.who)
+    return {}
+
+
+def choose_member(request: Request) -> Reply:
+    _, mark = _whose(request)
+    choose_work(request.course, mark.lesson, mark.student.id)
+    request.desk.jobs.start("grade", mark.lesson, request.who)
+    return {}
+
+
+def adjust(request: Request) -> Reply:
+    (_, mark), points, reason = _whose(request), request.number("by"), request.text("reason")
+    set_adjustment(request.course, mark.lesson, mark.student.id, points, reason)
+    with transaction(request.course) as db:
+        was, now = ({"adjustment": each or None} for each in (mark.adjustment, points))
+        log_change(db, total_of(mark.lesson, mark.student.id), request.who, was, now, reason)
     return {}
 
 

@@ -33,6 +33,7 @@ ACTIONS = {
         *(running.jobs, running.start_job, running.set_date, running.save_settings),
         *(marking.show, marking.hold, marking.save, marking.save_rubric),
         *(reviewing.set_mark, reviewing.give_nothing, reviewing.choose_file, reviewing.place_stray),
+        *(reviewing.choose_member, reviewing.adjust),
     )
 }
 

@@ -10,7 +10,7 @@ from autograde.desk.overview import Progress, progress_of
 from autograde.grading.errors import CourseError
 from autograde.integrations.nbgrader.exchange import has_exchange
 
-KINDS = ("release", "collect", "grade", "give_back", "export")
+KINDS = ("release", "groups", "collect", "grade", "give_back", "export")
 OPTIONS = ("force", "unfinished", "timezone", "drafts", "to", "column", "scale")
 
 

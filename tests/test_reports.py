@@ -130,7 +130,7 @@ def test_a_mistake_is_named_with_its_cases_its_section_and_the_code(feedback):
         assert part in text
     assert " ".join(NATURAL_LOG.split()) in text
     followed = feedback("nats", "#information_gain-test")
-    assert "2 / 2 Follow-through credit. This builds on “Entropy in bits”," in followed
+    assert "2 / 2 This builds on “Entropy in bits”," in followed
 
 
 def test_totals_say_whether_they_are_final(feedback):

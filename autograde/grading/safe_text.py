@@ -32,7 +32,12 @@ MATH_NAMES = (
 MATH_TAGS = frozenset(MATH_NAMES.split())
 MATH_ATTRIBUTES = {"accent", "display", "displaystyle", "fence", "form", "linethickness"}
 MATH_ATTRIBUTES |= {"mathvariant", "movablelimits", "stretchy"}
-TAG = re.compile(r"<(/?)([A-Za-z][\w-]*(?=[\s/>]))?")
+# A tag with nothing in it that would be dropped, or else any `<`.
+TAG = re.compile(
+    r"""<(?P<end>/?)(?P<name>\w+)(?:\s+(?:href=["']https?:|src=["']attachment:|(?:alt|width|start|"""
+    r"""colspan|rowspan)=["'])[^"'<>]*["'])*\s*/?>|<""",
+    re.IGNORECASE,
+)
 
 
 def as_typed(tex: str, alone: bool) -> str:
@@ -75,12 +80,17 @@ def _markdown() -> MarkdownIt:
         shown: str = env["formula"](tokens[at].content.strip(), tokens[at].type != "math_inline")
         return f"<p>{shown}</p>" if tokens[at].block else shown
 
-    def raw(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
-        """A tag that is not allowed is shown: `<word>` may be a part of the answer."""
-        return TAG.sub(
-            lambda tag: tag[0] if (tag[2] or "").lower() in TAGS else f"&lt;{tag[0][1:]}",
-            tokens[at].content,
-        )
+    def raw(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
+        """Any other tag is shown as it was typed: `<word>` may be a part of the answer."""
+
+        def kept(tag: re.Match[str]) -> str:
+            name, opened = (tag["name"] or "").lower(), env.setdefault("opened", set())
+            if name not in (opened if tag["end"] else TAGS):
+                return f"&lt;{tag[0][1:]}"
+            opened.add(name)
+            return tag[0]
+
+        return TAG.sub(kept, tokens[at].content)
 
     def image(renderer: Any, tokens: Sequence[Any], at: int, *rest: Any) -> str:
         if (place := tokens[at].attrs["src"]).startswith(("http://", "https://")):

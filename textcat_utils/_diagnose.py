@@ -19,8 +19,8 @@ from textcat_utils.checking.verdict import Verdict, judge_namespace
 SECONDS = 1.5  # from the start of a check, after which its search for the line at fault ends
 
 
-def diagnose(exercise: str, namespace: Mapping[str, Any]) -> Message:
-    until = time.perf_counter() + SECONDS
+def diagnose(exercise: str, namespace: Mapping[str, Any], *, search: bool = True) -> Message:
+    until = time.perf_counter() + (SECONDS if search else 0)
     spec = find_exercise(exercise)
     if isinstance(spec, Message):
         return spec

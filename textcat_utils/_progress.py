@@ -72,7 +72,7 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Ro
         return Row(part, "hint", "not checked here: see that its test cell runs")
     if about_answer(spec.id, spec.names):
         return Row(part, "waiting", f'not checked: check("{spec.id}") says why')
-    state = diagnose(spec.id, namespace).tone
+    state = diagnose(spec.id, namespace, search=False).tone
     if state == "right":
         marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
         return Row(part, "right", f"right ({marks})")

@@ -179,7 +179,7 @@ class _Search:
                     continue
             trials = [self._run(cases[index], namespace) for index in tried_first]
             if not any(trial.passed for trial in trials):
-                if telling and 0 < (gap := _gap(trials[-1])) < math.inf:
+                if not trials[-1].case.view and 0 < (gap := _gap(trials[-1])) < math.inf:
                     self.near.append((gap, (name, edit)))
                 continue
             if not all(self._passes(index, namespace) for index in passing):

@@ -21,7 +21,8 @@ from autograde.desk.routes import ACTIONS, PAGES
 pytestmark = pytest.mark.slow
 HTML = '"></textarea><img src="x" onerror="window.ran=1"><script>window.ran=1</script>'
 TEXTS = {
-    "ann": "The **majority** stays, but $H = -\\sum_i p_i \\log_2 p_i$ falls.\n\n![](attachment:a.png)",
+    "ann": "The **majority** stays, but $H = -\\sum_i p_i \\log_2 p_i$ "
+    "falls.\n\n![](attachment:a.png)",
     "bob": "The majority stays the same in both groups.",
     "cat": f"Purer groups help later. {HTML}",
     "dan": "No idea.",

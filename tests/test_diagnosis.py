@@ -298,6 +298,13 @@ def test_every_stored_combination_of_slips_is_recognised(lesson):
             ["You subtract the bias", "call:     linear_scores", "b = -4.0"],
             "linear_labels(X",
         ),
+        (  # the caller's results are those of the same mistake
+            "04_svm_geometry",
+            "geometric_margin",
+            "def functional_margins(X, y, w, b): return abs(X @ w + b)",
+            ["Multiply by the label", "call:     functional_margins"],
+            "nearest point",
+        ),
         (
             "01_entropy",
             "information_gain",

@@ -1,5 +1,6 @@
 """Which known mistakes, or slips of a family, give the very outcomes that an answer gave."""
 
+from dataclasses import replace
 from typing import Any
 
 from textcat_utils.checking import results
@@ -31,17 +32,18 @@ def recognise(spec: Spec, trials: list[Trial]) -> list[MistakeSpec]:
         return about if same else set()
 
     matches = [(m, cases) for m in spec.mistakes if (cases := fits(m.names, m.differs))]
-    named = {
-        mistake.id: mistake
-        for mistake, cases in matches
-        if not any(rival.id != mistake.id and cases & its for rival, its in matches)
-    }
+    named: dict[str, MistakeSpec] = {}
+    for mistake, cases in matches:
+        if not any(rival.id != mistake.id and cases & its for rival, its in matches):
+            first = named.get(mistake.id, mistake)  # it may be made in several functions
+            named[mistake.id] = replace(first, names=[*first.names, *mistake.names])
     settled = {name for mistake, _ in matches for name in mistake.names}
     for name, slips, differs in spec.variants:
         if name not in settled and fits([name], differs, public=True):
             settled.add(name)
             for id in slips:
-                named.setdefault(id, MistakeSpec(id, spec.slips[id], [name], differs))
+                first = named.get(id, MistakeSpec(id, spec.slips[id], [], differs))
+                named[id] = replace(first, names=[*first.names, name])
     return list(named.values())
 
 

@@ -55,17 +55,13 @@ def _needs(spec: Spec) -> list[Spec]:
 
 def _forbidden(spec: Spec, namespace: Mapping[str, Any]) -> str | None:
     """By the grader's own reading, of the cells that have been run."""
-    if not spec.forbid:
+    history = namespace.get("_ih") or []  # IPython's list of inputs
+    # Few notebooks so much as mention one, and the rest need no parsing.
+    words, text = {name.rpartition(".")[2] for name in spec.forbid}, "\n".join(history)
+    if not words or (history and not any(word in text for word in words)):
         return None
     functions = live_code(namespace, spec.names).functions.values()
-    history = namespace.get("_ih") or []  # IPython's list of inputs
-    cells = [
-        *history,
-        *(function.cell for function in functions if function.cell.strip() not in history),
-    ]
-    packages = {name.partition(".")[0] for name in spec.forbid}
-    if not any(package in cell for cell in cells for package in packages):
-        return None
+    cells = history or [function.cell for function in functions]
     # The live functions have the last word: a cell that was run may have failed to define them.
     trees = [*map(parsed, cells), ast.Module([function.node for function in functions], [])]
     if not first_match(used_in(trees, spec.names, ()), spec.forbid):

@@ -21,6 +21,7 @@ from autograde.authoring import Case, Exercise
 from autograde.authoring.compile import compile_exercise
 from autograde.grading.errors import CourseError
 from autograde.grading.submission import grade_submission
+from autograde.reports.rendering import ticks
 from textcat_utils import _diagnose
 from textcat_utils.checking import results, stored
 from textcat_utils.checking.diagnosis import apart, explain
@@ -429,6 +430,10 @@ def test_check_and_the_grader_say_the_same(launcher, lesson, name, parameters, l
     found, message = graded(launcher, lesson, name, source), told(lesson, name, source)
     assert found.score < found.points and words in found.remarks[0][0]
     assert all(text in message and line in message for text, line in found.remarks)
+
+
+def test_a_page_shows_the_names_in_a_remark_as_code():
+    assert ticks("`a < b` is <b>") == "<code>a &lt; b</code> is &lt;b&gt;"
 
 
 def test_making_one_row_dense_breaks_no_rule():

@@ -33,7 +33,8 @@ def python(code: str) -> Markup:
 
 def ticks(text: str) -> Markup:
     """`Backticks` mark code, as they do in what `check` says."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    escaped = str(escape(text))  # as Markup, it would escape the tags that are put into it too
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
 def number(value: float) -> str:

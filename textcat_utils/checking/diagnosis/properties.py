@@ -57,5 +57,5 @@ def shown_remark(trials: list[Trial], wrong: Trial) -> Remark | None:
         return None
     for holds, words in SHOWN:
         if all(map(holds, arrays)) and not holds(theirs):
-            return Remark(f"In these cases the right numbers {words}.")
+            return Remark(f"In the public cases the right numbers {words}.")
     return None

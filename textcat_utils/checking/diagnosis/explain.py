@@ -3,19 +3,20 @@
 import contextlib
 import itertools
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from textcat_utils.checking.diagnosis import errors, properties, reading, relations, traits
 from textcat_utils.checking.diagnosis.code import Code, Function
-from textcat_utils.checking.diagnosis.remark import Remark, continued, merged
+from textcat_utils.checking.diagnosis.remark import Remark, merged
 from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
 from textcat_utils.checking.mistakes import recognise_among
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
 from textcat_utils.checking.verdict import Verdict, size_of, smallest
 
+ASIDE = "Where there is no error, NaN or infinity:"
 MOST_NUMBERS = 20_000  # in a result that is worth comparing with the right one
 
 
@@ -95,15 +96,19 @@ def _ask_the_layers(
     usable = [t for t in found.trials if t not in broken and t.outcome.kind == "value"]
     if broken and any(is_telling(trial.case) for trial in wrong if trial in usable):
         numbered = {verdict.trials.index(trial): trial for trial in usable}
-        found.mistakes = recognise_among(spec, found.name, numbered)
+        found.mistakes = [
+            replace(mistake, message=f"{ASIDE} {mistake.message}")
+            for mistake in recognise_among(spec, found.name, numbered)
+        ]
     said = [(trial, remark) for trial, remark in broken.items() if remark][:1]
     own = [] if found.mistakes else [trial for trial in usable if trial.case.function == found.name]
-    for trial, remark in _on_values(spec, found.name, own, [t for t in wrong if t in own]):
+    layers = _on_values(spec, found.name, own, [t for t in wrong if t in own], thin=not broken)
+    for trial, remark in layers:
         if remark:
             said.append(
                 (
                     trial,
-                    Remark(f"Those cases aside, {continued(remark.text)}") if broken else remark,
+                    Remark(f"{ASIDE} {remark.text}") if broken else remark,
                 )
             )
             break
@@ -114,12 +119,17 @@ def _ask_the_layers(
 
 
 def _on_values(
-    spec: Spec, name: str, trials: list[Trial], wrong: list[Trial]
+    spec: Spec, name: str, trials: list[Trial], wrong: list[Trial], *, thin: bool
 ) -> Iterator[tuple[Trial, Remark | None]]:
-    """The surest layer first, each with the case that shows what it says."""
+    """The surest layer first, each with the case that shows what it says.
+
+    The `thin` ones are worth a sentence only if there is nothing else to say.
+    """
     unviewed = [trial for trial in trials if not trial.case.view]
     yield from ((t, properties.stated_remark(spec, name, t)) for t in wrong)
     yield from ((t, relations.relation_remark(trials, spec.tolerance)) for t in wrong[:1])
+    if not thin:
+        return
     yield from ((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
     yield from (
         (t, relations.loose_remark(trials, spec.tolerance)) for t in wrong[:1] if unviewed == trials

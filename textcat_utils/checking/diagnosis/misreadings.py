@@ -24,6 +24,9 @@ FORMS = {
     "as shares that add up to 1": "(np.array(_) / np.sum(_)).tolist()",
     "only as present or absent": "((_ > 0) * 1)",
     "in lower case": "_.lower()",
+}
+# Done to several arguments at once, these fit by chance.
+FORMS_OF_ONE = {
     "with the opposite sign": "(-_)",
     "as 1 over the value": "(1 / _)",
     "as 1 minus the value": "(1 - _)",
@@ -36,11 +39,15 @@ def misreadings(cases: list[CaseSpec]) -> Iterator[tuple[str, Iterator[CaseSpec]
     """Words to follow "if it were given", and the cases as they would then be."""
     names = [n for n in cases[0].arguments if all(n in case.arguments for case in cases)]
     names = [name for name in names if name != rules.KEY]
+    must_stay_sparse = any("sparse" in case.arguments.get(rules.KEY, ()) for case in cases)
+    forms = {words: f for words, f in FORMS.items() if not (must_stay_sparse and "toarray" in f)}
     pairs = list(itertools.combinations(names, 2))
     for one, other in pairs:
         yield f"`{one}` and `{other}` the other way round", _recast(cases, {one: other, other: one})
     for chosen in dict.fromkeys([*((name,) for name in names), *pairs[:6], tuple(names)]):
-        for words, form in FORMS.items() if chosen else ():
+        for words, form in (
+            (forms if chosen[1:] else forms | FORMS_OF_ONE).items() if chosen else ()
+        ):
             changes = {name: re.sub(r"\b_\b", name, form) for name in chosen}
             yield f"{listed([f'`{name}`' for name in chosen])} {words}", _recast(cases, changes)
 

@@ -41,7 +41,7 @@ def parameter_remark(
 
 
 def habit_remarks(function: Function) -> Iterator[Remark]:
-    for habit in (_loops, _defaults, _closures, _expressions):
+    for habit in (_loops, _defaults, _closures, _expressions, _overwriting):
         for text, node in habit(function.node):
             yield Remark(text, function.line(node.lineno))
 
@@ -147,6 +147,15 @@ def _closures(function: ast.FunctionDef) -> Found:
                         _names(target, ast.Store) & _names(each.body, ast.Load) - own
                     ):
                         yield f"Every `lambda` made here sees only the last `{name}`.", each
+
+
+def _overwriting(function: ast.FunctionDef) -> Found:
+    given = {arg.arg for arg in function.args.args} - _names(function, ast.Store)
+    for node in ast.walk(function):
+        match node:
+            case ast.Assign([ast.Subscript(ast.Name(name), ast.Compare())]) if name in given:
+                yield f"This line overwrites values in `{name}`, the caller's own array.", node
+                return
 
 
 def _defaults(function: ast.FunctionDef) -> Found:

@@ -106,11 +106,7 @@ class _Search:
             name, number = only[0]
             self.likely |= {*only, (name, number - 1)}  # with the line that leads there
             yield Located([Remark(ONLY, task.code.functions[name].line(number))], whole=False)
-        misread = self._misreading()
-        yield from (Located(misread, whole=False) for _ in misread)
-        for found in self._edits():
-            if found.whole or not misread:
-                yield Located(misread + found.remarks, found.whole)
+        yield from self._edits()
 
     def _misreading(self) -> list[Remark]:
         cases = self.task.cases
@@ -123,10 +119,13 @@ class _Search:
 
     def _edits(self) -> Iterator[Located]:
         task, paired = self.task, False
+        misread: list[Remark] = []
         for round in range(ROUNDS):
             if change := self._mend(round, task.failing):
-                yield Located([self._remark(ONE, change)], whole=True)
+                yield Located([*misread, self._remark(ONE, change)], whole=True)
                 return
+            if round == 0 and (misread := self._misreading()):
+                yield Located(misread, whole=False)
             if paired:  # a single edit of the last round is no likelier than those two
                 return
             starts = [
@@ -136,7 +135,7 @@ class _Search:
                 starts.insert(0, best)
                 mended = [task.cases[index] for index in task.failing if index not in best[0]]
                 if sum(map(is_telling, mended)) >= (1 if len(mended) >= len(best[0]) else 2):
-                    yield Located([self._remark(SOME, best[1])], whole=False)
+                    yield Located([*misread, self._remark(SOME, best[1])], whole=False)
             for left, first in starts:
                 with first[1].applied():
                     second = self._mend(0, left, first[0])
@@ -147,7 +146,7 @@ class _Search:
                     )
                 if second:
                     paired = True
-                    yield Located(self._pair(first, second), whole=True)
+                    yield Located(misread + self._pair(first, second), whole=True)
                     break
             self.best, self.near = best, []
 

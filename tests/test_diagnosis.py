@@ -185,7 +185,7 @@ def test_the_search_finds_the_line_and_keeps_the_edit_to_itself(own, search, mon
 @pytest.mark.parametrize(
     ("expression", "words"),
     [
-        ("(np.array(depths) * (scale - 1) / sum(depths)).tolist()", "given `scale` greater by 1"),
+        ("[scale * d for d in depths]", "given `depths` as shares that add up to 1"),
         ("[scale * d / (sum(depths) + 1) + 1 for d in depths]", "Two small changes to this line"),
         ("[scale * d / max(depths) for d in depths]", "this line (at `max(depths)`)"),
     ],

@@ -67,7 +67,7 @@ def test_a_misplaced_copy_puts_the_graded_one_in_doubt(course):
 
 
 def test_whatever_cannot_be_graded_is_named_and_stops_nobody(course):
-    for student in ("ann", "file", "folder", "inner", "time", os.fsdecode(b"jos\xe9"), "<b>"):
+    for student in ("ann", "file", "folder", "inner", "time", os.fsdecode(b"jos\xe9"), "<img>"):
         hand_in(course, student, {NAME: solved(), "timestamp.txt": b"2030-01-01 10:00", "a/b": b""})
     hand_in(course, "ann", {"notes.txt": b""}, lesson="misc")
     top = course.root / "submitted"
@@ -82,7 +82,7 @@ def test_whatever_cannot_be_graded_is_named_and_stops_nobody(course):
         (top / path).chmod(0)
     said = run(*OBEYING_MODES, "textcat", "grade", course.root).stdout
     assert "1 graded" in said and "4 review" in said and "DS_Store" not in said
-    for name in ("ann/misc", "loose.ipynb", "jos\\xe9", "<b>", "folder"):
+    for name in ("ann/misc", "loose.ipynb", "jos\\xe9", "<img>", "folder"):
         assert f"submitted/{name} is not graded" in said
     for student, name in (("file", NAME), ("inner", "a"), ("time", "timestamp.txt")):
         assert f"{student} (review): {name} can't be read" in said

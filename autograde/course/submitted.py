@@ -1,6 +1,7 @@
 """The files under submitted/. They are only ever read."""
 
 import contextlib
+import difflib
 import os
 import re
 import stat
@@ -8,6 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
+
+from nbgrader.api import Gradebook
 
 from autograde.course import times
 from autograde.course.folder import Course
@@ -18,8 +21,9 @@ from autograde.grading.limits import MEGABYTE, TextcatLimits
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-# Formgrader puts an id into its pages as it is, and the gradebook can store only real text.
-UNFIT_ID = re.compile(r'[<>"\x00-\x1f\ud800-\udfff]')
+# Formgrader puts an id into its pages as it is, so one must not open a tag that can do anything, or
+# add an attribute. And the gradebook can store only real text.
+UNFIT_ID = re.compile(r'<(?![a-z]>)[A-Za-z!?]|".*=|[\x00-\x1f\ud800-\udfff]')
 
 
 def fit_name(name: str) -> str:
@@ -91,6 +95,12 @@ class Submission:
         except CourseError as error:
             raise NeedsReview(f"timestamp.txt can't be read: {error}") from None
 
+    def known_time(self, zones: Sequence[tzinfo]) -> datetime | None:
+        try:
+            return self.timestamp(zones)
+        except NeedsReview:
+            return None
+
     def _receipt(self, name: str) -> bytes:
         if not stat.S_ISREG((path := self.folder / name).lstat().st_mode):
             raise FileNotFoundError(path)
@@ -135,3 +145,17 @@ def find_submissions(course: Course, lesson: str) -> list[Submission]:
         for student, folder in folders
         if student not in excluded and not UNFIT_ID.search(student) and os.path.isdir(folder)  # noqa: PTH112
     ]
+
+
+def known_student(course: Course, book: Gradebook, lesson: str, name: str) -> str:
+    """What is granted to a misspelt name would do nothing, and nobody would know."""
+    known = {student.id for student in book.students}
+    known |= {submission.student for submission in find_submissions(course, lesson)}
+    same = [id for id in known if id.lower() == name.lower()]
+    if name in known or len(same) == 1:
+        return name if name in known else same[0]
+    near = "".join(f" Did you mean {id!r}?" for id in difflib.get_close_matches(name, known, n=1))
+    raise CourseError(
+        f"This course has no student {name!r}.{near} To add one, put them in the hub's roster, or "
+        "run `nbgrader db student add ID` in the course folder."
+    )

@@ -56,7 +56,16 @@ class LessonNow:
 
     @functools.cached_property
     def reviews(self) -> list[LessonMark]:
-        return [m for m in self.marks if m.status == "review" and not m.needs_grading]
+        """A group's is listed once."""
+        waiting = (
+            mark for mark in self.marks if mark.status == "review" and not mark.needs_grading
+        )
+        distinct: dict[object, LessonMark] = {}
+        for mark in waiting:
+            distinct.setdefault(
+                (mark.group, *mark.reasons) if mark.group else mark.student.id, mark
+            )
+        return list(distinct.values())
 
     @functools.cached_property
     def unmarked(self) -> int:

@@ -33,8 +33,7 @@ def python(code: str) -> Markup:
 
 def ticks(text: str) -> Markup:
     """`Backticks` mark code, as they do in what `check` says."""
-    escaped = str(escape(text))  # as Markup, it would escape the tags that are put into it too
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def number(value: float) -> str:

@@ -43,6 +43,8 @@ def _forked(job: Job, seconds: float) -> bytes:
             child = os.fork()
         if child == 0:
             try:
+                for stream in (1, 2):  # LAPACK complains of an edit on these, not through Python
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
                 _limit_resources(seconds)
                 _serve(job, seconds, sink)
             finally:

@@ -535,6 +535,12 @@ def input_above_the_answer(course):
     return above_the_answer("name = input()\nprint(name)\nopen('notes.txt')\n%colab_version 2")
 
 
+@case(None, "review", "stops with KeyError before the answer")
+def variable_above_the_answer(course):
+    """An environment variable of the student's machine, above a right answer"""
+    return above_the_answer("import os\nname = os.environ['USERNAME']")
+
+
 @case(WITHOUT_ENTROPY, says="No module named 'not_installed'")
 def missing_library_above_a_wrong_answer(course):
     """A library that the grader lacks, unused, above a wrong answer"""

@@ -1,5 +1,6 @@
 """When an answer fails here for a reason that may be the grader's, a person is asked."""
 
+import ast
 import functools
 import re
 import subprocess
@@ -60,6 +61,17 @@ def graders_lack(errors: Sequence[Error], run: NotebookRun) -> str:
         unparsed = ran.error and ran.error[0] == "SyntaxError" and _may_define(cell, missing)
         if unparsed and (version := newer_python_needed(cell.source)):
             return f"the code needs Python {version}, and the grader has {PYTHON}."
+    return ""
+
+
+def never_reached(errors: Sequence[Error], cells: Iterable[Cell], run: NotebookRun) -> str:
+    """Why a function that is written in one of the `cells` was not there to be tried."""
+    missing = {name for _, message in errors for name in UNDEFINED.findall(message)}
+    for cell in cells:
+        tree, error = parse_cell(cell.source), run.cells[cell].error
+        written = {s.name for s in tree.body if isinstance(s, ast.FunctionDef)} if tree else set()
+        if error and error[0] != "SyntaxError" and written & missing:
+            return f"its cell stops with {error[0]} before the answer, which was never tried."
     return ""
 
 

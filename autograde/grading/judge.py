@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograde.grading.assert_tests import mark_assert_tests
-from autograde.grading.doubts import Error, disk_was_full, errors_in, graders_lack, notes_on_cells
+from autograde.grading.doubts import (
+    Error,
+    disk_was_full,
+    errors_in,
+    graders_lack,
+    never_reached,
+    notes_on_cells,
+)
 from autograde.grading.explaining import add_explanation
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
@@ -171,13 +178,17 @@ def _problem(attempt: Attempt, cells: list[Cell], run: NotebookRun) -> str:
 def _doubt(
     key: AnswerKey, id: str, attempt: Attempt, work: RebuiltNotebook, run: NotebookRun
 ) -> str:
+    spec = key.specs[id]
+    lack = attempt.errors and (
+        graders_lack(attempt.errors, run)
+        or never_reached(attempt.errors, _answer_cells(spec, run), run)
+    )
     if attempt.verdict.state == "not attempted":
-        return graders_lack(attempt.errors, run) or answer_elsewhere(key.specs[id].names, work)
+        return lack or answer_elsewhere(spec.names, work)
     cells = run.plan
     if attempt.at_test:
         test = key.master.by_exercise("test")[id]
         cells = cells[: next(i for i, cell in enumerate(cells) if cell.master is test)]
-    spec = key.specs[id]
     judged_already = [name for need in spec.needs for name in key.specs[need].names]
     packages = {name.partition(".")[0] for name in (*key.forbid[id], *PARALLEL)}
     used: set[str] = set()
@@ -192,7 +203,7 @@ def _doubt(
         return "two copies of the answer cell differ, and the one that runs last is not right."
     if first_match(used, PARALLEL) and not run.launcher.unconfined:
         return "the answer uses a pool of processes, which can't run in the sandbox."
-    if lack := graders_lack(attempt.errors, run):
+    if lack:
         return lack
     failure = attempt.verdict.failure
     if failure and failure[1].kind == "error" and id in work.passed_checks:

@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
 .PHONY: install demo lab test lint bench compare mutants test-secrets test-slow test-hub
+.PHONY: test-gradescope test-colab test-windows
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -45,3 +46,7 @@ test-secrets: install
 # Needs root, Chromium and configurable-http-proxy.
 test-hub: install
 	$(BIN)/pytest tests_hub
+
+# These three build another system, and CI leaves them out. docs/testing.md says what each needs.
+test-gradescope test-colab test-windows: test-%: install
+	$(BIN)/pytest --capture=no tests_elsewhere/test_$*.py

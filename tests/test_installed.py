@@ -10,7 +10,7 @@ from grading_cases import CASES, runs_answers_of
 
 from autograde.course.catalogue import CHECKOUT
 from autograde.course.folder import open_course
-from autograde.integrations.kit import package_files
+from autograde.integrations.packing import package_files
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,16 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
+from autograde.cli import (
+    authoring,
+    deadlines,
+    gradescope,
+    hosting,
+    lms,
+    marking,
+    reporting,
+    setting_up,
+)
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -21,6 +30,7 @@ for command in (
     authoring.build,
     hosting.kit,
     hosting.hub,
+    gradescope.gradescope,
     deadlines.due,
     lms.collect,
     marking.grade,

@@ -8,13 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograde.course import times
-from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import is_litter
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.limits import MEGABYTE, TextcatLimits
+
+if TYPE_CHECKING:  # a Gradescope bundle reads its files with this module, and has no nbgrader
+    from autograde.course.folder import Course
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
@@ -123,7 +126,7 @@ def _unreadable(error: OSError) -> NeedsReview:
     return NeedsReview(f"{name} can't be read: {error.strerror}. Mend that, and grade again.")
 
 
-def find_submissions(course: Course, lesson: str) -> list[Submission]:
+def find_submissions(course: "Course", lesson: str) -> list[Submission]:
     before, after = str(course.path("submitted", "\0", lesson)).split("\0")
     if not Path(before).is_dir():
         return []

@@ -31,6 +31,7 @@ class GradingOptions:
     limits: TextcatLimits
     secrets: tuple[Path, ...] = ()  # folders to hide from students' code
     render: bool = False
+    account: int | None = None  # for students' code, when root grades in its own process
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,11 @@ class GraderPool:
 
 def launcher_for(settings: GradingOptions) -> Launcher:
     """Returns at once: the warm parent gets ready in the background."""
-    wanted = settings.limits.values(), settings.secrets
+    wanted = settings.limits.values(), settings.secrets, settings.account
     if getattr(_state, "wanted", None) != wanted:
         close_launcher()
-        _state.launcher, _state.wanted = make_launcher(settings.limits, settings.secrets), wanted
+        _state.launcher = make_launcher(settings.limits, settings.secrets, settings.account)
+        _state.wanted = wanted
     launcher: Launcher = _state.launcher
     return launcher
 
@@ -94,5 +96,5 @@ def start_pool_worker(
     threading.Thread(target=exit_with_parent, daemon=True).start()
     _state.launcher, _state.wanted = (
         launchers[numbers.get()],
-        (settings.limits.values(), settings.secrets),
+        (settings.limits.values(), settings.secrets, settings.account),
     )

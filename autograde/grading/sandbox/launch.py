@@ -55,23 +55,24 @@ class Launcher(Protocol):
 
 
 def make_launchers(
-    count: int, limits: TextcatLimits, secrets: Sequence[Path] = ()
+    count: int, limits: TextcatLimits, secrets: Sequence[Path] = (), account: int | None = None
 ) -> list[Launcher]:
     """Returns at once: they get ready in the background. Each may be sent to another process.
 
-    `secrets` are folders to hide even if they lie inside the Python environment.
+    `secrets` are folders to hide even if they lie inside the Python environment. Root may name
+    the id of an `account`, and of its group, for all of them to run as.
     """
     if sys.platform != "linux":
         return [PlainLauncher(limits) for _ in range(count)]
     pairs = [socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(count)]
-    parents = [WarmParent(limits, ours, _make_scratch()) for ours, _ in pairs]
+    parents = [WarmParent(limits, ours, _make_scratch(account)) for ours, _ in pairs]
     controls = [theirs.fileno() for _, theirs in pairs]
     settings = {
         "parents": [(control, str(parent.scratch)) for control, parent in zip(controls, parents)],
         "limits": limits.values(),
         "secrets": [str(path.resolve()) for path in secrets],
     }
-    process = _python("warm_parent", parents[0].scratch, pass_fds=controls)
+    process = _python("warm_parent", parents[0].scratch, controls, account)
     for _, theirs in pairs:
         theirs.close()
     threading.Thread(
@@ -80,8 +81,10 @@ def make_launchers(
     return [*parents]
 
 
-def make_launcher(limits: TextcatLimits, secrets: Sequence[Path] = ()) -> Launcher:
-    return make_launchers(1, limits, secrets)[0]
+def make_launcher(
+    limits: TextcatLimits, secrets: Sequence[Path] = (), account: int | None = None
+) -> Launcher:
+    return make_launchers(1, limits, secrets, account)[0]
 
 
 @dataclass
@@ -171,13 +174,18 @@ def _children(pid: int) -> list[int]:
     return [int(id) for thread in threads for id in (thread / "children").read_bytes().split()]
 
 
-def _make_scratch() -> Path:
+def _make_scratch(account: int | None = None) -> Path:
     scratch = Path(tempfile.mkdtemp(prefix="textcat-")).resolve() / "scratch"
     scratch.mkdir()
+    if account is not None:
+        for folder in (scratch, scratch.parent):
+            os.chown(folder, account, account)
     return scratch
 
 
-def _python(module: str, scratch: Path, pass_fds: Sequence[int] = ()) -> "subprocess.Popen[bytes]":
+def _python(
+    module: str, scratch: Path, pass_fds: Sequence[int] = (), account: int | None = None
+) -> "subprocess.Popen[bytes]":
     import matplotlib
 
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
@@ -202,5 +210,8 @@ def _python(module: str, scratch: Path, pass_fds: Sequence[int] = ()) -> "subpro
         cwd=scratch,
         env=environment,
         pass_fds=pass_fds,
+        user=account,
+        group=account,
+        extra_groups=None if account is None else [],
         start_new_session=True,  # Ctrl-C and the terminal are the judge's alone
     )

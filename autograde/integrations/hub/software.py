@@ -15,7 +15,8 @@ from autograde.course.files import write_whole
 from autograde.grading.version import PACKAGE, digest_of
 from autograde.integrations.hub.layout import Layout
 from autograde.integrations.hub.system import run
-from autograde.integrations.kit import DISTRIBUTION, kit_files, package_files, write_kit
+from autograde.integrations.kit import DISTRIBUTION, kit_files, write_kit
+from autograde.integrations.packing import package_files
 
 COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
 

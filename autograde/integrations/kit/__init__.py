@@ -17,6 +17,7 @@ from autograde.course.folder import Course
 from autograde.course.release import build_lessons
 from autograde.grading.errors import CourseError
 from autograde.grading.version import digest
+from autograde.integrations.packing import package_files
 
 RECORD = ".textcat-kit.json"  # the digest of each file as written, which tells if it was edited
 LIBRARIES = {
@@ -71,17 +72,6 @@ def make_kit(folder: Path, course: Course | None, chosen: Sequence[str]) -> Kit:
                     files[f"notebooks/{built.lesson}/{name.partition('/')[2]}"] = content
     kit.kept = write_kit(folder, files)
     return kit
-
-
-def package_files(package: Path) -> dict[str, bytes]:
-    """By path from the package's parent, less what Python and editors leave lying about."""
-    paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
-    return {
-        path.as_posix(): (package.parent / path).read_bytes()
-        for path in paths
-        if (package.parent / path).is_file()
-        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
-    }
 
 
 def write_kit(folder: Path, files: dict[str, bytes]) -> list[str]:

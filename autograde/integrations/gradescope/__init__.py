@@ -1,0 +1,1 @@
+"""Gradescope: `bundle` writes an autograder, and the other modules run inside it."""

@@ -1,0 +1,140 @@
+"""`textcat gradescope`: one lesson's keys and the grader, as the zip that Gradescope builds."""
+
+import pickle
+import re
+import sys
+import zipfile
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+
+import jinja2
+
+import textcat_utils
+from autograde.authoring.lesson import Lesson
+from autograde.course.files import write_whole
+from autograde.course.folder import Course
+from autograde.course.keys import packed_keys
+from autograde.course.marks import part_id
+from autograde.course.ordinary import why_left_to_nbgrader
+from autograde.course.release import build_lessons
+from autograde.course.wording import with_wording
+from autograde.grading.errors import CourseError
+from autograde.grading.key import AnswerKey
+from autograde.grading.version import PACKAGE
+from autograde.grading.worker import GradingOptions, close_launcher
+from autograde.integrations.gradescope import container
+from autograde.integrations.gradescope.settings import KEYS, SETTINGS, Item, Settings
+from autograde.integrations.packing import package_files, zipped
+from autograde.reports.outline import outline_of
+
+# Students' code can read these where there is no Landlock, so none may hold an answer.
+ENGINE = re.compile(
+    r"autograde/(__init__|grading/.*|course/(__init__|submitted|times)"
+    r"|integrations/(__init__|gradescope/(?!bundle).*))\.py"
+)
+LIBRARIES = (
+    "ipython ipywidgets matplotlib nh3 numpy pandas psutil python-dateutil ruff scikit-learn scipy "
+    "traitlets tzdata"
+)
+ONLY_ON_LINUX = ("py-landlock>=0.1.1,<0.2", "pyseccomp>=0.1.2")  # so perhaps not installed here
+IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
+TIMEOUTS = (10, 20, 40)  # minutes: Gradescope's default, up to its most
+SHARE_OF_A_CORE = 0.5  # its default
+SCRIPTS = ("setup.sh", "run_autograder")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    lesson: str
+    settings: Settings
+    minutes: int  # the timeout that it counts on
+    memory_mb: float | None  # what to set, if the master's answers need more than the default
+
+
+def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bundle:
+    lesson = course.catalogue().find(name)
+    _check_output(course, output)
+    if reason := why_left_to_nbgrader(course, lesson):
+        raise CourseError(f"Only nbgrader can grade {lesson.id}, because {reason}.")
+    with course.locked():
+        for built in build_lessons(course, [lesson]):
+            if built.state == "broken":
+                raise CourseError(f"{lesson.id} can't be built. {built.notes[0]}")
+        try:
+            keys = pickle.loads(packed_keys(course, lesson))
+            keys = [replace(key, master=with_wording(course, lesson, key.master)) for key in keys]
+            memory_mb = _memory_to_set(course, packed := pickle.dumps(keys))
+        finally:
+            close_launcher()
+    settings = Settings(_items(lesson, keys), course.limits.values(), visibility)
+    needed = course.limits.submission_seconds / SHARE_OF_A_CORE / 60
+    minutes = next((each for each in TIMEOUTS if each >= needed), TIMEOUTS[-1])
+    files = {KEYS: packed, SETTINGS: pickle.dumps(settings), **_scripts(minutes)}
+    files["requirements.txt"] = "".join(f"{need}\n" for need in _requirements(keys)).encode()
+    code = {name: data for name, data in package_files(PACKAGE).items() if ENGINE.fullmatch(name)}
+    code |= package_files(Path(textcat_utils.__file__).parent)
+    write_whole(output, zipped(files | {f"code/{name}": data for name, data in code.items()}))
+    return Bundle(lesson.id, settings, minutes, memory_mb)
+
+
+def _check_output(course: Course, output: Path) -> None:
+    if output.suffix.lower() != ".zip" or output.is_dir():
+        raise CourseError(f"Gradescope takes a zip, such as autograder.zip, and not {output}.")
+    for lesson in course.lessons():
+        for step in ("source", "release"):
+            if output.resolve().is_relative_to(course.path(step, ".", lesson.id).resolve()):
+                raise CourseError(
+                    f"The bundle holds the answers, and students get what is in {output.parent}. "
+                    "Write it somewhere else."
+                )
+    if output.exists() and not _is_bundle(output):
+        raise CourseError(f"{output} exists, and is not one of our bundles. Name another file.")
+
+
+def _is_bundle(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return KEYS in archive.namelist()
+    except zipfile.BadZipFile:
+        return not path.stat().st_size
+
+
+def _memory_to_set(course: Course, keys: bytes) -> float | None:
+    options, solved = GradingOptions(course.limits, (course.root,)), container.solved_files(keys)
+    if container.shortfalls(container.grade_within(container.DEFAULT_MB, keys, solved, options)):
+        return course.limits.memory_mb + container.GRADERS_MB
+    return None
+
+
+def _items(lesson: Lesson, keys: list[AnswerKey]) -> list[Item]:
+    parts, items = {part.id: part for part in outline_of(lesson).parts}, []
+    for number, key in enumerate(keys):
+        for cell in key.master.cells:
+            if part := parts.get(part_id(lesson, key.master.name, cell.id)):
+                title = key.specs[cell.exercise].title if cell.exercise else part.title
+                question = part.question if cell.role == "written" else None
+                items.append(Item(number, cell.id, title, cell.points, question))
+    return items
+
+
+def _scripts(minutes: int) -> dict[str, bytes]:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__), keep_trailing_newline=True
+    )
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    values = {"python": python, "seconds": 60 * minutes - 30}
+    return {s: templates.get_template(f"{s}.jinja").render(values).encode() for s in SCRIPTS}
+
+
+def _requirements(keys: list[AnswerKey]) -> list[str]:
+    """Ours, and those that the lesson imports, at the versions that grade here."""
+    sources = [cell.source for key in keys for cell in key.master.cells if cell.is_code]
+    given = (file for key in keys for file in key.given_files.items())
+    sources += [data.decode(errors="replace") for name, data in given if name.endswith(".py")]
+    found = (",".join(match) for source in sources for match in IMPORT.findall(source))
+    modules = {name for names in found for name in re.findall(r"(?:^|,)\s*(\w+)", names)}
+    owners = metadata.packages_distributions()
+    theirs = (n for m in modules - {"autograde", "textcat_utils"} for n in owners.get(m, []))
+    names = sorted({*LIBRARIES.split(), *map(str.lower, theirs)})
+    return [*(f"{n}=={metadata.version(n).partition('+')[0]}" for n in names), *ONLY_ON_LINUX]

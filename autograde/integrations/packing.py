@@ -1,0 +1,28 @@
+"""Gather files to send elsewhere."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def package_files(package: Path) -> dict[str, bytes]:
+    """By path from the package's parent, less what Python and editors leave lying about."""
+    paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
+    return {
+        path.as_posix(): (package.parent / path).read_bytes()
+        for path in paths
+        if (package.parent / path).is_file()
+        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+    }
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same files give the same bytes, on any day. A script can be run once it is unpacked."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            mode = 0o100755 if content.startswith(b"#!") else 0o100644
+            entry.create_system, entry.external_attr = 3, mode << 16  # Unix, even on Windows
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()

@@ -23,6 +23,14 @@ def kit(
         Path | None,
         typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
     ] = None,
+    colab: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Make the notebooks set themselves up on Colab, from the GitHub repository or web "
+            "folder where you will publish the kit. Remembered.",
+        ),
+    ] = None,
 ) -> None:
     """Write all that students get: notebooks, an installable textcat_utils, an environment file.
 
@@ -31,11 +39,13 @@ def kit(
     from autograde.course.folder import open_course
     from autograde.integrations.kit import make_kit
 
-    made = make_kit(folder, open_course(course) if course else None, lessons or [])
+    made = make_kit(folder, open_course(course) if course else None, lessons or [], colab)
     for name in made.kept:
         console.print(f"Kept your edited {name}. Delete it to take the new one.")
     count = f"{len(made.lessons)} lesson{'s' * (len(made.lessons) != 1)}"
     console.print(f"Wrote {count} to {folder}. Its README tells students how to start.")
+    if made.site:
+        console.print(f"For Colab, publish it so that anyone can fetch {made.site.package}")
     print_faults(made.faults)
 
 

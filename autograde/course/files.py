@@ -1,9 +1,13 @@
 """Write files without losing anything: to a crash, or over someone's edit."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 from autograde.grading.version import digest
+
+# Windows takes these names for devices, whatever follows a dot, and keeps no file under them.
+DEVICE = re.compile(r"(con|prn|aux|nul|con(in|out)\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
 def write_whole(path: Path, content: bytes) -> None:

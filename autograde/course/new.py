@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograde.authoring.scaffold import starter_master, starter_module
 from autograde.course.catalogue import shipped_catalogue
-from autograde.course.files import write_whole
+from autograde.course.files import DEVICE, write_whole
 from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
 
@@ -31,6 +31,8 @@ def new_lesson(course: Course, name: str) -> tuple[str, list[Path]]:
             raise CourseError(
                 f"A lesson's id may hold only ASCII letters, digits, _ and -. Try '{plain}'."
             )
+        if DEVICE.fullmatch(id):
+            raise CourseError(f"Windows can't keep a folder named {id}. Try '{id}_lesson'.")
         files = {master: starter_master(id), module: starter_module(id)}
     elif lesson.module is None:
         raise CourseError(

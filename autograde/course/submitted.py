@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograde.course import times
+from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import is_litter
+from autograde.grading.intake.files import list_files, read_files, unreadable
 from autograde.grading.intake.reading import NeedsReview
-from autograde.grading.limits import MEGABYTE, TextcatLimits
-
-if TYPE_CHECKING:  # a Gradescope bundle reads its files with this module, and has no nbgrader
-    from autograde.course.folder import Course
+from autograde.grading.limits import TextcatLimits
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
@@ -40,7 +38,7 @@ class Submission:
     def stamps(self, limits: TextcatLimits) -> list[tuple[str, int, int, int]]:
         """Each file's name, size and times. It reads no file, so size is no matter."""
         try:
-            listing = self._listing(limits)
+            listing = list_files(self.folder, limits)
         except NeedsReview:
             return []
         return [
@@ -50,22 +48,7 @@ class Submission:
         ]
 
     def read(self, limits: TextcatLimits) -> dict[str, bytes]:
-        listing = self._listing(limits)
-        if len(listing) > limits.files:
-            raise NeedsReview(f"More than {limits.files:,.0f} files were handed in.")
-        size = sum(status.st_size for status in listing.values()) / MEGABYTE
-        if size > limits.submission_mb:
-            raise NeedsReview(
-                f"The files come to {size:,.0f} MB; the limit is {limits.submission_mb:g} MB."
-            )
-        try:
-            return {
-                os.fsencode(name).decode(errors="replace"): (self.folder / name).read_bytes()
-                for name in listing
-                if name not in RECEIPTS
-            }
-        except OSError as error:
-            raise _unreadable(error) from error
+        return read_files(self.folder, limits, RECEIPTS)
 
     def files(self, limits: TextcatLimits) -> dict[str, bytes] | NeedsReview:
         """The files, or why they can't be had."""
@@ -90,7 +73,7 @@ class Submission:
         except FileNotFoundError:
             return None
         except OSError as error:
-            raise _unreadable(error) from error
+            raise unreadable(error) from error
         except CourseError as error:
             raise NeedsReview(f"timestamp.txt can't be read: {error}") from None
 
@@ -100,33 +83,8 @@ class Submission:
         with path.open("rb") as file:
             return file.read(1000)
 
-    def _listing(self, limits: TextcatLimits) -> dict[str, os.stat_result]:
-        """Regular files only: a link could point at the master, or at a classmate's work."""
-        found: dict[str, os.stat_result] = {}
-        folders = [] if self.folder.is_symlink() else [""]
-        while folders and len(found) <= limits.files:
-            prefix = folders.pop()
-            try:
-                entries = sorted(os.scandir(self.folder / prefix), key=lambda entry: entry.name)
-                statuses = [entry.stat(follow_symlinks=False) for entry in entries]
-            except FileNotFoundError:
-                continue
-            except OSError as error:
-                raise _unreadable(error) from error
-            for entry, status in zip(entries, statuses):
-                if stat.S_ISDIR(status.st_mode) and not is_litter(entry.name):
-                    folders.append(f"{prefix}{entry.name}/")
-                elif stat.S_ISREG(status.st_mode) and not is_litter(entry.name):
-                    found[prefix + entry.name] = status
-        return found
 
-
-def _unreadable(error: OSError) -> NeedsReview:
-    name = os.fsencode(Path(error.filename or "A file").name).decode(errors="replace")
-    return NeedsReview(f"{name} can't be read: {error.strerror}. Mend that, and grade again.")
-
-
-def find_submissions(course: "Course", lesson: str) -> list[Submission]:
+def find_submissions(course: Course, lesson: str) -> list[Submission]:
     before, after = str(course.path("submitted", "\0", lesson)).split("\0")
     if not Path(before).is_dir():
         return []

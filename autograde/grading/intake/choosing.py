@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from autograde.grading.intake.colab import with_released_names
 from autograde.grading.intake.reading import NeedsReview, read_cells
 from autograde.grading.intake.rebuild import RebuiltNotebook, rebuild, untouched
 from autograde.grading.limits import MEGABYTE, TextcatLimits
@@ -32,6 +33,7 @@ def choose_work(
 ) -> tuple[str, RebuiltNotebook]:
     """The chosen file's name and its work. Raises NeedsReview rather than guess."""
     expected, files = f"{master.name}.ipynb", _unpacked(files, limits)
+    files = with_released_names(files, [expected, *other_notebooks])
     notebooks = [name for name in files if is_notebook(name)]
     candidates = [name for name in notebooks if PurePosixPath(name).name not in other_notebooks]
     if not notebooks:

@@ -1,9 +1,10 @@
 """Read a notebook's cells from its bytes, asking no more of the file than grading needs."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from autograde.grading.intake.colab import without_set_up
 from autograde.grading.limits import TextcatLimits
 
 SIGNATURES = {
@@ -48,7 +49,8 @@ def read_cells(name: str, content: bytes, limits: TextcatLimits) -> list[Submitt
         raise NeedsReview(
             f"{name} has more than {limits.source_characters:,.0f} characters of code."
         )
-    return cells
+    rest = ((cell, without_set_up(cell.source)) for cell in cells)
+    return [replace(cell, source=text) for cell, text in rest if text or not cell.source]
 
 
 def _parse(name: str, content: bytes, limits: TextcatLimits) -> Any:

@@ -30,15 +30,11 @@ from autograde.reports.outline import outline_of
 
 # Students' code can read these where there is no Landlock, so none may hold an answer.
 ENGINE = re.compile(
-    r"autograde/(__init__|grading/.*|course/(__init__|submitted|times)"
-    r"|integrations/(__init__|gradescope/(?!bundle).*))\.py"
+    r"autograde/(__init__|grading/(?!cluster).*|integrations/(__init__|gradescope/(?!bundle).*))\.py"
 )
-LIBRARIES = (
-    "ipython ipywidgets matplotlib nh3 numpy pandas psutil python-dateutil ruff scikit-learn scipy "
-    "traitlets tzdata"
-)
+PRELOADED = {"ipywidgets", "scipy", "sklearn"}  # by name, so no import statement need show them
 ONLY_ON_LINUX = ("py-landlock>=0.1.1,<0.2", "pyseccomp>=0.1.2")  # so perhaps not installed here
-IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
+IMPORT = re.compile(r"^[ \t]*(?:from +(\w+)[\w.]* +import\b|import +([\w., ]+))", re.MULTILINE)
 TIMEOUTS = (10, 20, 40)  # minutes: Gradescope's default, up to its most
 SHARE_OF_A_CORE = 0.5  # its default
 SCRIPTS = ("setup.sh", "run_autograder")
@@ -71,9 +67,9 @@ def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bu
     needed = course.limits.submission_seconds / SHARE_OF_A_CORE / 60
     minutes = next((each for each in TIMEOUTS if each >= needed), TIMEOUTS[-1])
     files = {KEYS: packed, SETTINGS: pickle.dumps(settings), **_scripts(minutes)}
-    files["requirements.txt"] = "".join(f"{need}\n" for need in _requirements(keys)).encode()
     code = {name: data for name, data in package_files(PACKAGE).items() if ENGINE.fullmatch(name)}
     code |= package_files(Path(textcat_utils.__file__).parent)
+    files["requirements.txt"] = _requirements(code, keys)
     write_whole(output, zipped(files | {f"code/{name}": data for name, data in code.items()}))
     return Bundle(lesson.id, settings, minutes, memory_mb)
 
@@ -127,14 +123,15 @@ def _scripts(minutes: int) -> dict[str, bytes]:
     return {s: templates.get_template(f"{s}.jinja").render(values).encode() for s in SCRIPTS}
 
 
-def _requirements(keys: list[AnswerKey]) -> list[str]:
-    """Ours, and those that the lesson imports, at the versions that grade here."""
-    sources = [cell.source for key in keys for cell in key.master.cells if cell.is_code]
-    given = (file for key in keys for file in key.given_files.items())
-    sources += [data.decode(errors="replace") for name, data in given if name.endswith(".py")]
+def _requirements(code: dict[str, bytes], keys: list[AnswerKey]) -> bytes:
+    """What the grader and the lesson import, at the versions that grade here."""
+    files = [*code.items(), *(file for key in keys for file in key.given_files.items())]
+    sources = [data.decode(errors="replace") for name, data in files if name.endswith(".py")]
+    sources += [cell.source for key in keys for cell in key.master.cells if cell.is_code]
     found = (",".join(match) for source in sources for match in IMPORT.findall(source))
-    modules = {name for names in found for name in re.findall(r"(?:^|,)\s*(\w+)", names)}
+    modules = {name for names in found for name in re.findall(r"(?:^|,) *(\w+)", names)}
+    modules -= {"autograde", "textcat_utils", "py_landlock", "pyseccomp", *sys.stdlib_module_names}
     owners = metadata.packages_distributions()
-    theirs = (n for m in modules - {"autograde", "textcat_utils"} for n in owners.get(m, []))
-    names = sorted({*LIBRARIES.split(), *map(str.lower, theirs)})
-    return [*(f"{n}=={metadata.version(n).partition('+')[0]}" for n in names), *ONLY_ON_LINUX]
+    names = sorted({name.lower() for each in modules | PRELOADED for name in owners.get(each, [])})
+    pinned = (f"{name}=={metadata.version(name).partition('+')[0]}" for name in names)
+    return "".join(f"{need}\n" for need in (*pinned, *ONLY_ON_LINUX)).encode()

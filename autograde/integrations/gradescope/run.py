@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from autograde.course.submitted import Submission
+from autograde.grading.intake.files import read_files
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import NotebookResult
-from autograde.grading.tuning import tune_this_process
+from autograde.grading.worker import GradingOptions
+from autograde.integrations.gradescope import container
 from autograde.integrations.gradescope.results import results_of
 from autograde.integrations.gradescope.settings import KEYS, SETTINGS
 
@@ -34,9 +35,6 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
     def hold(reason: str, *, retry: bool) -> None:
         write([NotebookResult([reason], retry=retry)] * len(pickle.loads(keys)))
 
-    from autograde.grading.worker import GradingOptions
-    from autograde.integrations.gradescope import container
-
     options = GradingOptions(TextcatLimits(**settings.limits), (home,), account=account)
     if prove:
         found = container.grade_within(float("inf"), keys, container.solved_files(keys), options)
@@ -44,9 +42,10 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
             sys.exit("\n".join(["The master's answers don't earn full marks here.", *faults]))
         return
     hold(UNFINISHED, retry=True)  # this stands if we are killed
-    files = Submission("", "", home / "submission").files(options.limits)
-    if isinstance(files, NeedsReview):
-        hold(str(files), retry=False)
+    try:
+        files = read_files(home / "submission", options.limits)
+    except NeedsReview as problem:
+        hold(str(problem), retry=False)
         return
     write(found := container.grade_within(container.container_mb(), keys, files, options))
     for reason in {result.unconfined for result in found} - {""}:
@@ -54,7 +53,6 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
 
 
 if __name__ == "__main__":
-    tune_this_process()
     parser = argparse.ArgumentParser()
     parser.add_argument("home", type=Path)
     parser.add_argument("--account", type=int)

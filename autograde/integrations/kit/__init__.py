@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -17,6 +17,7 @@ from autograde.course.folder import Course
 from autograde.course.release import build_lessons
 from autograde.grading.errors import CourseError
 from autograde.grading.version import digest
+from autograde.integrations.kit.colab import FOLDER, Site, colab_files, links, site_at
 from autograde.integrations.packing import package_files
 
 RECORD = ".textcat-kit.json"  # the digest of each file as written, which tells if it was edited
@@ -32,14 +33,15 @@ LIBRARIES = {
 DISTRIBUTION = "textcat-course"
 
 
-def kit_files() -> dict[str, bytes]:
-    """All but the lessons."""
+def kit_files(colab: Mapping[str, object] | None = None) -> dict[str, bytes]:
+    """All but the lessons. `colab` is what the README says of that."""
     files = package_files(Path(textcat_utils.__file__).parent) | {"LICENSE": _licence()}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__), keep_trailing_newline=True, trim_blocks=True
     )
     python = f"{sys.version_info.major}.{sys.version_info.minor}"  # the grader's
-    values = {"libraries": LIBRARIES, "version": metadata.version(DISTRIBUTION), "python": python}
+    version = metadata.version(DISTRIBUTION)
+    values = {"libraries": LIBRARIES, "version": version, "python": python, "colab": colab}
     for name in ("README.md", "environment.yml", "pyproject.toml", ".gitignore"):
         files[name] = templates.get_template(f"{name.lstrip('.')}.jinja").render(values).encode()
     return files
@@ -50,11 +52,16 @@ class Kit:
     lessons: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # files that were edited there, and left alone
     faults: dict[str, str] = field(default_factory=dict)  # by lesson: why it was left out
+    site: Site | None = None  # where a kit for Colab must be published
 
 
-def make_kit(folder: Path, course: Course | None, chosen: Sequence[str]) -> Kit:
-    """A course's lessons are built, and go in just as they are released."""
-    kit, files = Kit(), kit_files()
+def make_kit(
+    folder: Path, course: Course | None, chosen: Sequence[str], colab: str | None = None
+) -> Kit:
+    """A course's lessons are built, and go in as they are released. `colab` is remembered."""
+    written, remembered = _read_record(folder)
+    address = remembered if colab is None else colab
+    kit, files = Kit(site=None if address is None else site_at(address)), dict[str, bytes]()
     if course is None:
         for lesson in shipped_catalogue().choose(chosen):
             kit.lessons.append(lesson.id)
@@ -70,15 +77,19 @@ def make_kit(folder: Path, course: Course | None, chosen: Sequence[str]) -> Kit:
                 release = course.path("release", ".", built.lesson)
                 for name, content in package_files(release).items():
                     files[f"notebooks/{built.lesson}/{name.partition('/')[2]}"] = content
-    kit.kept = write_kit(folder, files)
+    readme = None
+    if kit.site:
+        files |= colab_files(kit.site, kit.lessons, files)
+        readme = {"links": links(kit.site, [*written, *files]), "direct": kit.site.opens_in_colab}
+    kit.kept = write_kit(folder, kit_files(readme) | files, address)
     return kit
 
 
-def write_kit(folder: Path, files: dict[str, bytes]) -> list[str]:
+def write_kit(folder: Path, files: dict[str, bytes], colab: str | None = None) -> list[str]:
     """Make a kit, or update one. Returns the files that were edited there, and so left alone."""
-    written = _read_record(folder)
-    dropped = [name for name in written if name not in files and not name.startswith("notebooks/")]
-    write_whole(folder / RECORD, _record(written))  # so that an interrupted run can be resumed
+    written, lasting = _read_record(folder)[0], ("notebooks/", f"{FOLDER}/")
+    dropped = [name for name in written if name not in files and not name.startswith(lasting)]
+    write_whole(folder / RECORD, _record(written, colab))  # so an interrupted run can be resumed
     kept = []
     for name in [*files, *dropped]:
         path, content = folder / name, files.get(name)
@@ -91,18 +102,21 @@ def write_kit(folder: Path, files: dict[str, bytes]) -> list[str]:
             if not path.exists() or was_edited(path, digest(content)):
                 write_whole(path, content)
             written[name] = digest(content)
-    write_whole(folder / RECORD, _record(written))
+    write_whole(folder / RECORD, _record(written, colab))
     return kept
 
 
-def _read_record(folder: Path) -> dict[str, str]:
+def _read_record(folder: Path) -> tuple[dict[str, str], str | None]:
+    """The files' digests, and the address for Colab."""
     if (folder / RECORD).exists():
         try:
-            record = dict(json.loads((folder / RECORD).read_bytes())["files"])
+            record = json.loads((folder / RECORD).read_bytes())
+            files = dict(record["files"])
         except (ValueError, KeyError, TypeError):
             raise CourseError(f"{folder / RECORD} is damaged. Name a new folder.") from None
         inside = folder.resolve()
-        return {n: d for n, d in record.items() if (inside / n).resolve().is_relative_to(inside)}
+        files = {n: d for n, d in files.items() if (inside / n).resolve().is_relative_to(inside)}
+        return files, record.get("colab")
     if folder.is_file():
         raise CourseError(f"{folder} is a file. Name a new or empty folder.")
     # A fresh clone of a new repository may hold these. Anything else could be an answer.
@@ -112,11 +126,12 @@ def _read_record(folder: Path) -> dict[str, str]:
             f"{folder} is not a kit, and holds {others[0]}, which students would get too. "
             "Name a new or empty folder."
         )
-    return {}
+    return {}, None
 
 
-def _record(written: dict[str, str]) -> bytes:
-    return json.dumps({"format": 1, "files": written}, indent=1, sort_keys=True).encode() + b"\n"
+def _record(written: dict[str, str], colab: str | None) -> bytes:
+    record = {"format": 1, "files": written} | ({"colab": colab} if colab else {})
+    return json.dumps(record, indent=1, sort_keys=True).encode() + b"\n"
 
 
 def _licence() -> bytes:

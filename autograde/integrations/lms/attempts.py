@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import re
 import shutil
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from autograde.course.attempts import SUPERSEDED
-from autograde.course.files import write_whole
+from autograde.course.files import DEVICE, write_whole
 from autograde.course.folder import Course
 from autograde.course.submitted import RECEIPTS, Submission
 from autograde.grading.errors import CourseError
@@ -92,7 +93,9 @@ def _nested(one: str, other: str) -> bool:
 def _storable(part: str) -> str:
     part = re.sub(r'[\x00-\x1f\x7f<>:"|?*]', "_", part).rstrip(". ")
     part = part.encode()[-100:].decode(errors="ignore")  # the end says what kind of file it is
-    return f"_{part}" if not part or is_litter(part) else part
+    # Elsewhere a device's name stays, as a notebook may import its `aux.py`.
+    device = sys.platform == "win32" and DEVICE.fullmatch(part)
+    return f"_{part}" if not part or is_litter(part) or device else part
 
 
 def _digest(files: dict[str, bytes]) -> str:

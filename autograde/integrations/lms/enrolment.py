@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 from nbgrader import api
 
+from autograde.course.files import DEVICE
 from autograde.course.folder import Course
 from autograde.course.marks import Student, enrolled_students
 from autograde.course.submitted import find_submissions, fit_name
@@ -79,7 +80,10 @@ def new_id(person: Person, taken: Collection[str], *, with_key: bool) -> str:
     first = [stem] if stem and (login or not with_key) else []
     numbered = (f"{keyed or 'student'}-{number}" for number in itertools.count(2))
     used = {id.lower() for id in taken}
-    return next(id for id in itertools.chain(first, [keyed], numbered) if id and id not in used)
+    ids = (
+        f"_{id}" if DEVICE.fullmatch(id) else id for id in itertools.chain(first, [keyed], numbered)
+    )
+    return next(id for id in ids if id and id not in used)
 
 
 def _details(person: Person) -> dict[str, str]:

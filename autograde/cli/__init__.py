@@ -7,6 +7,7 @@ import typer
 from autograde.cli import (
     authoring,
     deadlines,
+    desk,
     gradescope,
     hosting,
     lms,
@@ -25,6 +26,7 @@ app = typer.Typer(
 )
 for command in (
     marking.demo,
+    desk.desk,
     setting_up.init,
     authoring.new,
     authoring.build,

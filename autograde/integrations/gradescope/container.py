@@ -44,7 +44,7 @@ def _held_if_short(graded: GradedNotebook, room: float, allowed: float) -> Noteb
     lost = [e for e in result.exercises if e.score is not None and e.score < e.points]
     if lost and any(sign in said for sign in signs):
         for exercise in lost:
-            exercise.score = None
+            exercise.score, exercise.earned = None, exercise.score
         result.reasons.append(
             f"The work needs more memory than the {room:g} MB that it has here. The course allows "
             f"{allowed:g} MB: an instructor can give the autograder more, and run it again."

@@ -77,6 +77,7 @@ def _written(item: Item, result: NotebookResult) -> str:
 
 def _diagnosis(found: ExerciseResult, titles: dict[str, str]) -> list[str]:
     said = [*found.mistakes.values(), *filter(None, [found.problem])]
+    said += [f"{text}\n    {line}" if line else text for text, line in found.remarks]
     if found.state != "wrong":
         said.insert(0, f"{found.state.capitalize()}.")
     elif not said:

@@ -3,8 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install demo lab test lint bench compare mutants diagnosis test-secrets test-slow test-hub
-.PHONY: test-gradescope test-colab test-windows
+.PHONY: install demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -31,6 +30,9 @@ lint: install
 bench: install
 	$(BIN)/python benchmarks/speed.py
 
+bench-desk: install
+	$(BIN)/python benchmarks/desk.py
+
 compare: install
 	$(BIN)/python benchmarks/compare_cases.py
 
@@ -51,5 +53,6 @@ test-hub: install
 	$(BIN)/pytest tests_hub
 
 # These three build another system, and CI leaves them out. docs/testing.md says what each needs.
+.PHONY: test-gradescope test-colab test-windows
 test-gradescope test-colab test-windows: test-%: install
 	$(BIN)/pytest --capture=no tests_elsewhere/test_$*.py

@@ -38,11 +38,12 @@ def windows(tmp_path_factory):
     run(*create, python, "--platform", "win-64", "python=3.11")
     run(*create, home / "uv", "uv")
     pins = (CHECKOUT / "constraints.txt").read_text()
+    (home / "overrides.txt").write_text(FOR_WINE)
     (home / "pins.txt").write_text(re.sub(r"rpds-py==.*", FOR_WINE, pins))
     # Windows' own pip would do this too, but under Wine it takes many times as long.
     uv = [home / "uv/bin/uv", "pip", "install", "--target", python / "Lib" / "site-packages"]
     uv += ["--python-platform", "windows", "--python-version", "3.11", "-c", home / "pins.txt"]
-    run(*uv, "pip", CHECKOUT)
+    run(*uv, "--overrides", home / "overrides.txt", "pip", CHECKOUT)
     folders = (python, python / "Scripts", python / "Library" / "bin")
     variables = {name: value for name, value in os.environ.items() if "PYTHON" not in name} | {
         "WINEPREFIX": str(home / "wine"),

@@ -109,4 +109,9 @@ def _kinds_on(line: str, variables: Mapping[str, Any]) -> str:
 
 class _Discard(io.TextIOBase):
     def write(self, text: str) -> int:
+        global discarded
+        discarded += len(text)
         return len(text)
+
+
+discarded = 0  # characters, so that `check` can say when it has hidden some

@@ -60,10 +60,11 @@ def test_a_lesson_sets_itself_up_runs_and_earns_full_marks(lesson, course, kit, 
     [master] = course.catalogue().find(lesson).masters
     ran = on_colab(from_kit(kit, lesson, master), tmp_path, python)
     assert ran.complaints == [] and "✗" not in ran.text
-    assert ran.text.count(": right.") == len(master.by_exercise("test"))
+    count = len(master.by_exercise("test"))
+    assert ran.text.count(": right.") == count and f"{count} of {count} exercises right" in ran.text
     pictures = sum("image/png" in output.get("data", {}) for output in ran.outputs)
     sliders = ran.text.count("Slider moved: True")
-    print(f"\n{lesson}: {pictures} figures, {sliders} with sliders", end=" ")
+    print(f"\n{lesson}: {pictures} still figures, {sliders} with sliders", end=" ")
     assert "Slider moved: False" not in ran.text and (pictures or lesson == "mine")
     hand_in(course, "s", {f"Copy_of_{lesson}.ipynb": colab_saved(ran.cells[1:-1])}, lesson)
     grade_course(course, [lesson])

@@ -6,6 +6,7 @@ returns nothing.
 
 import html
 import io
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -81,7 +82,7 @@ def explore(draw: Callable[..., Figure], **controls: Any) -> None:
 
     The picture is there twice. An ordinary image stays in the saved notebook, for readers without
     a kernel, but a reloaded page no longer lets us replace it. So while JupyterLab can show the
-    controls, a widget stands in for it.
+    controls, a widget stands in for it. Colab, whose page is not JupyterLab's, gets only that.
 
     `draw` makes its figure with `Figure(...)`, not pyplot, and sets its own margins: an automatic
     layout would double the time of each redraw.
@@ -103,16 +104,17 @@ def explore(draw: Callable[..., Figure], **controls: Any) -> None:
             notice.value = f"{STAND_IN}<b>✗ The figure can't be drawn for this setting.</b> {said}"
         else:
             live.value, notice.value = new.data, STAND_IN
-            handle.update(new)
+            if handle:
+                handle.update(new)
 
     first = picture()  # before any output, as it may be waiting for an unwritten answer
-    live = ipywidgets.Image(
-        value=first.data, layout={"display": "none", "align_self": "flex-start"}
-    )
+    on_colab = "google.colab" in sys.modules
+    layout = {"display": None if on_colab else "none", "align_self": "flex-start"}
+    live = ipywidgets.Image(value=first.data, layout=layout)
     live.add_class("textcat-live")
     notice = ipywidgets.HTML(STAND_IN)
     display(ipywidgets.VBox([*controls.values(), notice, live]))
-    handle = display(first, display_id=True)
+    handle = None if on_colab else display(first, display_id=True)
     for control in controls.values():
         control.style.description_width = "11em"
         control.layout.width = "36em"

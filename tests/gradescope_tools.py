@@ -29,8 +29,8 @@ def submissions():
 def hungry(megabytes):
     """A right answer that holds on to memory."""
     answer = cell(solved(), "entropy-answer")["source"]
-    line = f"    assert np.ones({megabytes} * 2**17).any()\n    ### BEGIN"
-    return {NAME: as_bytes(solved(entropy=answer.replace("    ### BEGIN", line)))}
+    answer = answer.replace("    ### BEGIN", "    assert big[0]\n    ### BEGIN")
+    return {NAME: as_bytes(solved(entropy=f"big = np.ones({megabytes} * 2**17)\n{answer}"))}
 
 
 def marks_from_textcat_grade(course, work, lesson=LESSON):

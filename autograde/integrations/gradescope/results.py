@@ -28,9 +28,7 @@ def results_of(settings: Settings, found: Sequence[NotebookResult]) -> dict[str,
     reasons = _once([reason for result in found for reason in result.reasons])
     remarks = _once([remark for result in found for remark in result.repairs + result.notes])
     if reasons:
-        unread = any(result.reasons and not (result.exercises or result.retry) for result in found)
-        advice = SEND_AGAIN if unread else "Submit again, or tell your instructor."
-        said = [NOT_FINAL, *reasons, advice]
+        said = [NOT_FINAL, *reasons, *_once([_advice(each) for each in found if each.reasons])]
         notice = {"name": f"{HELD}: this is not a zero", "status": "failed", "tags": ["review"]}
         tests.insert(0, {**notice, "output": "\n\n".join(said), "visibility": "visible"})
     else:
@@ -43,6 +41,12 @@ def results_of(settings: Settings, found: Sequence[NotebookResult]) -> dict[str,
         "extra_data": {"status": [result.status for result in found]},
         "tests": [test | TEXT for test in tests],
     }
+
+
+def _advice(held: NotebookResult) -> str:
+    if held.retry:
+        return "Submit it again. If the same happens, tell your instructor."
+    return "A marker will decide. You may also submit again." if held.exercises else SEND_AGAIN
 
 
 def _test(item: Item, result: NotebookResult, visibility: str) -> dict[str, Any]:

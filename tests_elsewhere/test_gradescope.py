@@ -113,7 +113,8 @@ def test_the_marks_of_textcat_grade_with_landlock_and_without(course, root, vari
     prying = solved(class_distribution=f"{answer}\nclass_distribution = None\n{PRYING}")
     results = graded(root, {NAME: as_bytes(prying)}, "prying", **variables)
     assert "as 54321, managed []" in str(results) and results["score"] < FULL
-    assert ("Landlock was not applied" in capfd.readouterr().out) == bool(variables)
+    print(said := capfd.readouterr().out)
+    assert ("Landlock was not applied" in said) == bool(variables)
 
 
 def test_work_that_needs_more_memory_is_held(root):

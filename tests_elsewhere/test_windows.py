@@ -13,8 +13,8 @@ from lms_tools import attempt, zipped
 from autograde.course.catalogue import CHECKOUT
 from autograde.course.files import DEVICE
 
-# Newer ones, built with newer Rust, call a function of Windows that Wine 8 lacks.
-FOR_WINE = "rpds-py==0.18.0"
+# Newer ones load code built with newer Rust, which needs a part of Windows that Wine 8 lacks.
+FOR_WINE = "rpds-py==0.18.0\ntyper==0.19.2\nclick==8.2.1\n"
 RUN_CELLS = """
 import json, sys
 from IPython.core.interactiveshell import InteractiveShell
@@ -23,6 +23,13 @@ shell = InteractiveShell.instance()
 sys.stdout.reconfigure(encoding="utf-8")  # as a kernel's is
 for source in json.load(open(sys.argv[1], encoding="utf-8")):
     shell.run_cell(source, store_history=True).raise_error()
+"""
+MAKE_PROGRAMS = """
+import sys
+from pip._vendor.distlib.scripts import ScriptMaker
+
+programs = ["textcat = autograde.cli:main", "alembic = alembic.config:main"]
+ScriptMaker(None, sys.argv[1]).make_multiple(programs)
 """
 
 
@@ -39,7 +46,7 @@ def windows(tmp_path_factory):
     run(*create, home / "uv", "uv")
     pins = (CHECKOUT / "constraints.txt").read_text()
     (home / "overrides.txt").write_text(FOR_WINE)
-    (home / "pins.txt").write_text(re.sub(r"rpds-py==.*", FOR_WINE, pins))
+    (home / "pins.txt").write_text(re.sub(r"(?m)^(rpds-py|typer|click)==.*", "", pins))
     # Windows' own pip would do this too, but under Wine it takes many times as long.
     uv = [home / "uv/bin/uv", "pip", "install", "--target", python / "Lib" / "site-packages"]
     uv += ["--python-platform", "windows", "--python-version", "3.11", "-c", home / "pins.txt"]
@@ -67,23 +74,6 @@ def windows(tmp_path_factory):
         program.rename(python / "Scripts" / program.name)
     yield start
     subprocess.run(["wineserver", "-k"], env=variables)
-
-
-MAKE_PROGRAMS = """
-import sys
-from pip._vendor.distlib.scripts import ScriptMaker
-
-programs = ["textcat = autograde.cli:main", "alembic = alembic.config:main"]
-ScriptMaker(None, sys.argv[1]).make_multiple(programs)
-"""
-
-
-@pytest.mark.parametrize("lesson", lesson_ids())
-def test_a_solved_lessons_checks_pass(windows, lesson, tmp_path):
-    cells = [cell["source"] for cell in solved(lesson)["cells"] if cell["cell_type"] == "code"]
-    (tmp_path / "cells.json").write_bytes(as_bytes(cells))
-    said = windows("python", "-c", RUN_CELLS, "cells.json", cwd=tmp_path)
-    assert said.count(": right.") == len(exercises_of(lesson)), said
 
 
 def test_the_demo(windows, tmp_path):
@@ -115,3 +105,11 @@ def test_names_that_windows_forbids_from_a_download_to_the_marks(windows, tmp_pa
     assert len(list(tmp_path.glob("course/submitted/*/*/*/*prn.txt"))) == len(people)
     # Wine lets through some names that Windows does not.
     assert not [path for path in tmp_path.rglob("*") if DEVICE.fullmatch(path.name)]
+
+
+@pytest.mark.parametrize("lesson", lesson_ids())
+def test_a_solved_lessons_checks_pass(windows, lesson, tmp_path):
+    cells = [cell["source"] for cell in solved(lesson)["cells"] if cell["cell_type"] == "code"]
+    (tmp_path / "cells.json").write_bytes(as_bytes(cells))
+    said = windows("python", "-c", RUN_CELLS, "cells.json", cwd=tmp_path)
+    assert said.count(": right.") == len(exercises_of(lesson)), said

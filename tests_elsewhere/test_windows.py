@@ -14,7 +14,7 @@ from autograde.course.catalogue import CHECKOUT
 from autograde.course.files import DEVICE
 
 # Newer ones load code built with newer Rust, which needs a part of Windows that Wine 8 lacks.
-FOR_WINE = "rpds-py==0.18.0\ntyper==0.19.2\nclick==8.2.1\n"
+FOR_WINE = "nh3==0.2.17\nrpds-py==0.18.0\ntyper==0.19.2\nclick==8.2.1\n"
 RUN_CELLS = """
 import json, sys
 from IPython.core.interactiveshell import InteractiveShell
@@ -46,7 +46,7 @@ def windows(tmp_path_factory):
     run(*create, home / "uv", "uv")
     pins = (CHECKOUT / "constraints.txt").read_text()
     (home / "overrides.txt").write_text(FOR_WINE)
-    (home / "pins.txt").write_text(re.sub(r"(?m)^(rpds-py|typer|click)==.*", "", pins))
+    (home / "pins.txt").write_text(re.sub(r"(?m)^(nh3|rpds-py|typer|click)==.*", "", pins))
     # Windows' own pip would do this too, but under Wine it takes many times as long.
     uv = [home / "uv/bin/uv", "pip", "install", "--target", python / "Lib" / "site-packages"]
     uv += ["--python-platform", "windows", "--python-version", "3.11", "-c", home / "pins.txt"]

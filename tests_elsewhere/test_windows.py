@@ -14,7 +14,7 @@ from autograde.course.catalogue import CHECKOUT
 from autograde.course.files import DEVICE
 
 # Newer ones load code built with newer Rust, which needs a part of Windows that Wine 8 lacks.
-FOR_WINE = "nh3==0.2.17\nrpds-py==0.18.0\ntyper==0.19.2\nclick==8.2.1\n"
+FOR_WINE = "nh3==0.2.15\nrpds-py==0.18.0\ntyper==0.19.2\nclick==8.2.1\n"
 RUN_CELLS = """
 import json, sys
 from IPython.core.interactiveshell import InteractiveShell

@@ -8,10 +8,13 @@ import pytest
 from author_tools import fails, labelled, solution, succeeds, write_master
 from class_tools import FULL, LESSON, cell, hand_in, marks_of, run
 from colab_tools import colab_saved, from_kit, published
+from ipywidgets import IntSlider
 from lesson_tools import master
+from matplotlib.figure import Figure
 
 from autograde.course.grade import grade_course
 from autograde.integrations.kit.colab import site_at
+from textcat_utils.figures import explore
 
 REPOSITORY = "https://github.com/you/kit"
 
@@ -128,3 +131,13 @@ def test_a_repository_as_people_copy_it(typed, path):
 def test_an_address_that_cannot_serve_a_kit_writes_nothing(typed, tmp_path):
     assert "--colab takes" in fails("kit", tmp_path, "--colab", typed)
     assert not list(tmp_path.iterdir())
+
+
+def test_on_colab_a_sliders_figure_is_a_widget_that_needs_no_style_of_jupyterlabs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "google.colab", sys)
+    monkeypatch.setattr("IPython.display.display", (shown := []).append)
+    explore(lambda size: Figure(figsize=(size, 1)), size=(slider := IntSlider(1)))
+    [box] = shown
+    picture, before = box.children[-1], box.children[-1].value
+    slider.value = 2
+    assert picture.value != before and picture.layout.display is None

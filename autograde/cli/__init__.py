@@ -9,6 +9,7 @@ from autograde.cli import (
     deadlines,
     desk,
     gradescope,
+    groups,
     hosting,
     lms,
     marking,
@@ -34,8 +35,10 @@ for command in (
     hosting.hub,
     gradescope.gradescope,
     deadlines.due,
+    groups.groups,
     lms.collect,
     marking.grade,
+    groups.adjust,
     reporting.report,
     lms.export,
 ):

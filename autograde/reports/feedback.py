@@ -37,7 +37,10 @@ class PartFeedback:
 
 def items_of(outline: Outline, mark: LessonMark) -> list[PartFeedback]:
     result = mark.result or NotebookResult()
-    exercises = {each.cell: replace(each, wrong_result="") for each in result.exercises}
+    exercises = {
+        each.cell: replace(each, wrong_result="") if each.wrong_result else each
+        for each in result.exercises
+    }
     items = []
     for part in outline.parts:
         if cell := mark.cells.get(part.id):
@@ -60,7 +63,7 @@ def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str
         read_again=list(dict.fromkeys(item.part.section for item in lost if item.part.section)),
         reasons=_in_plain_words(_reasons_for_student(mark), outline),
         repairs=_in_plain_words(found.repairs, outline),
-        notes=_in_plain_words(mark.notes + found.notes, outline),
+        notes=_in_plain_words(mark.own_notes + found.notes, outline),
     )
 
 

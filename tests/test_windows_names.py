@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 from author_tools import fails
+from class_tools import run
 from lms_tools import attempt, collect, work, zipped
 
 
@@ -19,3 +20,8 @@ def test_no_student_gets_one_and_a_file_keeps_one_only_where_it_can(empty_course
 
 def test_nor_does_a_lesson(empty_course):
     assert "Try 'aux_lesson'" in fails("new", empty_course.root, "aux")
+
+
+def test_a_name_outside_the_code_page_is_still_printed(tmp_path):
+    command = "textcat", "kit", tmp_path / "李", "--lesson", "1"
+    assert r"\u674e" in run("env", "PYTHONIOENCODING=cp1252", *command).stdout

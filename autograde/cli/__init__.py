@@ -1,5 +1,6 @@
 """The `textcat` command. Each sub-command imports its work when it runs, to keep --help quick."""
 
+import io
 import sys
 
 import typer
@@ -48,6 +49,9 @@ for command in (
 def main() -> None:
     # jsonschema would spend over a second building this optional parser, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Windows writes to a pipe or a file in a code page that lacks most of the world's names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except CourseError as error:

@@ -51,3 +51,8 @@ test-secrets: install
 # Needs root, Chromium and configurable-http-proxy.
 test-hub: install
 	$(BIN)/pytest tests_hub
+
+# These three build another system, and CI leaves them out. docs/testing.md says what each needs.
+.PHONY: test-gradescope test-colab test-windows
+test-gradescope test-colab test-windows: test-%: install
+	$(BIN)/pytest --capture=no tests_elsewhere/test_$*.py

@@ -94,6 +94,14 @@ def test_an_extension_lets_the_latest_count_again(course):
     assert (marks_of(course)["s1"].score, marks_of(course)["s1"].remarks) == (FULL, [])
 
 
+def test_an_attempt_that_did_not_count_can_come_to(course):
+    course = configured(course, BEST)
+    send(course, solved(entropy=NATURAL_LOG), ON_TIME)
+    send(course, solved(), LATE)
+    set_extension(course, LESSON, "s1", datetime(2026, 3, 3))
+    assert send(course, blank(), "2026-03-05 12:00 UTC").score == FULL
+
+
 def test_the_hubs_collect_keeps_an_attempt_that_was_never_graded(course, tmp_path):
     course.config.Exchange.root = str(tmp_path / "exchange")
     course.directory.assignment_id = LESSON

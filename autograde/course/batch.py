@@ -42,6 +42,10 @@ class LessonPlan:
     def look(self, book: Gradebook) -> Self:
         self.chooser = attempt_chooser(self.course, book, self.lesson)
         counting = list(map(self.chooser.counting, self.latest))
+        for latest, counts in zip(self.latest, counting):
+            # One that is not graded now may come to count, through an extension.
+            if latest.folder != counts.folder:
+                keep_attempt(self.course, latest, latest.read(self.course.limits))
         found = check_freshness(self.course, book, self.lesson, counting, render=self.render)
         self.stale = [each for each in found if self.force or each.state != "current"]
         return self

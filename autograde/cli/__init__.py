@@ -5,6 +5,7 @@ import sys
 import typer
 
 from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
+from autograde.cli.similar import similar
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ for command in (
     lms.collect,
     marking.grade,
     reporting.report,
+    similar,
     lms.export,
 ):
     app.command()(command)

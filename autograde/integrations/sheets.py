@@ -13,7 +13,7 @@ import itertools
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -188,6 +188,12 @@ def cell_text(value: str | float | None) -> str:
     if not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def csv_bytes(rows: Iterable[Iterable[str | float | None]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell_text, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
 
 
 def _matches(cells: Sequence[str], headings: Sequence[str]) -> int:

@@ -31,7 +31,7 @@ def choose_work(
     other_notebooks: Collection[str] = (),
 ) -> tuple[str, RebuiltNotebook]:
     """The chosen file's name and its work. Raises NeedsReview rather than guess."""
-    expected, files = f"{master.name}.ipynb", _unpacked(files, limits)
+    expected, files = f"{master.name}.ipynb", unpacked(files, limits)
     notebooks = [name for name in files if is_notebook(name)]
     candidates = [name for name in notebooks if PurePosixPath(name).name not in other_notebooks]
     if not notebooks:
@@ -72,7 +72,7 @@ def choose_work(
     return name, work
 
 
-def _unpacked(files: Mapping[str, bytes], limits: TextcatLimits) -> dict[str, bytes]:
+def unpacked(files: Mapping[str, bytes], limits: TextcatLimits) -> dict[str, bytes]:
     """A zip with a notebook in it is a folder. Any other stays as it is, to be named as unread."""
     found, room = dict(files), limits.submission_mb * MEGABYTE - sum(map(len, files.values()))
     for name in (name for name in files if name.lower().endswith(".zip")):

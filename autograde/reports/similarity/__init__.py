@@ -1,0 +1,1 @@
+"""Pairs of submissions that are worth a look. It is evidence for a person, and changes no mark."""

@@ -1,0 +1,68 @@
+"""The page of pairs worth a look, side by side with what they share marked."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from autograde.course.folder import Course
+from autograde.reports.rendering import clip, render
+from autograde.reports.similarity.comparison import Comparison, compare
+from autograde.reports.similarity.evidence import Match, Pair
+from autograde.reports.similarity.passages import cut
+from autograde.reports.similarity.works import Text, Work
+
+SHOWN = 200  # pairs side by side. Any more are only named, so that a browser can open the page
+Pieces = list[tuple[str, bool]]  # a text in order, each part with whether it is shared
+
+
+@dataclass(frozen=True)
+class Row:
+    """A cell of one work, beside the cell of the other that has most of it."""
+
+    text: Text
+    matches: list[Match]
+    left: Pieces
+    right: Pieces
+
+
+def similarity_page(course: Course, lesson: str, earlier: Sequence[Path] = ()) -> str:
+    """The whole page, which needs no other file. `lesson` is an id or a number."""
+    return page_of(compare(course, lesson, earlier))
+
+
+def page_of(found: Comparison) -> str:
+    rows = functools.partial(_rows, given=found.given.features)
+    return render("similar.html", found=found, rows=rows, shown=SHOWN)
+
+
+def _rows(pair: Pair, given: Collection[str]) -> list[Row]:
+    beside = defaultdict[tuple[Text, Text], list[Match]](list)
+    for match in pair.matches:
+        left, right = (_text_with(match, work) for work in (pair.work, pair.other))
+        beside[left, right].append(match)
+    return [
+        Row(left, matches, _marked(left, shared, given), _marked(right, shared, given))
+        for (left, right), matches in beside.items()
+        for shared in [frozenset[str]().union(*(match.shared for match in matches))]
+    ]
+
+
+def _text_with(match: Match, work: Work) -> Text:
+    fullest = max(work.passages, key=lambda p: (len(p.features & match.shared), -len(p.features)))
+    return fullest.text
+
+
+def _marked(text: Text, shared: frozenset[str], given: Collection[str]) -> Pieces:
+    marked = bytearray(len(text.source))
+    for span in (span for _, spans in cut(text.source, text.kind) for span in spans):
+        own = [feature in shared for feature in span.features if feature not in given]
+        if 2 * sum(own) > len(own):
+            marked[span.start : span.end] = b"\1" * (span.end - span.start)
+    letters = zip(clip(text.source), marked)
+    return [
+        ("".join(letter for letter, _ in run), bool(is_shared))
+        for is_shared, run in groupby(letters, key=lambda each: each[1])
+    ]

@@ -1,10 +1,11 @@
 """Compare all the work for one lesson. It writes nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograde.course.folder import Course
+from autograde.course.groups import groups_of
 from autograde.course.marks import read_marks
 from autograde.reports.similarity.evidence import Pair, find_pairs
 from autograde.reports.similarity.reading import Reader
@@ -29,16 +30,14 @@ class Comparison:
             shared = "; ".join(dict.fromkeys(m.passage.text.title for m in pair.matches))
             ids = (pair.work.id, pair.other.id)
             for first, second in (ids, ids[::-1]) if pair.other.source == "student" else (ids,):
-                yield first, second, pair.other.source, round(pair.margin, 1), shared
+                yield first, second, pair.other.source, round(pair.bits, 1), shared
 
 
-def compare(
-    course: Course, lesson: str, earlier: Sequence[Path] = (), groups: Mapping[str, str] = {}
-) -> Comparison:
+def compare(course: Course, lesson: str, earlier: Sequence[Path] = ()) -> Comparison:
     found = course.catalogue().find(lesson)
     reader = Reader(course, found)
     marks = {mark.student.id: mark for mark in read_marks(course, [found.id])}
-    students = reader.students(marks, groups)
+    students = reader.students(marks, groups_of(course, found.id))
     before = [work for term in earlier for work in reader.earlier(term) if work.passages]
     pairs = find_pairs([*students, reader.solutions(), *before])
     worked = sum(bool(work.passages) for work in students)

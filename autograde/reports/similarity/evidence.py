@@ -2,23 +2,22 @@
 
 A passage that both have counts for log2(1 / chance) bits. The chance is the share of the others who
 have it too. Where nobody does, it falls with the passage's length. The bits add up over the
-notebook, and passages that differ count against. docs/similarity.md has the figures.
+notebook, and passages that differ count against. docs/similarity.md has the measured results.
 """
 
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from autograde.reports.similarity.census import UNSEEN, Census, authors, origins
 from autograde.reports.similarity.works import Passage, Work
 
 BITS_A_FEATURE = {"code": 0.4, "comment": 0.7, "prose": 0.8, "result": 5.0}  # if it is rare
 LEAST_SHARED = {"code": 0.6, "comment": 0.3, "prose": 0.4, "result": 0.5}  # of a passage
-UNSEEN = 4  # imagined classmates, who keep a small class from making everything look rare
-CAUTION = 5.0  # bits to spare, beyond those that the number of comparisons uses up
-SHARES_COPIED = (0.2, 0.6, 0.95)  # of a notebook's answers: a few, most, or all
 LONGEST_CODE = 0.55  # what its length counts for, as any one answer may be from a textbook
+SHARES_COPIED = (0.2, 0.6, 0.95)  # of a notebook's answers: a few, most, or all
 RING = 4  # others who may have the very same matches without making them common
 # Each work is weighed against a few others, found by its rarest features. So time is linear.
 CLUES, HOLDERS_A_CLUE, CANDIDATES, COMBINED = 60, 12, 6, 12
@@ -26,111 +25,96 @@ CLUES, HOLDERS_A_CLUE, CANDIDATES, COMBINED = 60, 12, 6, 12
 
 @dataclass(frozen=True)
 class Match:
-    passage: Passage
+    passage: Passage  # of either work
     shared: frozenset[str]
-    others: int  # who have its rarest shared part too; a group counts once
-    bits: float
+    likeness: float  # from 0, for barely alike, to 1
+    fresh: frozenset[str]  # what of `shared` is in no longer match
+    bits: float = 0
+    others: int = 0  # who have it too. A group counts once
 
 
 @dataclass(frozen=True)
 class Pair:
     work: Work  # a student's
     other: Work
-    matches: list[Match]  # passages of `work`, the strongest first
-    margin: float  # bits beyond what it takes to be listed
+    matches: list[Match]  # the strongest first
+    bits: float
 
 
 def find_pairs(works: Sequence[Work]) -> list[Pair]:
     """Those worth a look, the strongest first."""
-    census = Census(works)
-    students = [work for work in works if work.source == "student"]
-    pairs, explained = [], {}
+    census, pairs, explained = Census(origins(works)), [], {}
+    # The more classmates there are, the closer the closest comes by chance.
+    needed = 4 + 1.15 * math.log2(max(census.size - 1, UNSEEN))
     for solutions in (work for work in works if work.source == "solutions"):
-        for work in students:
-            if pair := census.weigh(work, solutions):
+        for work in (work for work in works if work.source == "student"):
+            # A model answer is the likeliest of all to be met honestly.
+            if (pair := _weighed(census, work, solutions)).bits > max(needed, 8):
                 pairs.append(pair)
                 explained[work] = solutions.features
-    for work, other in _candidates([w for w in works if w.source != "solutions"], census):
+    for work, other in _candidates([work for work in works if work.source != "solutions"]):
         # Two who both have the solutions are a pair only for what else they share.
         known = explained[work] if work in explained and other in explained else frozenset()
-        if pair := census.weigh(work, other, known):
+        if (pair := _weighed(census, work, other, known)).bits > needed:
             pairs.append(pair)
-    return sorted(pairs, key=lambda pair: (-pair.margin, pair.work.id, pair.other.id))
+    people = Census(authors(works))
+    pairs.sort(key=lambda pair: (-pair.bits, pair.work.id, pair.other.id))
+    return [_with_others(pair, people) for pair in pairs]
 
 
-class Census:
-    """Who has each feature and each whole passage. The members of a group are one author."""
+def _with_others(pair: Pair, people: Census) -> Pair:
+    def counted(match: Match) -> Match:
+        holders = people.holders(match.passage, match.shared, (pair.work, pair.other))
+        return replace(match, others=len(holders) - 2)
 
-    def __init__(self, works: Sequence[Work]) -> None:
-        authors: dict[object, int] = {}
-        self.author = {w: authors.setdefault(w.group or w, len(authors)) for w in works}
-        self.size = len({self.author[work] for work in works if work.passages})
-        self.holders = defaultdict[str | frozenset[str], set[int]](set)
-        for work, author in self.author.items():
-            for feature in work.features:
-                self.holders[feature].add(author)
-            for passage in work.passages:
-                self.holders[passage.features].add(author)
-        self.weight = {each: self._weight(len(its)) for each, its in self.holders.items()}
+    return replace(pair, matches=sorted(map(counted, pair.matches), key=lambda each: -each.bits))
 
-    def _weight(self, holders: int) -> float:
-        """Near 1 for what only a pair has in a large class, and near 0 for what most have."""
-        return 1 / (1 + 8 * (max(holders - 2, 0) + 0.5) / (self.size - 2 + UNSEEN))
 
-    def total(self, features: Iterable[str]) -> float:
-        return math.fsum(map(self.weight.__getitem__, features))
+def _weighed(census: Census, work: Work, other: Work, known: frozenset[str] = frozenset()) -> Pair:
+    """Either may be the copy, with more added to it. So it is seen from both sides."""
+    sides = []
+    for first, second in ((work, other), (other, work)):
+        matches, differing = _matches(census, first, second, known)
+        matches = matches and _with_bits(census, matches, (work, other))
+        sides.append(Pair(work, other, matches, _combined(matches, differing)))
+    return max(sides, key=lambda pair: pair.bits)
 
-    def weigh(self, work: Work, other: Work, known: frozenset[str] = frozenset()) -> Pair | None:
-        """Either may be the copy, with more added to it. So it is seen from both sides."""
-        comparisons = 1 if other.source == "solutions" else max(self.size - 1, 1)
-        needed = CAUTION + math.log2(max(comparisons, UNSEEN))
-        sides = [self._one_side(work, other, known), self._one_side(other, work, known)]
-        margin = max(bits for bits, _ in sides) - needed
-        return Pair(work, other, max(sides, key=lambda s: s[0])[1], margin) if margin > 0 else None
 
-    def _one_side(
-        self, work: Work, other: Work, known: frozenset[str]
-    ) -> tuple[float, list[Match]]:
-        found, differing, counted = [], 0, set(known)
-        for passage in sorted(work.passages, key=lambda each: -len(each.features)):
-            shared = passage.features & other.features
-            whole, least = self.total(passage.features), LEAST_SHARED[passage.kind]
-            likeness = (self.total(shared) / whole - least) / (1 - least)
-            if likeness <= 0:
-                differing += passage.kind == "code" and len(passage.features) > 10
-            elif fresh := shared - counted:
-                counted |= fresh
-                holders = self._holders(passage, shared, other)
-                found.append((passage, shared, holders, likeness, fresh))
-        if not found:
-            return 0.0, []
-        ring = self._ring([holders for _, _, holders, _, _ in found])
-        code = [(self.total(each[-1]), n) for n, each in enumerate(found) if each[0].kind == "code"]
-        matches = []
-        for number, (passage, shared, holders, likeness, fresh) in enumerate(found):
-            others = max(len(holders) - 2, 0)
-            novel = BITS_A_FEATURE[passage.kind] * self.total(fresh) * likeness
-            novel *= LONGEST_CODE if code and number == max(code)[1] else 1
-            chance = (max(others - ring, 0) + UNSEEN * 2 ** -min(novel, 60)) / (
-                self.size - 2 - ring + UNSEEN
-            )
-            # Two answers made from one pattern are little more evidence than one.
-            bits = -math.log2(chance) * likeness * min(1, 2 * len(fresh) / len(shared))
-            matches.append(Match(passage, shared, others, min(bits, 3 * novel + 2)))
-        return _combined(matches, differing), sorted(matches, key=lambda match: -match.bits)
+def _matches(
+    census: Census, work: Work, other: Work, known: frozenset[str]
+) -> tuple[list[Match], int]:
+    """The passages of `work` that `other` has too, and how many of its answers differ."""
+    matches, differing, counted = [], 0, known
+    for passage in sorted(work.passages, key=lambda each: -len(each.features)):
+        shared, least = passage.features & other.features, LEAST_SHARED[passage.kind]
+        likeness = (census.weight(shared) / census.weight(passage.features) - least) / (1 - least)
+        if likeness <= 0:
+            differing += passage.kind == "code" and len(passage.features) > 10
+        elif fresh := shared - counted:
+            counted |= fresh
+            matches.append(Match(passage, shared, likeness, fresh))
+    return matches, differing
 
-    def _holders(self, passage: Passage, shared: frozenset[str], other: Work) -> set[int]:
-        """Those with the whole passage, if it is the same; or else with its rarest shared part."""
-        if self.author[other] in (same := self.holders[passage.features]):
-            return same
-        return self.holders[max(shared, key=lambda each: (self.weight[each], each))]
 
-    def _ring(self, holders: list[set[int]]) -> int:
-        """A few who pass one notebook round must not vouch for one another."""
-        if min(map(len, holders)) > 20 * RING:
-            return 0
-        everything = len(set.intersection(*sorted(holders, key=len))) - 2
-        return everything if 0 < everything <= min(RING, self.size / 3) else 0
+def _with_bits(census: Census, matches: list[Match], pair: tuple[Work, Work]) -> list[Match]:
+    own = len({census.origin[work] for work in pair})
+    holders = [census.holders(match.passage, match.shared, pair) for match in matches]
+    # A few who pass one notebook round must not vouch for one another.
+    few = min(map(len, holders)) <= 20 * RING
+    ring = len(set.intersection(*sorted(holders, key=len))) - own if few else 0
+    ring = ring if ring <= min(RING, census.size / 3) else 0
+    code = (match for match in matches if match.passage.kind == "code")
+    longest = max(code, key=lambda match: census.weight(match.fresh), default=None)
+    weighed = []
+    for match, its in zip(matches, holders):
+        length = BITS_A_FEATURE[match.passage.kind] * census.weight(match.fresh) * match.likeness
+        length *= LONGEST_CODE if match is longest else 1
+        chance = len(its) - own - ring + UNSEEN * 2 ** -min(length, 60)
+        chance /= census.size - own - ring + UNSEEN
+        # Two answers made from one pattern are little more evidence than one.
+        share = match.likeness * min(1, 2 * len(match.fresh) / len(match.shared))
+        weighed.append(replace(match, bits=min(-math.log2(chance) * share, 3 * length + 2)))
+    return weighed
 
 
 def _combined(matches: list[Match], differing: int) -> float:
@@ -148,11 +132,11 @@ def _combined(matches: list[Match], differing: int) -> float:
     return max(map(bits, SHARES_COPIED))
 
 
-def _candidates(works: list[Work], census: Census) -> list[tuple[Work, Work]]:
-    index, clues = defaultdict[object, list[int]](list), []
+def _candidates(works: list[Work]) -> list[tuple[Work, Work]]:
+    index, clues, author = defaultdict[object, list[int]](list), [], authors(works)
     for number, work in enumerate(works):
         # In a large class every answer may be common, and only their combination rare.
-        longest = sorted((p.features for p in work.passages), key=len)[-COMBINED:]
+        longest = sorted((each.features for each in work.passages), key=len)[-COMBINED:]
         combined = [frozenset(two) for two in itertools.combinations(longest, 2)]
         clues.append([frozenset(longest), *combined, *sorted(work.features)])
         for clue in clues[-1]:
@@ -163,11 +147,10 @@ def _candidates(works: list[Work], census: Census) -> list[tuple[Work, Work]]:
             continue
         votes = Counter[int]()
         shared = [holders for clue in clues[number] if len(holders := index[clue]) > 1]
-        for holders in sorted(shared, key=len)[:CLUES]:
-            votes.update(holders[:HOLDERS_A_CLUE])
-        apart = (
-            n for n, _ in votes.most_common() if census.author[works[n]] != census.author[work]
-        )
-        for n in itertools.islice(apart, CANDIDATES):
+        # What only a group has would use up its members' clues.
+        apart = (its for its in shared if any(author[works[n]] != author[work] for n in its))
+        for holders in sorted(apart, key=len)[:CLUES]:
+            votes.update(n for n in holders[:HOLDERS_A_CLUE] if author[works[n]] != author[work])
+        for n, _ in votes.most_common(CANDIDATES):
             found.add((n, number) if works[n].source == "student" and n < number else (number, n))
     return [(works[first], works[second]) for first, second in sorted(found)]

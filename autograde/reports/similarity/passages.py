@@ -19,7 +19,7 @@ from autograde.grading.names import parse_cell
 
 Kind = Literal["code", "comment", "prose", "result"]
 TOKENS, WORDS = 4, 3  # in a feature
-KEPT_NAMES = frozenset(dir(builtins)) | frozenset(keyword.kwlist)
+BUILTINS = frozenset(dir(builtins))
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 # For comments, which the parser drops, and for code that it refuses, in any language.
 TOKEN = re.compile(
@@ -116,7 +116,7 @@ def _tokens(node: ast.AST, parameters: dict[str, str], seen: dict[str, str]) -> 
         case ast.Constant(value=value):
             yield repr(value)[:60]
         case ast.Call(func=ast.Name(id=name)):
-            yield name if name in KEPT_NAMES else "call"
+            yield name if name in BUILTINS else "call"
             for part in (*node.args, *node.keywords):
                 yield from _tokens(part, parameters, seen)
         case ast.AnnAssign(target=target, value=ast.expr() as value):
@@ -132,7 +132,7 @@ def _tokens(node: ast.AST, parameters: dict[str, str], seen: dict[str, str]) -> 
 
 
 def _unparsed(text: str, tokens: list[re.Match[str]]) -> list[Span]:
-    """Line by line. Only names that are called, or follow a dot, are kept."""
+    """Line by line. Only Python's own names, and those after a dot, are kept."""
     starts = {line.start() for line in re.finditer(r"\S.*", text)}
     code = [token for token in tokens if not token["remark"]]
     numbers = itertools.accumulate(token.start() in starts for token in code)
@@ -141,7 +141,7 @@ def _unparsed(text: str, tokens: list[re.Match[str]]) -> list[Span]:
         line, seen = [token for _, token in group], dict[str, str]()
         words = [
             seen.setdefault(token[0], f"v{len(seen)}")
-            if token["name"] and not keyword.iskeyword(token[0]) and not _is_call(token)
+            if token["name"] and not _is_kept(token)
             else token[0].strip("'\"")
             for token in line
             if token[0] not in "(){},;:"
@@ -151,5 +151,6 @@ def _unparsed(text: str, tokens: list[re.Match[str]]) -> list[Span]:
     return spans
 
 
-def _is_call(name: re.Match[str]) -> bool:
-    return name.string.startswith("(", name.end()) or name.string.endswith(".", 0, name.start())
+def _is_kept(name: re.Match[str]) -> bool:
+    called = name[0] in BUILTINS and name.string.startswith("(", name.end())
+    return called or keyword.iskeyword(name[0]) or name.string.endswith(".", 0, name.start())

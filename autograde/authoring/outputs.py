@@ -1,6 +1,7 @@
 """The text of each generated file."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 
 import nbformat
@@ -8,7 +9,8 @@ import nbformat
 from autograde.authoring.masters import StateMarks
 from autograde.grading.master import Master
 from textcat_utils.checking.results import close
-from textcat_utils.checking.spec import Spec
+from textcat_utils.checking.spec import ADVISORY, Spec
+from textcat_utils.checking.stored import Part
 
 NOTEBOOK_METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -31,6 +33,10 @@ def student_notebook(master: Master) -> str:
     return nbformat.writes(nbformat.from_dict(master.student_version())) + "\n"
 
 
+def outline_data(parts: list[Part]) -> str:
+    return "[\n" + ",\n".join(json.dumps(asdict(part)) for part in parts) + "\n]\n"
+
+
 def check_data(spec: Spec) -> str:
     """JSON with a line per case and per mistake, so that a diff shows which of them changed."""
 
@@ -39,9 +45,10 @@ def check_data(spec: Spec) -> str:
 
     fields = [
         f"{dump(name)}:[\n" + ",\n".join(map(dump, value)) + "\n]"
-        if name in ("cases", "mistakes")
+        if name in ("cases", "mistakes", "variants")
         else f"{dump(name)}:{dump(value)}"
         for name, value in spec.to_json().items()
+        if value or name not in ADVISORY
     ]
     return "{\n" + ",\n".join(fields) + "\n}\n"
 

@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, hosting, lms, marking, reporting, setting_up
+from autograde.cli import (
+    authoring,
+    deadlines,
+    desk,
+    groups,
+    hosting,
+    lms,
+    marking,
+    reporting,
+    setting_up,
+)
 from autograde.cli.similar import similar
 from autograde.grading.errors import CourseError
 
@@ -17,14 +27,17 @@ app = typer.Typer(
 )
 for command in (
     marking.demo,
+    desk.desk,
     setting_up.init,
     authoring.new,
     authoring.build,
     hosting.kit,
     hosting.hub,
     deadlines.due,
+    groups.groups,
     lms.collect,
     marking.grade,
+    groups.adjust,
     reporting.report,
     similar,
     lms.export,

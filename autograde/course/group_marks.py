@@ -34,7 +34,9 @@ def share_and_adjust(
             seconds = min(shared.seconds_late, late.seconds_late(group.counts, group.first_time))
             earned = sum(cell.score or 0 for cell in shared.cells.values())
             penalty = late.penalty(group.counts, earned, seconds) or 0.0
-            shared = replace(shared, seconds_late=seconds, late_penalty=penalty)
+            shared = replace(
+                shared, handed_in=group.first_time, seconds_late=seconds, late_penalty=penalty
+            )
         for id, mark in own.items():
             marks[id] = replace(
                 mark if shared.status == "missing" else shared,
@@ -56,13 +58,14 @@ def _groups_mark(
     counts = group.counts or (loose.pop() if loose and not group.handed_in else "")
     mark = own[counts] if counts else nothing
     doubts = [group.doubt] * bool(group.doubt) + [
-        f"{id}, of the same group: {' '.join(own[id].reasons) or 'has a mark too, with no work in.'}"
+        f"{id}, of the same group: {' '.join(own[id].reasons) or 'has a mark of their own.'}"
         for id in loose
     ]
     return replace(
         mark,
         handed_in_by=counts,
         status="review" if doubts else mark.status,
+        needs_grading=mark.needs_grading and not doubts,
         reasons=doubts + mark.reasons,
         notes=mark.notes + group.notes,
     )
@@ -75,5 +78,4 @@ def _adjusted(mark: "LessonMark", adjustment: Adjustment) -> "LessonMark":
             "groups have changed. Set the adjustment again, or clear it, with `textcat adjust`."
         )
         return replace(mark, status="review", reasons=[*mark.reasons, reason])
-    note = f"The total is adjusted by {adjustment.points:+g}: {adjustment.reason}"
-    return replace(mark, adjustment=adjustment.points, notes=[*mark.notes, note])
+    return replace(mark, adjustment=adjustment.points, adjusted_for=adjustment.reason)

@@ -14,25 +14,9 @@ import sqlalchemy as sql
 from nbgrader.api import Gradebook
 
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
+from autograde.course.gradebook import ADJUSTMENTS, MEMBERS, open_gradebook
 from autograde.course.submitted import known_student
 from autograde.grading.errors import CourseError
-
-# Made by the first write, so that reading an older gradebook leaves it as it is.
-MEMBERS = sql.Table(
-    "textcat_group_member",
-    sql.MetaData(),
-    sql.Column("lesson", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("details", sql.JSON, nullable=False),  # a Membership
-)
-ADJUSTMENTS = sql.Table(
-    "textcat_adjustment",
-    MEMBERS.metadata,
-    sql.Column("lesson", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("details", sql.JSON, nullable=False),  # an Adjustment
-)
 
 
 @dataclass
@@ -40,6 +24,7 @@ class Membership:
     group: str  # empty for one who has left, with work that was a group's
     # Where the list changed after their work came in: its digest, and whose it then was.
     earlier_work: str = ""
+    earlier_group: str = ""
     earlier_members: list[str] = field(default_factory=list)
     # Where a person chose their work: the digests of the work that it was chosen over.
     chosen_over: list[str] | None = None
@@ -84,9 +69,9 @@ def adjustments(book: Gradebook, lesson_id: str) -> dict[str, Adjustment]:
 
 def set_adjustment(
     course: Course, lesson_id: str, student: str, points: float | None, reason: str = ""
-) -> None:
+) -> str:
     """Adds `points`, which may be negative, to one student's total, in place of any earlier
-    adjustment. None or 0 clears it. The student is shown the reason."""
+    adjustment. None or 0 clears it. The student is shown the reason. Returns their id."""
     lesson_id, reason = course.catalogue().find(lesson_id).id, " ".join(reason.split())
     if points and not math.isfinite(points):
         raise CourseError(f"{points} is not a number of marks. Give one such as -2 or 1.5.")
@@ -97,17 +82,15 @@ def set_adjustment(
         group = groups_in(book, lesson_id).get(student, "")
         new = {student: Adjustment(points, reason, group)} if points else {}
         _replace(book, ADJUSTMENTS, new, lesson=lesson_id, student_id=student)
+    return student
 
 
 def _read(book: Gradebook, table: sql.Table, lesson: str) -> dict[str, Any]:
-    if not sql.inspect(book.db.connection()).has_table(table.name):
-        return {}
     rows = book.db.execute(table.select().filter_by(lesson=lesson).order_by(table.c.student_id))
     return {row.student_id: row.details for row in rows}
 
 
 def _replace(book: Gradebook, table: sql.Table, new: Mapping[str, Any], **which: str) -> None:
-    table.create(book.db.connection(), checkfirst=True)
     book.db.execute(table.delete().filter_by(**which))
     for id, details in new.items():
         row = {"lesson": which["lesson"], "student_id": id, "details": asdict(details)}

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 from author_tools import fails, labelled, snapshot, solution, succeeds, write_master
-from class_tools import LESSON, as_bytes, code, hand_in, insert_after, prose, solved
+from class_tools import LESSON, as_bytes, code, edit_master, hand_in, insert_after, prose, solved
 from disguises import disguised
 from lesson_tools import master
+from nbformat.v4 import new_markdown_cell
 
+from autograde.course.wording import remember_wording
 from autograde.reports.similarity.comparison import compare
 from autograde.reports.similarity.evidence import find_pairs
 from autograde.reports.similarity.page import similarity_page
@@ -94,6 +96,16 @@ def test_a_written_answer_is_enough_but_a_quoted_question_is_not(course):
     for student in ("cy", "di"):
         hand_in(course, student, notebook(prose(f"> {question}")))
     assert listed(course) == {("ann", "bob")}
+
+
+def test_an_earlier_release_is_no_match(course):
+    edit_master(course, lambda notebook: notebook.cells.__setitem__(0, new_markdown_cell(ESSAY)))
+    lesson = course.catalogue().find(LESSON)
+    remember_wording(course, lesson, lesson.masters)  # as releasing it does
+    for student in ("cy", "di"):
+        hand_in(course, student, lesson.masters[0].student_version())
+    edit_master(course, lambda notebook: notebook.cells.pop(0))
+    assert listed(course) == set()
 
 
 def test_a_shared_wrong_result_is_shown(course):

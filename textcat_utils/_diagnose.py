@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from textcat_utils._forms import check_form
 from textcat_utils._message import Message
 from textcat_utils.checking import stored
 from textcat_utils.checking.describe import describe_failure, describe_outcome
@@ -24,6 +25,8 @@ def diagnose(exercise: str, namespace: Mapping[str, Any]) -> Message:
     spec = find_exercise(exercise)
     if isinstance(spec, Message):
         return spec
+    if spec.form_only:
+        return check_form(spec, namespace)
     verdict = judge_namespace(spec, namespace)
     if verdict.state == "not attempted":
         names = ", ".join(f"`{name}`" for name in spec.names)

@@ -12,6 +12,7 @@ TONES = {
     "right": ("✓", "0, 158, 115"),
     "wrong": ("✗", "213, 94, 0"),
     "waiting": ("○", "128, 128, 128"),
+    "noted": ("●", "0, 114, 178"),  # answered, where nothing may say whether it is right
     "hint": ("?", "0, 114, 178"),
 }
 MONOSPACE = "font-family: var(--jp-code-font-family, monospace)"
@@ -19,7 +20,7 @@ MONOSPACE = "font-family: var(--jp-code-font-family, monospace)"
 
 @dataclass
 class Message:
-    tone: Literal["right", "wrong", "waiting", "hint"]
+    tone: Literal["right", "wrong", "waiting", "noted", "hint"]
     headline: str
     paragraphs: list[str] = field(default_factory=list)  # `backticks` mark code
     rows: list[tuple[str, str]] = field(default_factory=list)

@@ -17,7 +17,8 @@ from textcat_utils.checking.stored import Part
 @dataclass
 class Row:
     part: Part
-    state: Literal["right", "wrong", "waiting", "hint"]  # as a tone; "hint" if there is no telling
+    # As a tone. It is "hint" if there is no telling.
+    state: Literal["right", "wrong", "waiting", "noted", "hint"]
     words: str
 
 
@@ -41,12 +42,14 @@ def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
     if not any(part.id in (cell.id, cell.grade_id) for part in parts for cell in cells):
         cells = []  # some other notebook
     rows = [_row(part, namespace, cells) for part in parts]
-    checked = [row for row in rows if row.part.kind == "exercise"]
+    checked = [row for row in rows if row.part.kind == "exercise" and row.state != "noted"]
     right = [row for row in checked if row.state == "right"]
     to_do = [row for row in rows if row.state in ("wrong", "waiting")]
     earned, most = (sum(row.part.points for row in some) for some in (right, checked))
     tally = f"{len(right)} of {len(checked)} exercises right, for {earned:g} of {most:g} marks."
     notes = ["The grader tries more cases than `check`, and can give part marks."]
+    if noted := sum(row.part.points for row in rows if row.state == "noted"):
+        notes[0] += f" It marks the answered questions, for up to {noted:g} more."
     if others := sum(part.points for part in parts if part.kind == "written"):
         notes.append(f"A person marks the written work, for up to {others:g} more.")
         if cells and (path := notebook_path()):
@@ -76,6 +79,8 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Ro
     if state == "right":
         marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
         return Row(part, "right", f"right ({marks})")
+    if state == "noted":
+        return Row(part, "noted", "answered")
     if state == "wrong":
         return Row(part, "wrong", f'wrong: see check("{spec.id}")')
     return Row(part, "waiting", "not attempted")

@@ -26,7 +26,7 @@ def check(exercise: str) -> None:
     if mode == "autograde":  # the hidden part of the cell decides the mark
         return
     message = _verdict(exercise, sys._getframe(1).f_globals)
-    if mode == "validate" and message.tone != "right":
+    if mode == "validate" and message.tone not in ("right", "noted"):
         print(message, file=sys.stderr)  # how a cell fails validation, without a traceback
     else:
         message.show()

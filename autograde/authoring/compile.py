@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from autograde.authoring.definition import Case, Exercise, Family, Group, Mistake, Property, Slips
+from autograde.authoring.marking_texts import SETTING
 from autograde.authoring.portable import NotPortable, portable_source, with_helpers
 from autograde.grading.errors import CourseError
 from autograde.grading.names import global_names
@@ -25,11 +26,15 @@ MOST_SLIPS = 3  # at once: each combination's results ship to students
 
 
 def compile_exercise(
-    exercise: Exercise, secret: str | None = None, others: Iterable[Exercise] = ()
+    exercise: Exercise,
+    secret: str | None = None,
+    others: Iterable[Exercise] = (),
+    texts: Any = None,
 ) -> Spec:
     """The public cases, and with a course's `secret` the hidden ones too.
 
     No case may hold a reference: of this exercise, of those that it needs, or of `others`.
+    `texts` are the instructor's own, and go only into hidden cases.
     """
     if not exercise.groups or not exercise.reference:
         raise CourseError(
@@ -44,7 +49,9 @@ def compile_exercise(
         for seed in filter(None, [PUBLIC_SEED, secret])
         for group in exercise.groups
         if group.random or seed == PUBLIC_SEED
-        for case in _cases_of(group, _generator(seed, exercise, group))
+        for case in _cases_of(
+            group, _generator(seed, exercise, group), None if seed == PUBLIC_SEED else texts
+        )
     ]
     public = [case for case in cases if not case.hidden]  # these come first, so indices agree
     total = sum(group.share for group in exercise.groups)
@@ -94,9 +101,13 @@ def _generator(seed: str, exercise: Exercise, group: Group) -> np.random.Generat
     return np.random.default_rng(int.from_bytes(key))
 
 
-def _cases_of(group: Group, rng: np.random.Generator) -> list[Case]:
+def _cases_of(group: Group, rng: np.random.Generator, texts: Any) -> list[Case]:
     try:
-        made: Any = group.make(rng)
+        made: Any = group.make(rng, texts=texts) if group.takes_texts else group.make(rng)
+    except ValueError as error:
+        if texts is None or not group.takes_texts:
+            raise
+        raise CourseError(f"No cases can be drawn from the texts of {SETTING}. {error}") from error
     except TypeError as error:
         if "positional argument" not in str(error):
             raise

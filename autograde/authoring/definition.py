@@ -1,13 +1,12 @@
 """The one definition of an exercise, from which checks, marks and diagnoses all derive."""
 
 import hashlib
+import inspect
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
-
-from numpy.random import Generator
 
 from textcat_utils.checking.rules import NAMES as RULES
 
@@ -56,10 +55,15 @@ class Group:
 
     name: str
     share: float
-    make: Callable[[Generator], list[Case]]
+    make: Callable[..., list[Case]]
     random: bool  # drawn twice: from a public seed, and from the course's secret
     rules: Sequence[str] = ()
     place: str = field(default_factory=_caller)
+
+    @property
+    def takes_texts(self) -> bool:
+        parameter = inspect.signature(self.make).parameters.get("texts")
+        return parameter is not None and parameter.default is None
 
 
 @dataclass(frozen=True)
@@ -158,7 +162,10 @@ class Exercise:
     def random(
         self, name: str, *, share: float = 1, rules: Sequence[str] = ()
     ) -> Callable[[Function], Function]:
-        """Decorate a function that draws a group of cases from a NumPy generator."""
+        """Decorate a function that draws a group of cases from a NumPy generator.
+
+        With a parameter `texts=None`, its hidden draw gets the course's `marking_texts`, if any.
+        """
         self._check_group(name, share, rules := _listed(rules))
 
         def register(make: Function) -> Function:

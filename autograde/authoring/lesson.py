@@ -13,6 +13,7 @@ from autograde.authoring import rules
 from autograde.authoring.authored import authored_cells, points_in
 from autograde.authoring.definition import Exercise
 from autograde.authoring.loader import authors_code, load_module
+from autograde.authoring.marking_texts import SETTING, read_texts, texts_version
 from autograde.authoring.masters import RELEASE_STEPS, checked_exercises, read_master
 from autograde.grading.errors import CourseError
 from autograde.grading.limits import MEGABYTE
@@ -38,6 +39,7 @@ class Lesson:
     module: Path | None = None
     own: bool = False  # the module is the course's, and no upgrade touches it
     module_files: Sequence[Path] = ()  # data and helpers that the module may read
+    marking_texts: Path | None = None  # the instructor's own, for hidden cases alone
     config: Config = field(default_factory=Config)
     ignored: Sequence[str] = ("__pycache__",)  # patterns of files that are not released
 
@@ -83,8 +85,14 @@ class Lesson:
         if not self.module:
             return {}
         exercises, defined = self.exercises.values(), self.defined.values()
+        texts = read_texts(self.marking_texts) if self.marking_texts and secret else None
+        if texts is not None and not any(g.takes_texts for e in exercises for g in e.groups):
+            raise CourseError(
+                f"{SETTING} names {self.id}, but no group of cases in {self.module} takes `texts`. "
+                "If the lesson is the shipped project, `textcat init` brings it up to date."
+            )
         with authors_code(self.module):
-            return self.fitted([compile_exercise(each, secret, defined) for each in exercises])
+            return self.fitted([compile_exercise(e, secret, defined, texts) for e in exercises])
 
     def fitted(self, specs: "list[Spec]") -> "dict[str, Spec]":
         """An exercise whose answer is handed out is no longer one that others need."""
@@ -145,6 +153,7 @@ class Lesson:
         settings = {step: self.config[step] for step in steps if self.config.get(step)}
         settings["Autograde"] = settings.get("Autograde", {}).get("exclude_overwriting")
         contents = [(file.name, digest(file.read_bytes())) for file in files]
+        contents += texts_version(self.marking_texts) if self.marking_texts else []
         return digest_of(code, contents, settings, grader_version())
 
     @functools.cached_property

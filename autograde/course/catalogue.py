@@ -81,7 +81,7 @@ def is_as_shipped(lesson: Lesson) -> bool:
     """Then our own tests have proved it."""
     return (
         has_shipped_module(lesson)
-        and not lesson.given_files()
+        and not (lesson.given_files() or lesson.marking_texts)
         and [authored_cells(path) for path in lesson.folder.glob("*.ipynb")]
         == [authored_cells(SOLUTIONS / lesson.id / f"{lesson.id}.ipynb")]
     )

@@ -16,7 +16,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.catalogue import Catalogue, course_catalogue
+from autograde.authoring.marking_texts import SETTING
+from autograde.course.catalogue import Catalogue, course_catalogue, shipped_catalogue
 from autograde.course.settings import CONFIG, TextcatCourse, read_section
 from autograde.grading.errors import CourseError
 from autograde.grading.limits import TextcatLimits
@@ -100,7 +101,27 @@ class Course:
 
     def catalogue(self) -> Catalogue:
         """As the folder stands now."""
-        return course_catalogue(self.directory, self.exercises, self.shipped_copies)
+        found = course_catalogue(self.directory, self.exercises, self.shipped_copies)
+        for name, place in self.settings.marking_texts.items():
+            known = Catalogue(shipped_catalogue().lessons | found.lessons)  # it may be added later
+            try:
+                known.find(name).marking_texts = self._kept_from_students(place)
+            except CourseError as fault:
+                raise CourseError(f"{SETTING} in {CONFIG} has a fault. {fault}") from None
+        return found
+
+    def _kept_from_students(self, place: str) -> Path:
+        """The sandbox hides the course's folder, and students get only some parts of it."""
+        path = (self.root / Path(place).expanduser()).resolve()
+        steps = ("source", "release", "submitted", "autograded", "feedback")
+        handed_out = [self.path(step, ".", ".").resolve() for step in steps]
+        if not path.is_relative_to(self.root.resolve()) or any(
+            path.is_relative_to(folder) or folder.is_relative_to(path) for folder in handed_out
+        ):
+            raise CourseError(
+                f"Students or their code might read {path}. Move it to {self.root / 'private'}."
+            )
+        return path
 
     def lessons(self, chosen: Sequence[str] = ()) -> list[Lesson]:
         return self.catalogue().choose(chosen)

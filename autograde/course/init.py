@@ -43,6 +43,10 @@ c.CourseDirectory.course_id = "textcat"
 # c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"
 # c.PerDay.percent = 10
 # c.TextcatCourse.late_attempts = "best"  # of a late attempt and one that was on time
+
+# For credit: `check` stops confirming guesses, and the project is marked on texts of your own.
+# c.TextcatCourse.questions_count = True
+# c.TextcatCourse.marking_texts = {"09_reuters_project": "private/texts.csv"}
 """
 
 

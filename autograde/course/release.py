@@ -9,6 +9,7 @@ from typing import Literal
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 
+from autograde.authoring.forms import form_only
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.parts import parts_of
 from autograde.authoring.proof import prove_for_release
@@ -66,16 +67,21 @@ def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
     return remarks
 
 
-def checks_file(lesson: Lesson) -> dict[str, bytes]:
+def checks_file(lesson: Lesson, *, questions_count: bool = False) -> dict[str, bytes]:
     """What `check` and `hint` need, by file name."""
     if not lesson.module:
         return {}
+    specs = {}
     if has_shipped_module(lesson):  # then `textcat build` has worked them out already
         tested = lesson.masters[0].by_exercise("test")
         specs = lesson.fitted([stored.shipped_spec(id) for id in tested])
-    else:
+    if not specs or any(spec.form_only for spec in specs.values()):  # as they are on a hub
         specs = lesson.specs()
     parts = parts_of(lesson.masters[0], specs)
+    for part in parts:
+        if questions_count and part.kind == "exercise" and specs[part.id].concealed:
+            answers = lesson.exercises[part.id].reference
+            specs[part.id] = form_only(specs[part.id], part.blank or "", answers)
     return {lesson.id + stored.SUFFIX: stored.lesson_file(specs.values(), parts)}
 
 
@@ -83,9 +89,15 @@ def finish_release(course: Course, lesson: Lesson) -> None:
     """Adds our part to what nbgrader generates."""
     if not why_left_to_nbgrader(course, lesson):
         remember_wording(course, lesson, lesson.masters)
-    for name, content in checks_file(lesson).items():
+    checks = checks_file(lesson, questions_count=course.settings.questions_count)
+    for name, content in checks.items():
         write_whole(course.path("release", ".", lesson.id) / name, content)
-    write_whole(_receipt(course, "released", lesson), lesson.version.encode())
+    write_whole(_receipt(course, "released", lesson), _release_version(course, lesson).encode())
+
+
+def _release_version(course: Course, lesson: Lesson) -> str:
+    counting = lesson.module and course.settings.questions_count
+    return digest_of(lesson.version, "questions count") if counting else lesson.version
 
 
 def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
@@ -94,7 +106,7 @@ def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
         known = any(each.name == lesson.id and each.notebooks for each in book.assignments)
     if (
         known
-        and _holds(_receipt(course, "released", lesson), lesson.version)
+        and _holds(_receipt(course, "released", lesson), _release_version(course, lesson))
         and all((release / path.name).exists() for path in lesson.notebooks.values())
         and (not lesson.module or (release / (lesson.id + stored.SUFFIX)).exists())
     ):

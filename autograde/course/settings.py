@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TypeVar
 
-from traitlets import Bool, CaselessStrEnum, List, TraitError, Unicode
+from traitlets import Bool, CaselessStrEnum, Dict, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
 from autograde.course.files import write_whole
@@ -24,6 +24,17 @@ class TextcatCourse(Configurable):
         "latest",
         help="Where late work differs from what was in on time: whether the latest counts, or the "
         "better of the two after the penalty.",
+    ).tag(config=True)
+    questions_count = Bool(
+        False,
+        help="Whether `check` keeps to itself if the answer to a Question is right, and says only "
+        "if it has the right form. Build the lessons, and any kit, again after a change.",
+    ).tag(config=True)
+    marking_texts = Dict(
+        Unicode(),
+        key_trait=Unicode(),
+        help="By lesson: a file or folder of labelled texts of your own, inside the course's "
+        'folder, to mark its project on. As in {"09_reuters_project": "private/texts.csv"}.',
     ).tag(config=True)
     show_rubric = Bool(
         False, help="Whether feedback pages list the rubric items that a written answer earned."

@@ -22,6 +22,11 @@ def add_explanation(
     found = explain(spec, verdict, code, [n for id in spec.needs for n in key.specs[id].names])
     result.mistakes = {mistake.id: mistake.message for mistake in found.mistakes}
     result.remarks = [[remark.text, remark.line] for remark in found.remarks]
+    if spec.concealed:  # where questions count, `check` has said none of this
+        names = ", ".join(f"`{name}`" for name in verdict.failed_groups)
+        explained = {name for mistake in found.mistakes for name in mistake.names}
+        hints = [] if explained.issuperset(verdict.failed_groups) else spec.hints
+        result.remarks = [[" ".join([f"Not right: {names}.", *hints]), ""]]
     if found.shown and not found.mistakes:
         case = found.shown.case
         call = f"{case.call} [{case.group}, case {spec.cases.index(case) + 1}]"

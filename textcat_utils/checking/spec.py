@@ -75,6 +75,11 @@ class Spec:
     properties: list[PropertySpec] = field(default_factory=list)
     spare: list[str] = field(default_factory=list)  # parameters that a right answer may ignore
 
+    @property
+    def form_only(self) -> bool:
+        """A question that counts, as students get it. It holds no result to compare with."""
+        return self.concealed and all("form" in case.facts for case in self.cases)
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 

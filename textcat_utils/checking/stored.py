@@ -12,7 +12,7 @@ from textcat_utils.checking.spec import ADVISORY, Spec
 SHIPPED = Path(__file__).parents[1] / "_checks"  # a file for each exercise of the shipped lessons
 OUTLINES = SHIPPED.with_name("_outlines")  # and one for each of those lessons
 SUFFIX = ".checks.json"  # after the lesson's id
-FORMAT = 1
+FORMAT = 2  # 1 has no questions that count, and is written wherever it will do
 STARTED_IN = Path.cwd()  # the notebook's folder, wherever its code goes later
 
 current_lesson: str | None = None  # if the notebook names it
@@ -39,11 +39,13 @@ def pattern(lesson: str) -> str:
 
 
 def lesson_file(specs: Iterable[Spec], outline: Iterable[Part]) -> bytes:
+    specs = list(specs)
     exercises = {spec.id: spec.to_json() for spec in specs}
     # Apart, because an earlier kit refuses an exercise with a field that it doesn't know.
     advice = {id: {name: data.pop(name) for name in ADVISORY} for id, data in exercises.items()}
     parts = [asdict(part) for part in outline]
-    content = {"format": FORMAT, "exercises": exercises, "advice": advice, "outline": parts}
+    needed = FORMAT if any(spec.form_only for spec in specs) else 1
+    content = {"format": needed, "exercises": exercises, "advice": advice, "outline": parts}
     return json.dumps(content, separators=(",", ":")).encode()
 
 

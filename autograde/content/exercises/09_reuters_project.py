@@ -661,6 +661,8 @@ TO_LEARN, TO_FILE = 10, 30  # stories drawn for each topic
 # Over many draws a sound pipeline scores 0.83 with a standard deviation of 0.02, and the lesson's
 # baseline 0.59 with one of 0.03.
 TARGETS = (0.50, 0.65, 0.73)
+BLIND, SOUND = 0.22, 0.83  # what a Reuters draw gives for every topic, and for a sound pipeline
+LONGEST = 5000  # characters of one of the instructor's own texts
 
 
 def file_stories(pipeline: Any, rows: np.ndarray) -> Any:
@@ -685,6 +687,11 @@ def f1_up_to_target(result: Any, truth: TopicLists, target: float) -> dict[str, 
     return {"micro-F1, counted up to the target": min(target, int(1000 * f1) / 1000)}
 
 
+def micro_f1(result: TopicLists, truth: TopicLists) -> float:
+    [score] = f1_up_to_target(result, truth, target=1).values()
+    return float(score)
+
+
 def draw_rows(rng: Generator, topic_lists: TopicLists, per_topic: int) -> list[int]:
     rows: list[int] = []
     for topic in TOPICS[::-1]:  # rarest first, before commoner topics use its stories up
@@ -707,19 +714,63 @@ def project_cases(rng: Generator, target: float) -> list[Case]:
     return [case]
 
 
+def file_texts(pipeline: Any, texts: list[str], topic_lists: TopicLists, new: list[str]) -> Any:
+    """It gives your pipeline a draw of the course's own texts."""
+    return pipeline(texts, topic_lists, new)
+
+
+def own_cases(rng: Generator, corpus: Any, target: float) -> list[Case]:
+    """A draw of the instructor's texts, as large as one of Reuters and with as hard a target."""
+    corpus = corpus.assign(text=corpus["text"].str[:LONGEST]).drop_duplicates()
+    sizes = corpus["label"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    topics = sizes.index[sizes >= 2 * TO_LEARN][: len(TOPICS)].tolist()
+    if len(topics) < 2:
+        raise ValueError(f"They need two or more labels with {2 * TO_LEARN} texts each.")
+    corpus = corpus[corpus["label"].isin(topics)]
+    labels = corpus.groupby("text")["label"].agg(sorted).to_dict()
+    known: list[str] = []
+    new: list[str] = []
+    for topic in topics[::-1]:
+        inside = sorted({text for text in labels if topic in labels[text]} - {*known, *new})
+        drawn = [inside[row] for row in rng.permutation(len(inside))]
+        count = min(TO_LEARN * len(TOPICS) // len(topics), len(drawn) // 2)
+        known += drawn[:count]
+        new += drawn[count:][: TO_FILE * len(TOPICS) // len(topics)]
+    known, new = ([part[row] for row in rng.permutation(len(part))] for part in (known, new))
+    topic_lists, truth = ([labels[text] for text in part] for part in (known, new))
+    sound = micro_f1(reuters.topic_pipeline(known, topic_lists, new), truth)
+    blind = max(micro_f1([guess] * len(new), truth) for guess in (topics, topics[:1]))
+    if sound - blind < 0.15:
+        raise ValueError(
+            f"From {len(known)} of them, a sound pipeline scores {sound:.2f} and a blind "
+            f"guess {blind:.2f}, so marks would be luck. Use labels that are easier to tell apart."
+        )
+    share = (target - BLIND) / (SOUND - BLIND)
+    case = Case(
+        "file_texts(topic_pipeline, texts, topic_lists, new)",
+        file_texts=file_texts,
+        texts=known,
+        topic_lists=topic_lists,
+        new=new,
+        view=f1_up_to_target,
+        facts={"truth": truth, "target": round(blind + share * (sound - blind), 3)},
+    )
+    return [case]
+
+
 @project.fixed("the first target", share=1)
 def first_target() -> list[Case]:
     return project_cases(np.random.default_rng(0), TARGETS[0])
 
 
 @project.random("the second target", share=2)
-def second_target(rng: Generator) -> list[Case]:
-    return project_cases(rng, TARGETS[1])
+def second_target(rng: Generator, texts: Any = None) -> list[Case]:
+    return project_cases(rng, TARGETS[1]) if texts is None else own_cases(rng, texts, TARGETS[1])
 
 
 @project.random("the third target", share=3)
-def third_target(rng: Generator) -> list[Case]:
-    return project_cases(rng, TARGETS[2])
+def third_target(rng: Generator, texts: Any = None) -> list[Case]:
+    return project_cases(rng, TARGETS[2]) if texts is None else own_cases(rng, texts, TARGETS[2])
 
 
 @project.mistake(

@@ -10,6 +10,7 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+from autograde.authoring.forms import shipped_forms
 from autograde.course.catalogue import CHECKOUT, SOLUTIONS
 from autograde.course.files import write_whole
 from autograde.grading.version import PACKAGE, digest_of
@@ -22,7 +23,8 @@ COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
 
 def install_environment(layout: Layout, python: Path) -> None:
     """The grader's libraries go here too, so that marking runs on the versions students use."""
-    kit = kit_files()  # lessons reach students through the exchange
+    # Lessons reach students through the exchange. So does all that can confirm a guess, if it may.
+    kit = kit_files() | shipped_forms()
     needs = [*_grader_libraries(), f"jupyterhub=={metadata.version('jupyterhub')}", "pip"]
     stamp = layout.environment / "textcat-installed"
     wanted = digest_of(kit, needs, python.resolve())

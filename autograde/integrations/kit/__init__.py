@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 
 import textcat_utils
+from autograde.authoring.forms import shipped_forms
 from autograde.authoring.outputs import student_notebook
 from autograde.course.catalogue import CHECKOUT, shipped_catalogue
 from autograde.course.files import was_edited, write_whole
@@ -60,6 +61,7 @@ def make_kit(folder: Path, course: Course | None, chosen: Sequence[str]) -> Kit:
             notebook = student_notebook(*lesson.masters).encode()
             files[f"notebooks/{lesson.id}/{lesson.id}.ipynb"] = notebook
     else:
+        files |= shipped_forms() if course.settings.questions_count else {}
         with course.locked():
             for built in build_lessons(course, course.lessons(chosen)):
                 if built.state == "broken":

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from autograde.reports.similarity.census import UNSEEN, Census, authors, origins
 from autograde.reports.similarity.works import Passage, Work
 
-BITS_A_FEATURE = {"code": 0.4, "comment": 0.7, "prose": 0.8, "result": 5.0}  # if it is rare
+BITS_A_FEATURE = {"code": 0.4, "comment": 0.7, "prose": 1.1, "result": 5.0}  # if it is rare
 LEAST_SHARED = {"code": 0.6, "comment": 0.3, "prose": 0.4, "result": 0.5}  # of a passage
 LONGEST_CODE = 0.55  # what its length counts for, as any one answer may be from a textbook
 SHARES_COPIED = (0.2, 0.6, 0.95)  # of a notebook's answers: a few, most, or all

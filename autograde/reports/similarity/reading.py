@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.catalogue import SOLUTIONS
+from autograde.course.catalogue import shipped_catalogue
 from autograde.course.folder import Course
 from autograde.course.marks import LessonMark
 from autograde.course.submitted import Submission, find_submissions
+from autograde.course.wording import known_wording
 from autograde.grading.basis import students_own
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import is_litter, is_notebook, unpacked
 from autograde.grading.intake.reading import NeedsReview, read_cells
+from autograde.grading.intake.rebuild import wording_digest
 from autograde.reports.similarity.works import Given, Source, Text, Work
 
 LONGEST_TEXT = 100_000  # characters. More than that in one cell is pasted data
@@ -22,12 +24,17 @@ class Reader:
 
     def __init__(self, course: Course, lesson: Lesson) -> None:
         self.course, self.lesson, self.limits = course, lesson, course.limits
-        cells = [cell for master in lesson.masters for cell in master.cells]
+        # The published master too, as the course's may have been changed from it.
+        published = shipped_catalogue().lessons.get(lesson.id) if lesson.module else None
+        masters = [*(published.masters if published else []), *lesson.masters]
+        self.cells = cells = [cell for master in masters for cell in master.cells]
         self.titles = {cell.id: cell.section or cell.id for cell in cells}
+        # Students keep earlier releases, whose prose and locked cells are no work of theirs.
+        self.locked = {cell.id for cell in cells if cell.role in ("locked", "test")}
+        self.locked -= {cell.id for cell in cells if cell.role in ("answer", "written")}
+        self.worded = {text for its in known_wording(course, lesson).values() for text in its}
         self.unread: list[str] = []
-        given = [
-            Text("", cell.blank.strip("\n"), "code" if cell.is_code else "prose") for cell in cells
-        ]
+        given = [_text("", cell.blank, cell.is_code) for cell in cells]
         released = Submission("", lesson.id, course.path("release", ".", lesson.id))
         unmarked = set(lesson.folder.glob("[!.]*.ipynb")) - set(lesson.notebooks.values())
         for files in (
@@ -49,9 +56,9 @@ class Reader:
         return works
 
     def solutions(self) -> Work:
-        """The course's masters, and the published one if they have been changed from it."""
-        paths = [*self.lesson.notebooks.values(), *(SOLUTIONS / self.lesson.id).glob("*.ipynb")]
-        return self._work("solutions", "solutions", {str(p): p.read_bytes() for p in paths})
+        answers = (cell for cell in self.cells if cell.role in ("answer", "written"))
+        texts = (_text(self.titles[cell.id], cell.source, cell.is_code) for cell in answers)
+        return Work("solutions", "solutions", self.given.own_passages(texts))
 
     def earlier(self, term: Path) -> list[Work]:
         """`term` is a course, its submitted/ folder, or a folder of students' folders or files."""
@@ -106,9 +113,14 @@ class Reader:
         title = PurePosixPath(name).name
         if name.endswith(".py"):
             source = content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-            yield Text(title, source[:LONGEST_TEXT].strip("\n"), "code")
+            yield _text(title, source, is_code=True)
         elif is_notebook(name) or (content.startswith(b"{") and b'"nbformat"' in content):
             for cell in read_cells(name, content, self.limits):
                 title = self.titles.get(cell.grade_id or cell.id or "", title)
-                source = cell.source[:LONGEST_TEXT].strip("\n")
-                yield Text(title, source, "code" if cell.is_code else "prose")
+                as_released = not cell.is_code and wording_digest(cell.source) in self.worded
+                if not as_released and cell.grade_id not in self.locked:
+                    yield _text(title, cell.source, cell.is_code)
+
+
+def _text(title: str, source: str, is_code: bool) -> Text:
+    return Text(title, source[:LONGEST_TEXT].strip("\n"), "code" if is_code else "prose")

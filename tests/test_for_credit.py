@@ -101,6 +101,7 @@ def test_a_counting_question_is_marked_and_explained_in_the_feedback(empty_cours
     succeeds("report", course.root)
     page = (course.path("feedback", "ann", LESSON) / f"{LESSON}.html").read_text("utf-8")
     assert "More classes need not mean" in page and "can halve a set" in page
+    assert "Not right: <code>bits_for_eight_topics</code>" in page
 
 
 def test_a_hub_can_release_a_question_for_practice(empty_course, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import requests
 from browsers import chromium, free_port, offline_page, picture, serious_faults, serving
-from class_tools import LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
+from class_tools import FULL, LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
 from grading_cases import CASES, NAME, NATURAL_LOG, PNG, WRITTEN, zipped
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
@@ -388,3 +388,23 @@ def test_the_reports_links_work_and_it_can_be_shown_without_names(site, page):
     expect(page.get_by_text("natural logarithm").first).to_be_visible()
     assert not re.search(r"\b(ann|bob|cat|dan|eve|fay)\b", page.content(), re.I)
     look(page, "projected")
+
+
+def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page, tmp_path):
+    (tmp_path / "groups.csv").write_text("Student;Team\nann;Owls\ncat;Owls\n")
+    page.goto(f"{site.url}/lesson?lesson={LESSON}")
+    page.get_by_text("If they work in groups").click()
+    page.get_by_label("A sheet with the columns").set_input_files(tmp_path / "groups.csv")
+    assert "has 1 group" in job(page, "Set the groups")
+    page.get_by_role("link", name="1 to review").click()
+    expect(page.locator("#review")).to_contain_text("Purer groups help later")
+    look(page, "review-group")
+    submit(page, "Count ann")
+    page.goto(f"{site.url}/student?student=cat#{LESSON}")
+    page.get_by_label("Adjust their total by").fill("-2")
+    page.get_by_label("and tell them why").fill(HTML)
+    submit(page, "Adjust")
+    expect(page.locator("#history p").first).to_contain_text("adjustment none → -2")
+    marks = marks_of(site.course)
+    assert (marks["ann"].score, marks["cat"].score) == (FULL + 1, FULL - 1)
+    assert page.evaluate("window.ran") is None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import zipfile
 
@@ -177,7 +178,7 @@ def test_work_does_not_follow_its_holder_to_another_group_unasked(course):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffOur teams;\r\n;\r\nTeam;Login\r\nOwls;ANN\r\nowls ;bob\r\nOwls;bob\r\n",
+        "\ufeffOur teams;\r\n;\r\nTeam;Login\r\nOwls;ANN\r\nowls. ;bob\r\nOwls;bob\r\n",
         "email,group\nann@uni.example,Owls\nbob@uni.example,Owls\ncyd@uni.example,\n",
         WORKSHEET.format("Owls", "Owls", "Default group"),
         "identifier,github_username,github_id,name,group_name\nann,a-1,1,,Owls\nbob,b,2,,Owls\n",
@@ -256,6 +257,7 @@ def test_canvas_from_the_download_to_both_uploads(course, file):
     nbformat.validate(notebook := nbformat.reads(content.decode(), 4))
     page = notebook.cells[0].outputs[0].data["text/html"]
     assert "argued" in page and "private matter" not in page and "<style" not in page
+    assert re.search(r"<h3>\s*✓\s+Entropy in bits\s+·\s+3 / 3\s*</h3>", page)
     assert "in the same group:\n  bob" in said
 
 

@@ -101,7 +101,7 @@ def _choose(
     marked: Mapping[str, frozenset[object]],
 ) -> None:
     works = {each.student: _digest(course, each) for each in sent}
-    times = {each.student: time for each in sent if (time := _time(course, each))}
+    times = {each.student: time for each in sent if (time := each.known_time(course.zones))}
     chosen = [
         id
         for id, work in works.items()
@@ -154,13 +154,6 @@ def _digest(course: Course, submission: Submission) -> str:
     if isinstance(files := submission.files(course.limits), NeedsReview):
         return f"{submission.student}: {files}"
     return work_digest(files, course.limits)
-
-
-def _time(course: Course, submission: Submission) -> datetime | None:
-    try:
-        return submission.timestamp(course.zones)
-    except NeedsReview:
-        return None
 
 
 def _command(course: Course, lesson: str, student: str) -> str:

@@ -21,8 +21,9 @@ from autograde.grading.limits import MEGABYTE, TextcatLimits
 
 # nbgrader's exchange writes these, and looks for them again when it returns feedback.
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
-# Formgrader puts an id into its pages as it is, and the gradebook can store only real text.
-UNFIT_ID = re.compile(r'[<>"\x00-\x1f\ud800-\udfff]')
+# Formgrader puts an id into its pages as it is, so one must not open a tag that can do anything, or
+# add an attribute. And the gradebook can store only real text.
+UNFIT_ID = re.compile(r'<(?![a-z]>)[A-Za-z!?]|".*=|[\x00-\x1f\ud800-\udfff]')
 
 
 def fit_name(name: str) -> str:
@@ -93,6 +94,12 @@ class Submission:
             raise _unreadable(error) from error
         except CourseError as error:
             raise NeedsReview(f"timestamp.txt can't be read: {error}") from None
+
+    def known_time(self, zones: Sequence[tzinfo]) -> datetime | None:
+        try:
+            return self.timestamp(zones)
+        except NeedsReview:
+            return None
 
     def _receipt(self, name: str) -> bytes:
         if not stat.S_ISREG((path := self.folder / name).lstat().st_mode):

@@ -7,6 +7,7 @@ from autograde.authoring.lesson import Lesson
 from autograde.course.attempts import attempt_chooser
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook
+from autograde.course.group_work import group_work
 from autograde.course.marks import LessonMark
 from autograde.course.submitted import Submission
 from autograde.course.wording import known_wording
@@ -45,6 +46,21 @@ def handed_files(course: Course, lesson: Lesson, submission: Submission) -> list
         own = cells and [cell for cell in cells if wording_digest(cell.source) not in given]
         found.append(HandedFile(name, len(content), own))
     return found
+
+
+def members_work(
+    course: Course, lesson: Lesson, mark: LessonMark
+) -> list[tuple[str, list[SubmittedCell]]]:
+    """Where it is in doubt whose work is a group's: each member, and what only they wrote."""
+    with open_gradebook(course) as book:
+        groups = group_work(course, book, lesson.id)
+    works = []
+    for id in (
+        id for g in groups if g.doubt and mark.student.id in g.members for id in g.handed_in
+    ):
+        files = handed_files(course, lesson, counting_submission(course, lesson, id))
+        works.append(HandedFile(id, 0, [cell for file in files for cell in file.cells or []]))
+    return [(work.name, cells) for work, cells in zip(works, differing(works))]
 
 
 def differing(notebooks: list[HandedFile]) -> list[list[SubmittedCell]]:

@@ -1,12 +1,10 @@
 """What each job does, and what it then says. This is the process that `jobs` starts."""
 
-import io
 import os
 import shutil
 import sys
 import time
 import traceback
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -15,6 +13,7 @@ from autograde.course.backups import back_up
 from autograde.course.files import write_whole
 from autograde.course.folder import PRIVATE, Course, open_course
 from autograde.course.grade import grade_course
+from autograde.course.groups import groups_of
 from autograde.course.marks import read_marks
 from autograde.course.release import build_lessons
 from autograde.course.returned import record_return
@@ -26,7 +25,10 @@ from autograde.grading.tuning import tune_this_process
 from autograde.integrations.kit import package_files
 from autograde.integrations.lms.collect import SYSTEMS, collect_download
 from autograde.integrations.lms.export import bare_sheet, fill_sheet
+from autograde.integrations.lms.feedback_zip import feedback_zip, zipped
+from autograde.integrations.lms.group_list import load_groups
 from autograde.integrations.lms.plain_csv import marks_csv
+from autograde.integrations.lms.system import Lms
 from autograde.integrations.nbgrader import exchange
 from autograde.reports.rendering import counted
 from autograde.reports.writing import write_feedback
@@ -48,7 +50,7 @@ def release(course: Course, job: Job, progress: Progress) -> Iterator[str]:
             course,
             job,
             f"{job.lesson}.zip",
-            _zipped(package_files(course.path("release", ".", job.lesson))),
+            zipped(package_files(course.path("release", ".", job.lesson))),
         )
         yield "The student version is ready. Give it to the class, as through your LMS."
 
@@ -88,6 +90,13 @@ def give_back(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     ready = [mark for mark in graded if mark.is_final or "unfinished" in job.options]
     if not ready:
         raise CourseError("No mark is final yet, so nothing was returned.")
+    if system := _lms(job):
+        done = feedback_zip(course, system, lesson.id)
+        yield f"The file has {counted(done.written, 'page')}, for {system.name} to take back."
+        yield from _sentences(done.notes)
+        _offer(course, job, f"{lesson.id}-feedback.zip", done.content)
+        record_return(course, lesson.id, [mark for mark in ready if mark.is_final and done.written])
+        return
     pages, by_hand = write_feedback(course, lesson, ready, progress), {}
     for student, page in pages.items():
         if exchange.has_exchange(course) and page.with_name(RECEIPTS[1]).exists():
@@ -99,7 +108,7 @@ def give_back(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     if sent := len(pages) - len(by_hand):
         yield f"Returned to {counted(sent, 'student')}, to fetch from their assignment list."
     if by_hand:
-        _offer(course, job, f"{lesson.id}-feedback.zip", _zipped(by_hand))
+        _offer(course, job, f"{lesson.id}-feedback.zip", zipped(by_hand))
         yield f"The file has {counted(len(by_hand), 'page')} for you to pass on."
     if held := sum(mark.status != "missing" for mark in marks) - len(ready):
         yield f"Held back, as the mark is not final: {held}."
@@ -107,8 +116,7 @@ def give_back(course: Course, job: Job, progress: Progress) -> Iterator[str]:
 
 def export(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     lessons, given = [job.lesson] if job.lesson else [], job.options
-    system = next((each for each in SYSTEMS if each.name == given.get("to")), None)
-    if system is None:
+    if (system := _lms(job)) is None:
         marks = read_marks(course, lessons, answers=False)
         content = marks_csv(marks)
         waiting = sum(mark.status != "missing" and not mark.is_final for mark in marks)
@@ -127,20 +135,22 @@ def export(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     _offer(course, job, name or f"{job.lesson or 'all'}-marks.csv", content)
 
 
-TASKS = {task.__name__: task for task in (release, collect, grade, give_back, export)}
+def groups(course: Course, job: Job, progress: Progress) -> Iterator[str]:
+    sheet = job.options.get("sheet")
+    yield from _sentences(load_groups(course, job.lesson, Path(sheet) if sheet else None))
+    yield f"The lesson has {counted(len(set(groups_of(course, job.lesson).values())), 'group')}."
+
+
+TASKS = {task.__name__: task for task in (release, groups, collect, grade, give_back, export)}
+
+
+def _lms(job: Job) -> Lms | None:
+    return next((each for each in SYSTEMS if each.name == job.options.get("to")), None)
 
 
 def _sentences(notes: Mapping[str, list[str]]) -> Iterator[str]:
     for sentence, items in notes.items():
         yield f"{sentence}: {'; '.join(sorted(items))}" if items else f"{sentence}."
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def _offer(course: Course, job: Job, name: str, content: bytes) -> None:

@@ -38,7 +38,7 @@ def feedback_zip(course: Course, system: Lms, lesson_id: str) -> Exported:
 
     files = _for_moodle if system.per_assignment else _for_canvas
     found = dict(files(marks, page, log, system.scope(lesson.id), result.notes))
-    result.content, result.written = _zipped(found, COMMENT), len(found)
+    result.content, result.written = zipped(found, COMMENT), len(found)
     return result
 
 
@@ -80,7 +80,7 @@ def _for_canvas(
             reached[mark.group].append(mark.student.id)
             notebook = _as_notebook(page(_for_whole_group(mark) if mark.group else mark))
             packed = name.lower().endswith(".zip")
-            yield name, _zipped({"feedback.ipynb": notebook}) if packed else notebook
+            yield name, zipped({"feedback.ipynb": notebook}) if packed else notebook
     for mark in marks:
         if mark.group and mark.adjustment:
             notes[
@@ -106,14 +106,18 @@ def _for_whole_group(mark: LessonMark) -> LessonMark:
 
 def _as_notebook(page: str) -> bytes:
     """The page's body as a cell's output. Its style sheet would restyle all of Jupyter."""
-    body = re.split(r"</?main\b[^>]*>", page)[1].replace("<details", "<details open")
+    body = re.split(r"</?main\b[^>]*>", page)[1]
+    # With no style sheet, a part reads best under one plain heading.
+    body = re.sub(r"(?s)<summary>.*?</summary>", _as_heading, body)
+    body = re.sub(r"<(/?)details\b[^>]*>", r"<\1div>", body)
     body = re.sub(r'class="[^"]*\btyped\b[^"]*"', 'style="white-space: pre-wrap"', body)
     data = {"text/html": body, "text/plain": "Open this notebook in Jupyter or Colab."}
     cell: dict[str, object] = {
         "id": "feedback",
         "cell_type": "code",
         "metadata": {},
-        "source": "# This is your feedback, not your work. There is nothing to run.",
+        "source": "# This is your feedback, not your work. There is nothing to run.\n"
+        "# If formulas look flat, choose Trust Notebook.",
         "execution_count": None,
         "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
     }
@@ -122,7 +126,11 @@ def _as_notebook(page: str) -> bytes:
     return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
 
 
-def _zipped(files: dict[str, bytes], comment: bytes = b"") -> bytes:
+def _as_heading(summary: re.Match[str]) -> str:
+    return f"<h3>{re.sub(r'<[^>]*>', '', summary[0].replace('</h3>', ' · '))}</h3>"
+
+
+def zipped(files: dict[str, bytes], comment: bytes = b"") -> bytes:
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = comment
         for name, data in files.items():

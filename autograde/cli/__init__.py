@@ -17,6 +17,7 @@ from autograde.cli import (
     reporting,
     setting_up,
 )
+from autograde.cli.similar import similar
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -41,6 +42,7 @@ for command in (
     marking.grade,
     groups.adjust,
     reporting.report,
+    similar,
     lms.export,
 ):
     app.command()(command)

@@ -26,6 +26,7 @@ PAGES = {
     "student": reading.student,
     "feedback": reading.feedback,
     "report": reading.report,
+    "similar": reading.similar,
 }
 ACTIONS = {
     action.__name__: action

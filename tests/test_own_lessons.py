@@ -89,7 +89,7 @@ def test_students_check_it_without_the_grader_or_a_reinstall(course, tmp_path, s
     more += [f"!rm {OWN}/*.json", 'check("words")']
     notebook.cells += map(new_code_cell, more)
     ran = run_in_kernel(notebook, tmp_path / "kit" / "notebooks" / OWN, student_python)
-    assert ran.complaints == [] and ran.text.count("Words: right") == 2
+    assert ran.complaints == [] and ran.text.count("Words: right.") == 2
     for said in ("upside down", "A set keeps", "no hints", 'no exercise called "entropy"'):
         assert said in ran.text
     assert f"`{OWN}.checks.json` came with this notebook" in ran.text
@@ -107,7 +107,7 @@ def test_no_reference_or_hidden_case_reaches_a_student_or_their_code(course, tmp
     hand_in(course, "pries", answered(course, words=prying, variety=""), OWN)
     succeeds("grade", course.root)
     mark = marks_of(course, OWN)["pries"]
-    assert mark.score == 0 and "PermissionError" in mark.result.exercises[0].problem
+    assert mark.score == 0 and "PermissionError" in mark.result.notes[0]
 
 
 def test_one_reference_a_case_and_data_files_are_enough(course):

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub
+.PHONY: install compiled demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -17,7 +17,11 @@ demo: install
 lab: install
 	$(BIN)/jupyter lab notebooks
 
-test: install
+# The tests start hundreds of processes, which may not be allowed to keep what they compile.
+compiled: install
+	$(BIN)/python -m compileall -q autograde textcat_utils
+
+test: compiled
 	$(BIN)/pytest --numprocesses auto --dist loadfile -m "not slow"
 
 lint: install
@@ -42,7 +46,7 @@ mutants: install
 diagnosis: install
 	$(BIN)/python benchmarks/diagnosis.py
 
-test-slow: install
+test-slow: compiled
 	$(BIN)/pytest --numprocesses auto --dist loadfile -m slow
 
 test-secrets: install

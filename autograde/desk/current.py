@@ -68,8 +68,13 @@ class LessonNow:
         return list(distinct.values())
 
     @functools.cached_property
+    def readable(self) -> list[LessonMark]:
+        """Less the work that could not be read, which waits for its review and not for a marker."""
+        return [m for m in self.marks if m.status != "review" or (m.result and m.result.written)]
+
+    @functools.cached_property
     def unmarked(self) -> int:
-        return len({mark.cells[id].grade for mark in self.marks for id in mark.unmarked})
+        return len({mark.cells[id].grade for mark in self.readable for id in mark.unmarked})
 
     def of(self, student: str) -> LessonMark | None:
         return next((mark for mark in self.marks if mark.student.id == student), None)

@@ -23,7 +23,7 @@ MOST_COMMENTS = 60
 def page(request: Request) -> Reply:
     now = request.desk.now.lesson(request.text("lesson"))
     written = [part.id for part in now.outline.parts if not part.exercise]
-    waiting = {id for mark in now.marks for id in mark.unmarked}
+    waiting = {id for mark in now.readable for id in mark.unmarked}
     part = request.text("part") or min(written, key=lambda id: id not in waiting, default="")
     question = request.desk.questions[now.lesson.id, part] = question_of(now, part)
     return request.page("marking.html", question=question, outline=now.outline)

@@ -37,7 +37,7 @@ def question_of(now: LessonNow, part: str) -> Question:
     if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
         raise CourseError(f"{lesson.id} has no written question {part!r}.")
     texts, folders = {}, {}
-    for mark in now.marks:
+    for mark in now.readable:
         cell, text = mark.cells.get(part), mark.result.written.get(part, "") if mark.result else ""
         if cell and (text is not None or cell.by_hand):  # an empty one has its 0 already
             texts[cell.grade], folders[cell.grade] = text or "", mark.marked

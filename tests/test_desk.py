@@ -390,8 +390,8 @@ def test_the_reports_links_work_and_it_can_be_shown_without_names(site, page):
     look(page, "projected")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
     page.get_by_role("link", name="Look for similar work").click()
-    expect(page.get_by_text("published").first).to_be_visible()
-    look(page, "similar")
+    expect(page.get_by_role("heading", name="Similar work")).to_be_visible()
+    assert page.evaluate("window.ran") is None
 
 
 def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page, tmp_path):

@@ -82,12 +82,12 @@ class Jobs:
         options: Mapping[str, str] = {},
         uploads: Mapping[str, tuple[str, bytes]] = {},
     ) -> None:
-        """An upload's place is passed on as the option of its name. A double click starts one."""
+        """An upload's place is passed on as the option of its name."""
         with self._lock:
             jobs, wanted = self.latest(), (kind, lesson, options)
-            if not uploads and any(
-                j.active and (j.kind, j.lesson, j.options) == wanted for j in jobs
-            ):
+            # One that is running already may have missed what this one is for.
+            waiting = [(j.kind, j.lesson, j.options) for j in jobs if j.state == "waiting"]
+            if wanted in waiting and not uploads:
                 return
             for old in (job for job in jobs[KEPT:] if not job.active):
                 shutil.rmtree(old.folder(self.root), ignore_errors=True)

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub
+.PHONY: install demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -51,3 +51,6 @@ test-secrets: install
 # Needs root, Chromium and configurable-http-proxy.
 test-hub: install
 	$(BIN)/pytest tests_hub
+
+test-upgrade: install
+	TEXTCAT_UPGRADE_FROM=$(FROM) $(BIN)/pytest tests_hub/upgrade.py

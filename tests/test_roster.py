@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from autograde.grading.errors import CourseError
 from autograde.integrations.hub.configuration import Service, service_config
-from autograde.integrations.hub.roster import Person, read_roster
+from autograde.integrations.hub.roster import read_roster
 
 CLEAN = 'login,first name,last name,role\nteach,,,instructor\nmk,Martin,"King, Jr.",student\n'
 
@@ -66,7 +66,7 @@ def test_an_existing_hub_may_have_other_kinds_of_login(tmp_path):
 @given(st.text())
 def test_names_and_paths_stay_text_in_the_configuration(text):
     path = Path(f"/{text}")
-    service = Service("textcat", path, text, path, {"PATH": text}, 1, [Person(text, True)])
+    service = Service("textcat", path, text, path, {"PATH": text}, 1, path)
     nodes = ast.walk(ast.parse(service_config(service)))
     constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
-    assert constants.count(text) >= 3 and str(path) in constants
+    assert constants.count(text) >= 2 and constants.count(str(path)) >= 3

@@ -1,8 +1,10 @@
-"""What a person does in JupyterLab and Formgrader."""
+"""What a person does in JupyterLab, the desk and Formgrader."""
 
 import contextlib
+import json
+import re
 
-from browsers import chromium, picture
+from browsers import chromium, offline_page
 from hub_tools import LESSON
 from playwright.sync_api import expect
 
@@ -16,27 +18,84 @@ def open_browser():
         yield browser
 
 
-def log_in(browser, hub, login):
-    context = browser.new_context(viewport={"width": 1200, "height": 760})
-    context.set_default_timeout(PATIENCE)
-    context.route(lambda url: not url.startswith(hub.url), lambda route: route.abort())
-    page = context.new_page()
-    page.goto(hub.url)
-    page.get_by_label("Username").fill(login)
-    page.get_by_label("Password").fill(hub.passwords()[login])
-    page.get_by_role("button", name="Sign in").click()
-    return page
+class Pages(dict):
+    """Each person's browser, by login. They log in when they are first needed."""
+
+    def __init__(self, browser, hub):
+        self.browser, self.hub = browser, hub
+
+    def __missing__(self, login):
+        page = self[login] = offline_page(self.browser, viewport={"width": 1200, "height": 760})
+        page.context.set_default_timeout(PATIENCE)
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(self.hub.url)
+        page.get_by_label("Username").fill(login.capitalize())  # as a phone types it
+        page.get_by_label("Password").fill(self.hub.passwords()[login])
+        page.get_by_role("button", name="Sign in").click()
+        return page
+
+    def close(self, *logins):
+        for login in logins or list(self):
+            self.pop(login).context.close()
 
 
-def press(page, button, *, row=LESSON, name=None):
+def lesson_page(page, hub, lesson):
+    page.goto(hub.desk)
+    page.get_by_role("row").filter(has_text=lesson).get_by_role("link").first.click()
+    page.wait_for_url("**/lesson?*")
+
+
+def job(page, button):
+    """One of the desk's. Returns what it said."""
+    jobs = page.locator("#jobs [data-job]")
+    before = jobs.count()
+    page.get_by_role("button", name=button, exact=True).click()
+    expect(jobs).to_have_count(before + 1)
+    expect(page.locator("[data-active]")).to_have_count(0)
+    assert ": done" in (said := jobs.first.inner_text()), said
+    return said
+
+
+def send(page, button):
+    with page.expect_navigation():
+        page.get_by_role("button", name=button).first.click()
+
+
+def press(page, button, lesson=LESSON):
     """A button in Formgrader's table. Returns the log that it shows."""
-    page.get_by_role("row").filter(has_text=row).locator(f"td.{button} a").click()
-    dialog = page.locator(".modal.in")
-    expect(dialog).to_be_visible()
-    said = dialog.inner_text()
-    assert dialog.get_attribute("id") == "success-modal", said
-    picture(page, name or button)
+    page.get_by_role("row").filter(has_text=lesson).locator(f"td.{button} a").click()
+    said = page.locator(".modal.in").inner_text()
     page.reload()
+    return said
+
+
+def card(page, lesson):
+    """In a student's Assignment List."""
+    page.get_by_role("tab", name="Assignments").click()
+    return page.get_by_role("region", name=lesson, exact=True)
+
+
+def in_terminal(page, hub, command):
+    """Types it into a new terminal of JupyterLab's, and returns what that showed."""
+    shown = []
+    page.on("websocket", lambda socket: socket.on("framereceived", shown.append))
+    menu(page, "File")
+    page.locator(".lm-Menu").get_by_text("New", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Terminal", exact=True).click()
+
+    def wait_for(text):  # it is drawn on a canvas, so this reads what it was sent
+        def said():
+            frames = (json.loads(f) for f in shown if isinstance(f, str) and f[:9] == '["stdout"')
+            return "".join(frame[1] for frame in frames)
+
+        hub.wait_until(lambda: page.wait_for_timeout(1) or re.search(text, said()))
+        return said()
+
+    wait_for(r"\$ ")
+    page.locator(".jp-Terminal:visible").click()
+    page.keyboard.insert_text(f"{command}; echo status $?")
+    page.keyboard.press("Enter")
+    assert "status 0" in (said := wait_for(r"status \d")), said
     return said
 
 
@@ -52,7 +111,9 @@ def cell_with(page, text):
     for _ in range(400):
         if cell.count():
             break
-        page.locator(".jp-Notebook .jp-WindowedPanel-outer").evaluate("e => e.scrollBy(0, 300)")
+        page.locator(".jp-Notebook .jp-WindowedPanel-outer:visible").evaluate(
+            "e => e.scrollBy(0, 300)"
+        )
         page.wait_for_timeout(100)
     cell.evaluate("e => e.scrollIntoView({block: 'center'})")
     return cell

@@ -18,7 +18,7 @@ import requests
 from autograde.course.catalogue import CHECKOUT
 from autograde.integrations.hub.layout import Layout
 
-LESSON = "01_entropy"
+LESSON, SECOND = "01_entropy", "02_decision_trees"
 TEXTCAT = [sys.executable, "-P", "-c", "from autograde.cli import main; main()"]
 PATIENCE = 900  # seconds; only so that a fault can't hang the tests for ever
 
@@ -39,7 +39,9 @@ class Hub:
         self.folder, self.prefix = folder, f"tctest{secrets.token_hex(3)}"
         self.layout, self.port, self.process = Layout(folder / self.prefix), free_ports(), None
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "hub.log"
+        self.desk = f"{self.url}/services/textcat/desk"
         self.teacher, self.student, self.classmate = map(self.login, ("teacher", "s01", "s02"))
+        self.assistant, self.joiner = self.login("assistant"), self.login("joiner")
         self.students = [self.login(f"s{number:02}") for number in range(1, 32)]
         # The hub refuses a checkout that students can read, and the real one is not ours to close.
         self.checkout = folder / "checkout"
@@ -63,7 +65,8 @@ class Hub:
 
     def roster(self, students, instructors=None):
         rows = ["Login,First name,Last name,Role"]
-        rows += [f"{login},Simulated,Teacher,instructor" for login in instructors or [self.teacher]]
+        instructors = instructors or [self.teacher, self.assistant]
+        rows += [f"{login},Simulated,Teacher,instructor" for login in instructors]
         rows += [f"{login},Simulated,Student {login[-2:]}," for login in students]
         (path := self.folder / "roster.csv").write_text("\n".join(rows))
         return path
@@ -84,6 +87,24 @@ class Hub:
         )
         assert done.returncode == 1 and "Traceback" not in done.stderr, done.stdout + done.stderr
         return done.stdout + done.stderr
+
+    def change_roster(self, roster):
+        command = self.command("--roster", roster, "--yes")
+        done = subprocess.run(command, env=self.variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def wait_until(self, condition):
+        give_up = time.monotonic() + PATIENCE
+        while not condition():
+            assert self.process.poll() is None and time.monotonic() < give_up
+            time.sleep(0.5)
+
+    def has_server(self, login):
+        children = psutil.Process(self.process.pid).children()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return any(child.username() == login for child in children)
+        return True
 
     def start(self, *options):
         self.launch(self.command(*options))
@@ -134,8 +155,8 @@ class Hub:
         answer = session.post(f"{self.url}/hub/login", data=form, allow_redirects=False)
         return session if answer.status_code == 302 else None
 
-    def formgrader(self, session):
-        return session.get(f"{self.url}/services/textcat/formgrader")
+    def open_desk(self, session):
+        return session.get(self.desk)
 
     def popen_as(self, login, *command, **options):
         """With the rights and the settings of that account's server."""

@@ -25,13 +25,14 @@ def bare(site):
 
 def test_it_lists_the_accounts_and_asks_first(bare):
     said = bare.refusal("--roster", bare.roster([bare.student]), answer="n\n")
-    assert f"to create (3): {bare.layout.account}, {bare.teacher}, {bare.student}" in said
+    logins = ", ".join([bare.layout.account, bare.teacher, bare.assistant, bare.student])
+    assert f"to create (4): {logins}" in said
     assert "Nothing was changed" in said and not bare.layout.course.exists()
 
 
 def test_a_bad_row_is_named(bare):
     said = bare.refusal("--roster", bare.roster([bare.student, "nobody"]), "--yes")
-    assert "roster.csv, line 4: 'nobody' is a system account" in said
+    assert "roster.csv, line 5: 'nobody' is a system account" in said
 
 
 def test_a_missing_proxy_is_explained(bare):

@@ -2,12 +2,16 @@
 
 import csv
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import psutil
 import pytest
+import requests
 from hub_tools import LESSON, TEXTCAT
+
+from autograde.desk.routes import ACTIONS, PAGES
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +67,7 @@ def test_a_student_can_reach_no_file_that_is_not_theirs(hub, thirty):
         handed_in / f"{LESSON}.ipynb",  # even if they knew its random name
         notebook(course / "submitted" / hub.classmate),
         notebook(hub.home(hub.classmate)),
+        hub.layout.root / "exchange-personal" / f"{hub.classmate}.key",
         hub.layout.passwords,
         hub.layout.private / "jupyterhub_cookie_secret",
     ]
@@ -83,9 +88,8 @@ def test_a_student_can_reach_no_file_that_is_not_theirs(hub, thirty):
 
 def test_a_student_can_reach_no_page_that_is_not_theirs(hub):
     student, service = hub.session(hub.student), f"{hub.url}/services/textcat"
-    assert "Manage Assignments" in hub.formgrader(hub.session(hub.teacher)).text
-    assert hub.formgrader(student).status_code == 403
-    for page in ("formgrader/api/students", "api/contents/gradebook.db", "lab"):
+    assert "Lessons" in hub.open_desk(hub.session(hub.teacher)).text
+    for page in ("formgrader", "formgrader/api/students", "api/contents/gradebook.db", "lab"):
         assert student.get(f"{service}/{page}").status_code == 403
     direct = f"http://127.0.0.1:{hub.port + 3}/services/textcat/api/contents/gradebook.db"
     assert student.get(direct).status_code == 403
@@ -95,9 +99,25 @@ def test_a_student_can_reach_no_page_that_is_not_theirs(hub):
     assert student.get(f"{own}/formgrader").status_code == 404
 
 
+def test_every_route_of_the_desk_refuses_a_stranger_and_a_student(hub):
+    stranger, student = requests.Session(), hub.session(hub.student)
+    stranger.trust_env = False
+    page = student.get(f"{hub.url}/user/{hub.student}/lab").text
+    token = {"Authorization": "token " + re.search(r'"token": "(\w+)"', page)[1]}
+    assert stranger.get(f"{hub.url}/user/{hub.student}/api/contents", headers=token).ok
+    for name in PAGES:
+        assert stranger.get(f"{hub.desk}/{name}").url.startswith(f"{hub.url}/hub/login?")
+        assert student.get(f"{hub.desk}/{name}").status_code == 403
+        assert student.get(f"{hub.desk}/{name}", headers=token).status_code == 403
+    forged = {"headers": {"X-XSRFToken": "a"}, "cookies": {"_xsrf": "a"}}
+    for name in ACTIONS:
+        for who, sent in ((stranger, forged), (student, forged), (student, {"headers": token})):
+            assert who.post(f"{hub.desk}/{name}", **sent).status_code == 403
+
+
 def test_everyone_has_a_password_of_their_own(hub):
     passwords = hub.passwords()
-    assert passwords.keys() == {hub.teacher, *hub.students}
+    assert passwords.keys() == {hub.teacher, hub.assistant, hub.joiner, *hub.students}
     assert len(set(passwords.values())) == len(passwords)
     assert not any(password in hub.log.read_text() for password in passwords.values())
     assert hub.session(hub.student, passwords[hub.classmate]) is None

@@ -65,14 +65,14 @@ def hub(
 ) -> None:
     """Set up and start a JupyterHub for the course, making the course if it is new. Needs root.
 
-    Run it again to restart the hub, or to take in a changed roster.
+    Run it again to restart the hub. With --roster, it adds and drops people on a running one.
     """
     if config_only:
         _configure_existing_hub(course, roster, port, config_only)
         return
     if sys.platform != "linux":
         raise CourseError("A hub needs Linux. For laptops, use `textcat kit`.")
-    from autograde.integrations.hub.launch import SITE_CONFIG, become_hub, set_up
+    from autograde.integrations.hub.launch import SITE_CONFIG, become_hub, change_roster, set_up
     from autograde.integrations.hub.plan import make_plan
 
     try:
@@ -82,7 +82,7 @@ def hub(
     plan = make_plan(course, roster, ip=ip, port=port, python=python, hand_over=hand_over)
     layout = plan.layout
     _print_plan(plan, hand_over)
-    if not address.is_loopback:
+    if not address.is_loopback and not plan.running:
         console.print(
             f"Warning: other machines can reach {ip}. Passwords cross the network in the clear "
             f"unless you set up HTTPS in {layout.private / SITE_CONFIG}.",
@@ -95,9 +95,15 @@ def hub(
             agreed = False
         if not agreed:
             raise CourseError("Nothing was changed. To go ahead without being asked, add --yes.")
-    set_up(plan, hand_over=hand_over, say=console.print)
+    if plan.running:
+        change_roster(plan)
+    else:
+        set_up(plan, hand_over=hand_over, say=console.print)
     if plan.new_accounts:
         console.print(f"Each new account's password is in {layout.passwords}.")
+    if plan.running:
+        console.print("The running hub now has this roster.", style="bold")
+        return
     host = f"[{ip}]" if address.version == 6 else ip
     console.print(f"Starting the hub at {host}:{port}. Stop it with Ctrl-C.", style="bold")
     become_hub(layout)
@@ -133,6 +139,7 @@ def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder
     from autograde.integrations.hub.configuration import SERVICE_CONFIG, write_for_existing_hub
     from autograde.integrations.hub.enrol import add_students
     from autograde.integrations.hub.layout import inner_ports
+    from autograde.integrations.hub.panel import NAME
     from autograde.integrations.hub.roster import read_roster
 
     if not roster:
@@ -146,7 +153,7 @@ def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder
         f"1. Make the account {service.account}, give it {service.course}, and close that and "
         f"this installation to students.\n"
         f"2. End jupyterhub_config.py with: load_subconfig({str(folder / SERVICE_CONFIG)!r})\n"
-        f"3. Install the kit and nbgrader in the students' environment, and copy what is in "
-        f"{folder / 'student'} into its etc/jupyter.\n"
+        f"3. Install the kit and {folder / NAME} in the students' environment, and copy what "
+        f"is in {folder / 'student'} into its etc/jupyter.\n"
         f"4. Make the exchange folder that {folder / 'student' / 'nbgrader_config.py'} names."
     )

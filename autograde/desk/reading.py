@@ -5,6 +5,7 @@ from autograde.course.deadlines import read_deadlines
 from autograde.course.gradebook import transaction
 from autograde.course.history import history_of
 from autograde.desk.handler import Reply, Request
+from autograde.desk.on_a_hub import without_account
 from autograde.grading.errors import CourseError
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page, items_of
@@ -17,7 +18,8 @@ def students(request: Request) -> Reply:
         (marks[0].student, [m for m, now in zip(marks, lessons) if now.handed_in])
         for marks in zip(*(now.marks for now in lessons))
     ]
-    return request.page("students.html", lessons=shown, rows=rows)
+    locked_out = without_account(request.course, [student.id for student, _ in rows])
+    return request.page("students.html", lessons=shown, rows=rows, locked_out=locked_out)
 
 
 def student(request: Request) -> Reply:

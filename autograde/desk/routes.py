@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from autograde.desk import formgrader, marking, reading, reviewing, running
-from autograde.desk.handler import Desk, Request
+from autograde.desk.handler import ON_A_HUB, Desk, Request
+from autograde.desk.on_a_hub import keep_dates_published
 from autograde.desk.queue import question_of
 from autograde.grading.errors import CourseError
 
@@ -48,10 +49,13 @@ def add_routes(server: Any) -> None:
         for name, view in views.items()
     ]
     # Extensions load in the order of their names, so these come before Formgrader's own.
-    for name, handler in (("grade", formgrader.Grade), ("comment", formgrader.Comment)):
-        routes.append((f"{base}formgrader/api/{name}/([^/]+)", handler, {"desk": desk}))
+    routes += [(base + path[1:], handler, {"desk": desk}) for path, handler in formgrader.routes()]
     server.web_app.add_handlers(".*$", routes)
     threading.Thread(target=_warm_up, args=[desk], daemon=True).start()
+    if ON_A_HUB:
+        threading.Thread(
+            target=keep_dates_published, args=[desk.now, server.log], daemon=True
+        ).start()
 
 
 def _warm_up(desk: Desk) -> None:

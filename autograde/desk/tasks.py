@@ -19,7 +19,6 @@ from autograde.course.marks import read_marks
 from autograde.course.release import build_lessons
 from autograde.course.returned import record_return
 from autograde.course.strays import find_strays
-from autograde.course.submitted import RECEIPTS
 from autograde.desk.jobs import Job
 from autograde.grading.errors import CourseError
 from autograde.grading.tuning import tune_this_process
@@ -90,9 +89,7 @@ def give_back(course: Course, job: Job, progress: Progress) -> Iterator[str]:
         raise CourseError("No mark is final yet, so nothing was returned.")
     pages, by_hand = write_feedback(course, lesson, ready, progress), {}
     for student, page in pages.items():
-        if exchange.has_exchange(course) and page.with_name(RECEIPTS[1]).exists():
-            yield from exchange.release_feedback(course, lesson.id, student)
-        else:
+        if not exchange.release_feedback(course, lesson.id, student, page):
             by_hand[f"{student}/{page.name}"] = page.read_bytes()
     record_return(course, lesson.id, [mark for mark in ready if mark.student.id in pages])
     back_up(course)

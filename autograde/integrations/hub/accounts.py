@@ -2,10 +2,13 @@
 
 import contextlib
 import grp
+import os
+import pwd
 import secrets
 
 from autograde.course.files import write_whole
 from autograde.grading.errors import CourseError
+from autograde.integrations.hub.assignments.places import key_file, personal
 from autograde.integrations.hub.layout import Layout
 from autograde.integrations.hub.roster import Person, refuse_rows
 from autograde.integrations.hub.system import find_account, run
@@ -92,6 +95,21 @@ def _add_account(layout: Layout, login: str, undo: contextlib.ExitStack) -> None
     removal = ["userdel", *([] if restored else ["--remove"]), login]
     undo.callback(run, *removal, doing=f"remove the account {login}")
     home.chmod(0o700)
+
+
+def give_keys(layout: Layout, people: list[Person]) -> None:
+    """Only its owner and the grader can read a key. After a restore, an id may be another's."""
+    graders = pwd.getpwnam(layout.account).pw_gid
+    personal(layout.exchange).mkdir(exist_ok=True)
+    for person in people:
+        if not (path := key_file(layout.exchange, person.login)).exists():
+            path.touch(0o400)
+        if not path.stat().st_size:
+            path.write_text(secrets.token_hex(32))
+    for path in personal(layout.exchange).glob("*.key"):
+        owner = find_account(path.stem)
+        os.chown(path, owner.pw_uid if owner else 0, graders)
+        path.chmod(0o440)
 
 
 def _save_passwords(layout: Layout, content: bytes) -> None:

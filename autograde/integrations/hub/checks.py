@@ -28,8 +28,10 @@ PROXY = "configurable-http-proxy"
 def check_programs() -> Path:
     """Names all that is missing at once. Returns the proxy."""
     missing = []
-    if not find_spec("jupyterhub") or not find_spec("pip"):
-        missing.append("JupyterHub: in the course's repository, run `pip install '.[hub]'`.")
+    if not all(map(find_spec, ("jupyterhub", "jupyterhub_idle_culler", "pip"))):
+        missing.append(
+            "JupyterHub and its culler: in the course's repository, run `pip install '.[hub]'`."
+        )
     proxy = shutil.which(PROXY, path=program_path())
     if not proxy or not shutil.which("node", path=program_path()):
         missing.append(

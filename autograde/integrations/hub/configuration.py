@@ -3,21 +3,24 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from nbgrader.exchange.default import Exchange
 
 from autograde.course.files import write_whole
 from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
 from autograde.integrations.hub.layout import Layout
+from autograde.integrations.hub.panel import MODULE, NAME, panel_files
 from autograde.integrations.hub.roster import ACCOUNT_NAME, Person
+from autograde.integrations.nbgrader.exchange import exchange_root
 
 SERVICE_CONFIG = "textcat_service.py"
+# Not a login shell, which would set PATH afresh and lose `python` and `textcat`.
+TERMINAL = "--ServerApp.terminado_settings=shell_command=/bin/bash"
 NEWS = "@jupyterlab/apputils-extension:announcements"
 
 
@@ -31,7 +34,7 @@ class Service:
     python: Path
     variables: dict[str, str]
     port: int
-    people: list[Person]
+    roster: Path  # which the hub reads again when it changes
 
     def __post_init__(self) -> None:
         if not ACCOUNT_NAME.fullmatch(self.course_id.lower()):
@@ -58,8 +61,7 @@ def service_config(service: Service) -> bytes:
         "service",
         service=service,
         url=f"http://127.0.0.1:{service.port}",
-        instructors=[person.login for person in service.people if person.instructor],
-        students=[person.login for person in service.people if not person.instructor],
+        options=[TERMINAL, "--HubAuth.cache_max_age=10"],  # so that access ends when it is taken
     )
 
 
@@ -74,13 +76,19 @@ def student_config(exchange: Path, course_id: str | None) -> dict[str, bytes]:
 def grader_config(exchange: Path, course: Path) -> dict[str, bytes]:
     return {
         "nbgrader_config.py": render("grader", exchange=exchange, course=course),
-        **_without(["assignment-list", "course-list"], {"autograde.desk": True}),
+        **_without(
+            ["assignment-list", "course-list"], {"autograde.desk": True, MODULE: False}, [NAME]
+        ),
     }
 
 
-def _without(parts: list[str], added: Mapping[str, bool] = {}) -> dict[str, bytes]:
+def _without(
+    parts: list[str], added: Mapping[str, bool] = {}, others: Sequence[str] = ()
+) -> dict[str, bytes]:
     """Turns off parts of nbgrader, both in the page and in the server behind it."""
-    page = {f"@jupyter/nbgrader:{part}": True for part in parts} | {NEWS: True}
+    page = {f"@jupyter/nbgrader:{part}": True for part in parts} | dict.fromkeys(
+        [NEWS, *others], True
+    )
     server = {
         f"nbgrader.server_extensions.{part.replace('-', '_')}": False
         for part in parts
@@ -105,7 +113,7 @@ def write_for_existing_hub(
     folder, root = folder.resolve(), course.root.resolve()
     if any(folder.glob("*")) and not (folder / SERVICE_CONFIG).exists():
         raise CourseError(f"{folder} holds other files. Name a new or empty folder.")
-    exchange = Path(course.config.Exchange.get("root") or Exchange.root.default())
+    exchange = exchange_root(course)
     python = Path(sys.executable)
     variables = {
         "PATH": f"{python.parent}:/usr/local/bin:/usr/bin:/bin",
@@ -113,8 +121,13 @@ def write_for_existing_hub(
         "JUPYTER_CONFIG_PATH": str(folder / "grader"),
     }
     id = course.directory.course_id
-    service = Service(id, root, Layout(root).account, python, variables, port, people)
+    service = Service(
+        id, root, Layout(root).account, python, variables, port, folder / "roster.json"
+    )
     write_whole(folder / SERVICE_CONFIG, service_config(service))
+    roles = [{"login": person.login, "instructor": person.instructor} for person in people]
+    write_whole(service.roster, json.dumps({"people": roles}, indent=1).encode())
+    write_files(folder / NAME, panel_files())
     write_files(folder / "student", student_config(exchange, None))
     write_files(folder / "grader", grader_config(exchange, root))
     return service

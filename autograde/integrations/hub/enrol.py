@@ -17,6 +17,8 @@ from autograde.course.submitted import fit_name
 from autograde.grading.errors import CourseError
 from autograde.integrations.hub.roster import Person
 
+LOGINS = "logins.json"  # in the course's private folder: who is on the roster
+
 
 def enrol(root: Path, people: list[Person], command: str) -> str:
     if not (root / CONFIG).exists():
@@ -28,6 +30,7 @@ def enrol(root: Path, people: list[Person], command: str) -> str:
 
 
 def add_students(course: Course, people: list[Person]) -> None:
+    write_whole(course.private / LOGINS, json.dumps([each.login for each in people]).encode())
     with open_gradebook(course) as book:
         for person in people:
             if not person.instructor:

@@ -11,9 +11,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NoReturn
 
+from filelock import BaseFileLock, FileLock
+
 from autograde.course.files import write_whole
 from autograde.integrations.hub import configuration
-from autograde.integrations.hub.accounts import make_accounts
+from autograde.integrations.hub.accounts import give_keys, make_accounts
 from autograde.integrations.hub.checks import program_path
 from autograde.integrations.hub.configuration import SERVICE_CONFIG, Service, write_files
 from autograde.integrations.hub.layout import Layout, inner_ports
@@ -22,7 +24,7 @@ from autograde.integrations.hub.restored import return_files_to_owners
 from autograde.integrations.hub.software import install_environment, install_grader
 from autograde.integrations.hub.system import run
 
-HUB_CONFIG, SITE_CONFIG = "jupyterhub_config.py", "site_config.py"
+SITE_CONFIG = "site_config.py"
 
 
 def set_up(plan: Plan, *, hand_over: bool, say: Callable[[str], None]) -> None:
@@ -34,7 +36,7 @@ def set_up(plan: Plan, *, hand_over: bool, say: Callable[[str], None]) -> None:
     layout.homes.mkdir(mode=0o711, exist_ok=True)
     say("Getting the students' environment ready. The first time, this takes a few minutes.")
     install_environment(layout, plan.python)
-    with contextlib.ExitStack() as undo:
+    with _accounts_locked(layout), contextlib.ExitStack() as undo:
         say("Setting up the accounts and the course.")
         make_accounts(layout, plan.new_accounts, undo)
         return_files_to_owners(layout)
@@ -46,12 +48,29 @@ def set_up(plan: Plan, *, hand_over: bool, say: Callable[[str], None]) -> None:
             give_course_to_grader(layout, undo)
         service = Service(
             *(_enrol(plan), layout.course, layout.account, layout.python),
-            *(layout.grader_variables, inner_ports(plan.port).formgrader, plan.people),
+            *(layout.grader_variables, inner_ports(plan.port).formgrader, layout.roster),
         )
         _make_exchange(layout, service.course_id)
+        give_keys(layout, plan.people)
         _write_configuration(plan, service)
         save_roster(plan)
         undo.pop_all()
+
+
+def change_roster(plan: Plan) -> None:
+    """Of a running hub, which follows the saved one."""
+    os.umask(0o022)
+    with _accounts_locked(plan.layout), contextlib.ExitStack() as undo:
+        make_accounts(plan.layout, plan.new_accounts, undo)
+        return_files_to_owners(plan.layout)
+        _enrol(plan)
+        give_keys(plan.layout, plan.people)
+        save_roster(plan)
+        undo.pop_all()
+
+
+def _accounts_locked(layout: Layout) -> BaseFileLock:
+    return FileLock(layout.private / "accounts.lock")
 
 
 def give_course_to_grader(layout: Layout, undo: contextlib.ExitStack) -> None:
@@ -114,16 +133,15 @@ def _write_configuration(plan: Plan, service: Service) -> None:
         hub_url=f"http://127.0.0.1:{inner_ports(plan.port).hub}",
         proxy_url=f"http://127.0.0.1:{inner_ports(plan.port).proxy}",
         service=f"/services/{service.course_id}/",
-        logins=[person.login for person in plan.people],
-        instructors=[person.login for person in plan.people if person.instructor],
+        terminal=configuration.TERMINAL,
         others=[str(layout.private / name) for name in (SERVICE_CONFIG, SITE_CONFIG)],
     )
-    write_whole(layout.private / HUB_CONFIG, hub)
+    write_whole(layout.hub_config, hub)
 
 
 def become_hub(layout: Layout) -> NoReturn:
     """In place of this process, so that Ctrl-C and a service manager's signals reach it."""
     sys.stdout.flush()
     os.chdir(layout.private)
-    command = [sys.executable, "-P", "-m", "jupyterhub", "--config", HUB_CONFIG]
+    command = [sys.executable, "-P", "-m", "jupyterhub", "--config", layout.hub_config.name]
     os.execve(sys.executable, command, os.environ | {"PATH": program_path()})

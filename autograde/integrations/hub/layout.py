@@ -54,6 +54,14 @@ class Layout:
         return self.private / "passwords.csv"
 
     @property
+    def roster(self) -> Path:
+        return self.private / "roster.json"
+
+    @property
+    def hub_config(self) -> Path:
+        return self.private / "jupyterhub_config.py"
+
+    @property
     def search_path(self) -> str:
         return f"{self.environment / 'bin'}:/usr/local/bin:/usr/bin:/bin"
 

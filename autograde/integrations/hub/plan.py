@@ -10,6 +10,7 @@ from autograde.course.files import write_whole
 from autograde.grading.errors import CourseError
 from autograde.integrations.hub import checks
 from autograde.integrations.hub.accounts import accounts_to_make, is_ours
+from autograde.integrations.hub.assignments.places import read_text
 from autograde.integrations.hub.layout import Layout
 from autograde.integrations.hub.roster import Person, read_roster
 from autograde.integrations.hub.system import find_account
@@ -30,6 +31,7 @@ class Plan:
     leaving: list[str]  # on the last roster, and not on this
     blocked: list[str]  # all who have ever left
     promoted: list[str]  # instructors who were not, on the last roster
+    running: bool  # then only the roster changes
 
     @property
     def changes_access(self) -> bool:
@@ -43,8 +45,7 @@ def make_plan(
     listed = read_roster(roster) if roster else None
     proxy = checks.check_programs()
     checks.check_place(layout)
-    if layout.private.exists():
-        os.close(lock_hub(layout))
+    running = _is_running(layout, can_stay=bool(listed) and not hand_over and not python)
     before, blocked = _last_roster(layout)
     if not (people := listed or before):
         raise CourseError("A new hub needs --roster FILE: a CSV with the columns login and role.")
@@ -56,7 +57,8 @@ def make_plan(
     if not python and checks.can_run(layout.python):
         python = layout.python  # stay on the one that the students have
     base = checks.find_python(python)
-    checks.check_ports(ip, port)
+    if not running:
+        checks.check_ports(ip, port)
     logins, earlier = ({person.login for person in group} for group in (people, before))
     were_instructors = {person.login for person in before if person.instructor}
     return Plan(
@@ -65,7 +67,21 @@ def make_plan(
         leaving=sorted(earlier - logins),
         blocked=sorted((earlier | set(blocked)) - logins),
         promoted=[p.login for p in people if p.instructor and p.login not in were_instructors],
+        running=running,
     )
+
+
+def _is_running(layout: Layout, can_stay: bool) -> bool:
+    """Raises if it is, and would have to be stopped."""
+    try:
+        if layout.private.exists():
+            os.close(lock_hub(layout))
+    except CourseError:
+        # One that an earlier release started reads its roster only once.
+        if can_stay and "LiveRoster" in read_text(layout.hub_config):
+            return True
+        raise
+    return False
 
 
 def _check_owner(layout: Layout) -> None:
@@ -86,12 +102,15 @@ def lock_hub(layout: Layout) -> int:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         os.close(descriptor)
-        raise CourseError("This course's hub is running. Stop it, then run this again.") from None
+        raise CourseError(
+            "This course's hub is running. Stop it, then run this again. Only --roster on its own "
+            "can change a running hub, and only one that this release started."
+        ) from None
     return descriptor
 
 
 def _last_roster(layout: Layout) -> tuple[list[Person], list[str]]:
-    if not (path := layout.private / "roster.json").exists():
+    if not (path := layout.roster).exists():
         return [], []
     saved = json.loads(path.read_bytes())
     if saved["format"] > FORMAT:
@@ -101,4 +120,4 @@ def _last_roster(layout: Layout) -> tuple[list[Person], list[str]]:
 
 def save_roster(plan: Plan) -> None:
     saved = {"format": FORMAT, "people": list(map(asdict, plan.people)), "blocked": plan.blocked}
-    write_whole(plan.layout.private / "roster.json", json.dumps(saved, indent=1).encode())
+    write_whole(plan.layout.roster, json.dumps(saved, indent=1).encode())

@@ -14,6 +14,7 @@ from autograde.course.catalogue import CHECKOUT, SOLUTIONS
 from autograde.course.files import write_whole
 from autograde.grading.version import PACKAGE, digest_of
 from autograde.integrations.hub.layout import Layout
+from autograde.integrations.hub.panel import panel_files
 from autograde.integrations.hub.system import run
 from autograde.integrations.kit import DISTRIBUTION, kit_files, package_files, write_kit
 
@@ -22,10 +23,10 @@ COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
 
 def install_environment(layout: Layout, python: Path) -> None:
     """The grader's libraries go here too, so that marking runs on the versions students use."""
-    kit = kit_files()  # lessons reach students through the exchange
+    kit, panel = kit_files(), panel_files()  # lessons reach students through the exchange
     needs = [*_grader_libraries(), f"jupyterhub=={metadata.version('jupyterhub')}", "pip"]
     stamp = layout.environment / "textcat-installed"
-    wanted = digest_of(kit, needs, python.resolve())
+    wanted = digest_of(kit, panel, needs, python.resolve())
     if stamp.exists() and stamp.read_text("ascii") == wanted:
         return
     if layout.python.resolve() != python.resolve():
@@ -35,8 +36,10 @@ def install_environment(layout: Layout, python: Path) -> None:
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     pip = [sys.executable, "-m", "pip", "--python", str(layout.python), "install"]
     with tempfile.TemporaryDirectory() as folder:
-        write_kit(Path(folder), kit)
-        run(*pip, folder, *needs, variables=variables, doing="install the students' libraries")
+        ours = Path(folder, "kit"), Path(folder, "panel")
+        write_kit(ours[0], kit)
+        write_kit(ours[1], panel)
+        run(*pip, *ours, *needs, variables=variables, doing="install the students' libraries")
     write_whole(stamp, wanted.encode())
 
 

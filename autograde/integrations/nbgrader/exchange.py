@@ -13,18 +13,22 @@ from nbgrader.exchange.default import Exchange
 
 from autograde.course.folder import Course
 from autograde.grading.errors import CourseError
+from autograde.integrations.hub.assignments import places
+from autograde.integrations.nbgrader.feedback import NothingReleasedError
 
 
 def has_exchange(course: Course) -> bool:
     settings = course.config.Exchange
-    return "root" in settings or bool(course.config.ExchangeFactory) or _root(course).is_dir()
+    return (
+        "root" in settings or bool(course.config.ExchangeFactory) or exchange_root(course).is_dir()
+    )
 
 
 def is_released(course: Course, lesson: str) -> bool:
-    return (_root(course) / course.directory.course_id / "outbound" / lesson).is_dir()
+    return (exchange_root(course) / course.directory.course_id / "outbound" / lesson).is_dir()
 
 
-def _root(course: Course) -> Path:
+def exchange_root(course: Course) -> Path:
     return Path(course.config.Exchange.get("root") or Exchange.root.default())
 
 
@@ -37,8 +41,18 @@ def collect(course: Course, lesson: str) -> list[str]:
     return _run(course, "Collect", lesson, update=True)
 
 
-def release_feedback(course: Course, lesson: str, student: str) -> list[str]:
-    return _run(course, "ReleaseFeedback", lesson, student)
+def release_feedback(course: Course, lesson: str, student: str, page: Path) -> bool:
+    """Whether the student can now fetch it."""
+    has_key = places.key_file(exchange_root(course), student).exists()
+    if not has_exchange(course) or not (has_key or page.with_name(places.SECRET).exists()):
+        return False
+    try:
+        _run(course, "ReleaseFeedback", lesson, student)
+    except CourseError as error:
+        if not isinstance(error.__cause__, NothingReleasedError):
+            raise
+        return False
+    return True
 
 
 @dataclass(eq=False)

@@ -1,0 +1,157 @@
+"""Bring a student's copy of a lesson up to date with the released one, and keep their work."""
+
+import secrets
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.exchange import ExchangeError
+
+Files = Mapping[str, bytes]
+Cell = Any
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def take(released: Path, own: Path, fetched: Path, backup: Path) -> bool:
+    """`fetched` holds the release as they last took it. Returns whether `backup` was needed."""
+    new = files_in(released)
+    changed = changes(own, files_in(fetched), new)
+    replaced = [name for name in changed if (own / name).exists()]
+    for name in replaced:
+        _write(backup / name, (own / name).read_bytes())
+    for name, content in changed.items():
+        _write(own / name, content)
+    shutil.rmtree(fetched, ignore_errors=True)
+    for name, content in new.items():
+        _write(fetched / name, content)
+    return bool(replaced)
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (draft := path.with_name(f".{path.name}.part")).write_bytes(content)
+    draft.replace(path)
+
+
+def changes(own: Path, old: Files, new: Files) -> dict[str, bytes]:
+    """The files to write. `old` is empty for a lesson that was fetched by other means."""
+    found = {}
+    for name, content in new.items():
+        if not name.endswith(".ipynb"):
+            here = own / name
+            if not here.exists() or content not in (old.get(name), here.read_bytes()):
+                found[name] = content
+        elif not (path := _their_copy(own, name, new)):
+            found[name] = content
+        elif content != old.get(name):
+            mine = read_notebook(path.read_bytes(), path.name)
+            before = read_notebook(old[name], name).cells if name in old else None
+            cells = merged(before, mine.cells, read_notebook(content, name).cells)
+            if _gist(cells) != _gist(mine.cells):
+                mine.cells = cells
+                found[path.relative_to(own).as_posix()] = nbformat.writes(mine).encode()
+    return found
+
+
+def read_notebook(content: bytes, name: str) -> Any:
+    try:
+        notebook = nbformat.reads(content.decode(), as_version=4)
+        _gist(notebook.cells)
+    except Exception:  # nbformat has no one class for a damaged file
+        raise ExchangeError(f"{name} can't be read as a notebook. Mend it or rename it.") from None
+    return notebook
+
+
+def _their_copy(own: Path, name: str, new: Files) -> Path | None:
+    """If they renamed it, a blank one under the old name would be graded in its place."""
+    if (own / name).exists():
+        return own / name
+    wanted = {_label(cell) for cell in read_notebook(new[name], name).cells} - {None}
+    for path in sorted(own.glob("*.ipynb"), key=lambda path: -path.stat().st_mtime):
+        try:
+            cells = [] if path.name in new else read_notebook(path.read_bytes(), name).cells
+        except ExchangeError:
+            continue
+        if wanted & set(map(_label, cells)):
+            return path
+    return None
+
+
+def merged(old: list[Cell] | None, mine: list[Cell], new: list[Cell]) -> list[Cell]:
+    """The new cells in their order, with the student's text wherever they wrote any."""
+    result, placed = [], {}
+    left = list(mine)
+    for cell in new:
+        if (own := _match(cell, left)) is None:
+            result.append(cell)
+            continue
+        left = [each for each in left if each is not own]
+        was = _match(own, old or [])
+        edited = own.source != was.source if was else is_answer(own)
+        if own.source == cell.source or (edited and _may_stay(cell, was)):
+            kept = [nbformat.from_dict(own | {"metadata": cell.metadata})]
+        else:
+            kept = [cell, _as_own(own)] if edited and not _is_locked(own) else [cell]
+        result += kept
+        placed[id(own)] = kept[-1]
+    place = 0
+    for own in mine:  # their own cells follow whatever they followed
+        if id(own) in placed:
+            place = 1 + next(n for n, cell in enumerate(result) if cell is placed[id(own)])
+        elif not _is_withdrawn(own, old, new):
+            result.insert(place, _as_own(own) if _label(own) else own)
+            place += 1
+    return result
+
+
+def _may_stay(cell: Cell, was: Cell | None) -> bool:
+    return is_answer(cell) or bool(was and was.source == cell.source and not _is_locked(cell))
+
+
+def _is_withdrawn(own: Cell, old: list[Cell] | None, new: list[Cell]) -> bool:
+    if old is None:
+        return _is_locked(own)
+    was = _match(own, old)
+    return bool(was and was.source == own.source and not _match(was, new))
+
+
+def _match(cell: Cell, among: list[Cell]) -> Cell | None:
+    for key in (_label, lambda each: each.get("id"), lambda each: not _label(each) and each.source):
+        for other in among:
+            if key(cell) and key(other) == key(cell):
+                return other
+    return None
+
+
+def _as_own(cell: Cell) -> Cell:
+    """No longer the lesson's, so a later update leaves it alone."""
+    id = {"id": secrets.token_hex(4)} if "id" in cell else {}
+    return nbformat.from_dict(cell | id | {"metadata": {}})
+
+
+def _marks(cell: Cell) -> Any:
+    return cell.metadata.get("nbgrader", {})
+
+
+def _label(cell: Cell) -> str | None:
+    return _marks(cell).get("grade_id")
+
+
+def is_answer(cell: Cell) -> bool:
+    return bool(_marks(cell).get("solution"))
+
+
+def _is_locked(cell: Cell) -> bool:
+    return not is_answer(cell) and bool(_marks(cell).get("locked") or _marks(cell).get("grade"))
+
+
+def _gist(cells: list[Cell]) -> list[object]:
+    return [
+        (cell.cell_type, cell.source, _label(cell), _marks(cell).get("points")) for cell in cells
+    ]

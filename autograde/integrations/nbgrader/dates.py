@@ -1,0 +1,41 @@
+"""Put due dates and extensions in the exchange, where the students' Assignment List reads them."""
+
+import json
+from pathlib import Path
+
+from autograde.course.deadlines import read_deadlines
+from autograde.course.files import write_whole
+from autograde.course.folder import Course
+from autograde.integrations.hub.assignments import places
+from autograde.integrations.nbgrader.exchange import exchange_root
+
+
+def publish_dates(course: Course) -> None:
+    """Everyone can read the class's dates, and only its own student an extension."""
+    root = exchange_root(course)
+    shared = root / course.directory.course_id
+    if not (released := sorted(path.name for path in shared.glob("outbound/*"))):
+        return
+    deadlines = [each for each in read_deadlines(course, released) if each.due]
+    due = {each.lesson: str(each.due) for each in deadlines}
+    _publish(shared / places.DATES, {"zone": course.zone_name, "due": due})
+    (shared / "feedback").mkdir(mode=0o711, exist_ok=True)
+    for file in places.personal(root).glob("*.key"):
+        student = file.stem
+        own = {d.lesson: str(d.of(student)) for d in deadlines if d.of(student) != d.due}
+        if key := places.read_text(file):
+            _publish(places.extensions_file(shared, key), own)
+
+
+def _publish(path: Path, content: object) -> None:
+    if (text := json.dumps(content)) != (places.read_text(path) or "{}"):
+        write_whole(path, text.encode())
+        path.chmod(0o644)
+
+
+def dates_stamp(course: Course) -> object:
+    """Changes whenever what `publish_dates` would write may have."""
+    root = exchange_root(course)
+    watched = [*course.root.glob("gradebook.db*"), places.personal(root)]
+    watched.append(root / course.directory.course_id / "outbound")
+    return course.zone_name, [path.stat().st_mtime_ns for path in watched if path.exists()]

@@ -172,6 +172,12 @@ def test_two_instructors_mark_at_once(hub, pages):
         page.locator("#mark").fill("1.5")
         page.keyboard.press("Enter")
         expect(page.locator("#answer")).to_contain_text(re.compile("other markers|are marked"))
+    first.goto(hub.desk)  # an empty answer is left to a person, as it may be in the second notebook
+    first.get_by_role("link", name="Mark", exact=True).click()
+    expect(first.locator("#answer")).to_contain_text("may be elsewhere")
+    first.keyboard.press("0")
+    first.keyboard.press("ArrowRight")
+    expect(first.locator("#answer")).to_contain_text("are marked")
     history = ""
     for login in (hub.student, hub.joiner):
         first.goto(f"{hub.desk}/student?student={login}")

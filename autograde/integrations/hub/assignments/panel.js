@@ -6,7 +6,7 @@
   const STYLE = `
     #${NAME} { overflow: auto; padding: 8px 24px; font-size: var(--jp-content-font-size1);
       background: var(--jp-layout-color1); color: var(--jp-ui-font-color1); }
-    #${NAME} > * { max-width: 52em; }
+    #${NAME} > * { max-width: 54em; box-sizing: border-box; }
     #${NAME} h1 { font-size: 1.5em; }
     #${NAME} h2 { font-size: 1.15em; margin: 0 auto 0 0; }
     #${NAME} section { border: 1px solid var(--jp-border-color2); border-radius: 6px; padding: 12px 16px; margin: 12px 0; }

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import requests
 from browsers import chromium, free_port, offline_page, picture, serious_faults, serving
-from class_tools import LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
+from class_tools import FULL, LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
 from grading_cases import CASES, NAME, NATURAL_LOG, PNG, WRITTEN, zipped
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
@@ -50,7 +50,7 @@ class Site:
 
     def visitor(self, name):
         page = offline_page(self.browser, viewport={"width": 1280, "height": 800}, bypass_csp=True)
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(45_000)
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto(self.address)
         page.get_by_label("You are").fill(name)
@@ -66,7 +66,7 @@ def site(course_template, tmp_path_factory):
     home = tmp_path_factory.mktemp("desk")
     course = open_course(shutil.copytree(course_template, home / "my course"))
     course = configured(course, 'c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"')
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=45_000)
     with chromium() as browser:
         site = Site(course, home, browser)
         with site.running:
@@ -332,7 +332,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
     page.get_by_label("Find").fill("BOB")
     page.locator("tbody tr:visible a").click()
     page.locator("details.card > summary").click()
-    page.get_by_role("link", name="Entropy", exact=True).click()
+    page.get_by_role("link", name="Entropy in bits", exact=True).click()
     page.get_by_label("Mark", exact=False).first.fill("2")
     page.get_by_label("Extra credit").fill("1,5")
     page.get_by_label("Comment").fill(HTML)
@@ -372,7 +372,7 @@ def test_feedback_is_returned_once_it_is_final(site, page):
     assert "Your marker gave 2 marks, and 1.5 of extra credit" in page.inner_text("main")
     look(page, "feedback-override")
     page.goto(f"{site.url}/feedback?lesson={LESSON}&student=eve")
-    assert "“Entropy”: the answer uses scipy.stats.entropy" in page.inner_text("main")
+    assert "“Entropy in bits”: the answer uses scipy.stats.entropy" in page.inner_text("main")
     page.goto(f"{site.url}/work?lesson={LESSON}&student=cat")
     look(page, "work")
 
@@ -388,3 +388,23 @@ def test_the_reports_links_work_and_it_can_be_shown_without_names(site, page):
     expect(page.get_by_text("natural logarithm").first).to_be_visible()
     assert not re.search(r"\b(ann|bob|cat|dan|eve|fay)\b", page.content(), re.I)
     look(page, "projected")
+
+
+def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page, tmp_path):
+    (tmp_path / "groups.csv").write_text("Student;Team\nann;Owls\ncat;Owls\n")
+    page.goto(f"{site.url}/lesson?lesson={LESSON}")
+    page.get_by_text("If they work in groups").click()
+    page.get_by_label("A sheet with the columns").set_input_files(tmp_path / "groups.csv")
+    assert "has 1 group" in job(page, "Set the groups")
+    page.get_by_role("link", name="1 to review").click()
+    expect(page.locator("#review")).to_contain_text("Purer groups help later")
+    look(page, "review-group")
+    submit(page, "Count ann")
+    page.goto(f"{site.url}/student?student=cat#{LESSON}")
+    page.get_by_label("Adjust their total by").fill("-2")
+    page.get_by_label("and tell them why").fill(HTML)
+    submit(page, "Adjust")
+    expect(page.locator("#history p").first).to_contain_text("adjustment none → -2")
+    marks = marks_of(site.course)
+    assert (marks["ann"].score, marks["cat"].score) == (FULL + 1, FULL - 1)
+    assert page.evaluate("window.ran") is None

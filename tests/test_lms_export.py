@@ -203,13 +203,13 @@ def test_without_a_sheet_a_bare_one_is_made_and_can_be_made_again(export, tmp_pa
         ],
         "moodle": [
             ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"],
-            ["Participant 16", "<b>, =HYPERLINK(1)", KING, "26", ANY],
+            ["Participant 16", "‹b›, =HYPERLINK(1)", KING, "26", ANY],
             ["Participant 12", "Núñez, José", NUNEZ, "26", ANY],
             ["Participant 11", "King, Jr., Martin", KING, "26", ANY],
         ],
         "blackboard": [
             ["Last Name", "First Name", "Username", LESSON],
-            ["<b>", "'=HYPERLINK(1)", "gone", KING],
+            ["‹b›", "'=HYPERLINK(1)", "gone", KING],
             ["Núñez", "José", "jn", NUNEZ],
             ["King, Jr.", "Martin", "mk", KING],
         ],

@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from autograde.cli import authoring, deadlines, desk, hosting, lms, marking, reporting, setting_up
+from autograde.cli import (
+    authoring,
+    deadlines,
+    desk,
+    groups,
+    hosting,
+    lms,
+    marking,
+    reporting,
+    setting_up,
+)
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -23,8 +33,10 @@ for command in (
     hosting.kit,
     hosting.hub,
     deadlines.due,
+    groups.groups,
     lms.collect,
     marking.grade,
+    groups.adjust,
     reporting.report,
     lms.export,
 ):

@@ -68,16 +68,16 @@ def write_feedback(
         progress(done, len(marks))
         whose = mark.student.id, mark.lesson
         graded, folder = (
-            Submission(*whose, course.path("autograded", *whose)),
+            Submission(*whose, course.path("submitted" if mark.shared else "autograded", *whose)),
             course.path("feedback", *whose),
         )
         # release_feedback looks for a page for each notebook, and reads the receipts to tell
         # which submission they belong to.
         names = [f"{name}.html" for name in lesson.notebooks]
         if mark.status == "missing":
-            for name in names if mark.notes else ():  # the work is gone, and may be another's
+            for name in names:  # the work is gone, and may be another's or a former group's
                 (folder / name).unlink(missing_ok=True)
-        elif graded.folder.is_dir():
+        elif graded.folder.is_dir() or mark.group:
             page = feedback_page(outline, mark, simulated=course.simulated).encode()
             for name, content in (dict.fromkeys(names, page) | graded.receipts()).items():
                 write_whole(folder / name, content)

@@ -22,10 +22,11 @@ from autograde.reports.prose import markdown
 HIDDEN = "<style>tr:has(> td > a[onclick^=create]), {} {{ display: none }}</style>"
 NOTE = (
     '<p class="alert alert-info">Due dates, and whether a mark is final, are in '
-    '<a href="{}/desk">the desk</a>. Scores here are after any late penalty.</p>'
+    '<a href="{}/desk">the desk</a>. Students’ totals are after any late penalty.</p>'
 )
 MATHJAX = re.compile(r'<script src="https://[^"]*mathjax[^"]*">\s*</script>')
 PROSE = re.compile(r'<div class="[^"]*text_cell_render[^"]*">.*?</div>', re.DOTALL)
+# Code and tags are passed over. nbconvert has escaped any < or > inside an attribute.
 FORMULA = re.compile(r"<(code|pre)\b.*?</\1>|<[^>]*>|(\$\$[^$<]+\$\$|\$[^$<]+\$)", re.DOTALL)
 TOTALS = (
     *("Submission", "SubmissionCollection", "SubmittedNotebookCollection", "Student"),

@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
-from autograde.course.deadlines import read_deadlines
 from autograde.course.files import write_whole
 from autograde.course.folder import Course
+from autograde.course.gradebook import open_gradebook
+from autograde.course.late import late_rules
 from autograde.integrations.hub.assignments import places
 from autograde.integrations.nbgrader.exchange import exchange_root
 
@@ -16,19 +17,19 @@ def publish_dates(course: Course) -> None:
     shared = root / course.directory.course_id
     if not (released := sorted(path.name for path in shared.glob("outbound/*"))):
         return
-    deadlines = [each for each in read_deadlines(course, released) if each.due]
-    due = {each.lesson: str(each.due) for each in deadlines}
+    with open_gradebook(course) as book:
+        rules = {lesson: late_rules(course, book, lesson) for lesson in released}
+    due = {lesson: each.due for lesson, each in rules.items() if each.due}
     _publish(shared / places.DATES, {"zone": course.zone_name, "due": due})
     (shared / "feedback").mkdir(mode=0o711, exist_ok=True)
     for file in places.personal(root).glob("*.key"):
-        student = file.stem
-        own = {d.lesson: str(d.of(student)) for d in deadlines if d.of(student) != d.due}
+        own = {id: due[id] + more for id in due if (more := rules[id].extension(file.stem))}
         if key := places.read_text(file):
             _publish(places.extensions_file(shared, key), own)
 
 
 def _publish(path: Path, content: object) -> None:
-    if (text := json.dumps(content)) != (places.read_text(path) or "{}"):
+    if (text := json.dumps(content, default=str)) != (places.read_text(path) or "{}"):
         write_whole(path, text.encode())
         path.chmod(0o644)
 

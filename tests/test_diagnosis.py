@@ -21,6 +21,7 @@ from autograde.authoring import Case, Exercise
 from autograde.authoring.compile import compile_exercise
 from autograde.grading.errors import CourseError
 from autograde.grading.submission import grade_submission
+from autograde.reports.rendering import ticks
 from textcat_utils import _diagnose
 from textcat_utils.checking import results, stored
 from textcat_utils.checking.diagnosis import apart, explain
@@ -184,7 +185,7 @@ def test_the_search_finds_the_line_and_keeps_the_edit_to_itself(own, search, mon
 @pytest.mark.parametrize(
     ("expression", "words"),
     [
-        ("(np.array(depths) * (scale - 1) / sum(depths)).tolist()", "given `scale` greater by 1"),
+        ("[scale * d for d in depths]", "given `depths` as shares that add up to 1"),
         ("[scale * d / (sum(depths) + 1) + 1 for d in depths]", "Two small changes to this line"),
         ("[scale * d / max(depths) for d in depths]", "this line (at `max(depths)`)"),
     ],
@@ -297,6 +298,13 @@ def test_every_stored_combination_of_slips_is_recognised(lesson):
             "def linear_scores(X, w, b): return X @ w - b",
             ["You subtract the bias", "call:     linear_scores", "b = -4.0"],
             "linear_labels(X",
+        ),
+        (  # the caller's results are those of the same mistake
+            "04_svm_geometry",
+            "geometric_margin",
+            "def functional_margins(X, y, w, b): return abs(X @ w + b)",
+            ["Multiply by the label", "call:     functional_margins"],
+            "nearest point",
         ),
         (
             "01_entropy",
@@ -422,6 +430,10 @@ def test_check_and_the_grader_say_the_same(launcher, lesson, name, parameters, l
     found, message = graded(launcher, lesson, name, source), told(lesson, name, source)
     assert found.score < found.points and words in found.remarks[0][0]
     assert all(text in message and line in message for text, line in found.remarks)
+
+
+def test_a_page_shows_the_names_in_a_remark_as_code():
+    assert ticks("`a < b` is <b>") == "<code>a &lt; b</code> is &lt;b&gt;"
 
 
 def test_making_one_row_dense_breaks_no_rule():

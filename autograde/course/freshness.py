@@ -155,5 +155,7 @@ def _same_as_marked(course: Course, lesson: Lesson, submission: Submission) -> b
         if (kind == "code" or "grade" in labels) and source.strip()
     }
     blanks = {cell.blank for cell in master.cells} | {NOTES}
+    # Format 1's written blanks had no names.
+    blanks |= {c.blank.partition(" (")[0] for c in master.cells if c.role == "written"}
     now = {c.source for c in work.cells if (c.is_code or c.role == "written") and c.source.strip()}
     return then - blanks == now - blanks

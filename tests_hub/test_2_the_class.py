@@ -46,7 +46,8 @@ def test_thirty_at_once_lose_nothing_and_get_their_feedback(hub, thirty):
     said = hub.as_grader("textcat", "grade", course)
     assert "Graded 30;" in said and "NOT confined" not in said
     hub.as_grader("textcat", "export", course, "--to", "csv", "--output", marks)
-    rows = {row["student_id"]: row for row in csv.DictReader(marks.read_text().splitlines())}
+    sheet = csv.DictReader(marks.read_text().splitlines())
+    rows = {row["student_id"]: row for row in sheet if LESSON in row.values()}
     assert {(rows[s]["status"], rows[s]["unmarked_points"]) for s in thirty} == {("graded", "4")}
 
     hub.as_grader("nbgrader", "generate_feedback", LESSON, "--student", hub.classmate)

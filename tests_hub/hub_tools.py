@@ -6,6 +6,7 @@ import os
 import pwd
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -118,6 +119,8 @@ class Hub:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                # A background job ignores SIGINT, by which the hub stops what it has started.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         give_up = time.monotonic() + PATIENCE
         while "JupyterHub is now running" not in (said := self.log.read_text()):

@@ -1,5 +1,6 @@
 """The `textcat` command. Each sub-command imports its work when it runs, to keep --help quick."""
 
+import io
 import sys
 
 import typer
@@ -8,6 +9,7 @@ from autograde.cli import (
     authoring,
     deadlines,
     desk,
+    gradescope,
     groups,
     hosting,
     lms,
@@ -15,6 +17,7 @@ from autograde.cli import (
     reporting,
     setting_up,
 )
+from autograde.cli.similar import similar
 from autograde.grading.errors import CourseError
 
 app = typer.Typer(
@@ -32,12 +35,14 @@ for command in (
     authoring.build,
     hosting.kit,
     hosting.hub,
+    gradescope.gradescope,
     deadlines.due,
     groups.groups,
     lms.collect,
     marking.grade,
     groups.adjust,
     reporting.report,
+    similar,
     lms.export,
 ):
     app.command()(command)
@@ -46,6 +51,9 @@ for command in (
 def main() -> None:
     # jsonschema would spend over a second building this optional parser, which notebooks never use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Windows writes to a pipe or a file in a code page that lacks most of the world's names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except CourseError as error:

@@ -1,4 +1,4 @@
-"""The pages for reading: the students, one student, their feedback, and the class report."""
+"""The pages for reading: the students, one student, their feedback, and the reports."""
 
 from urllib.parse import quote
 
@@ -10,6 +10,7 @@ from autograde.desk.on_a_hub import without_account
 from autograde.grading.errors import CourseError
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback import feedback_page, items_of
+from autograde.reports.similarity.page import similarity_page
 
 
 def students(request: Request) -> Reply:
@@ -69,3 +70,8 @@ def report(request: Request) -> Reply:
         simulated=request.course.simulated,
         desk=request.link(),
     )
+
+
+def similar(request: Request) -> Reply:
+    lesson = request.desk.now.lesson(request.text("lesson")).lesson
+    return similarity_page(request.course, lesson.id)

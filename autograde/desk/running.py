@@ -97,6 +97,7 @@ def save_settings(request: Request) -> Reply:
         write_setting(course.root, "NbGraderAPI.timezone", str(place))
     chosen: dict[str, str | bool] = {
         "show_rubric": bool(request.text("show_rubric")),
+        "questions_count": bool(request.text("questions_count")),
         "late_attempts": "best" if request.text("late_attempts") == "best" else "latest",
     }
     for name, value in chosen.items():

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from autograde.grading.version import digest
-from autograde.integrations.kit import package_files
+from autograde.integrations.packing import package_files
 
 NAME, MODULE = "textcat-assignments", "textcat_assignments"
 PROJECT = f"""\

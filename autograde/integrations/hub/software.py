@@ -10,20 +10,23 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+from autograde.authoring.forms import shipped_forms
 from autograde.course.catalogue import CHECKOUT, SOLUTIONS
 from autograde.course.files import write_whole
 from autograde.grading.version import PACKAGE, digest_of
 from autograde.integrations.hub.layout import Layout
 from autograde.integrations.hub.panel import panel_files
 from autograde.integrations.hub.system import run
-from autograde.integrations.kit import DISTRIBUTION, kit_files, package_files, write_kit
+from autograde.integrations.kit import DISTRIBUTION, kit_files, write_kit
+from autograde.integrations.packing import package_files
 
 COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
 
 
 def install_environment(layout: Layout, python: Path) -> None:
     """The grader's libraries go here too, so that marking runs on the versions students use."""
-    kit, panel = kit_files(), panel_files()  # lessons reach students through the exchange
+    # Lessons reach students through the exchange. So does all that can confirm a guess, if it may.
+    kit, panel = kit_files() | shipped_forms(), panel_files()
     needs = [*_grader_libraries(), f"jupyterhub=={metadata.version('jupyterhub')}", "pip"]
     stamp = layout.environment / "textcat-installed"
     wanted = digest_of(kit, panel, needs, python.resolve())

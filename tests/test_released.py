@@ -17,8 +17,8 @@ import nbformat
 import pytest
 import typer
 from author_tools import succeeds, swap
-from class_tools import LESSON, hand_in, marks_of, run, solved
-from grading_cases import NAME, WRITTEN
+from class_tools import LESSON, cell, hand_in, marks_of, run, solved
+from grading_cases import NAME, PNG, WRITTEN
 from lesson_tools import exercises_of, lesson_ids, master, master_answers, run_in_kernel
 
 from autograde.cli import app
@@ -44,6 +44,15 @@ def test_an_old_course_gives_the_same_marks_before_and_after_a_regrade(course):
         assert marks_of(course)["simulated-1"].cells[WRITTEN].comment == "Nearly."
         if outdated:
             assert "Graded 3" in run("textcat", "grade", course.root).stdout
+
+
+@pytest.mark.parametrize("text", ["YOUR ANSWER HERE", f"See ![](data:image/png;base64,{PNG})"])
+def test_an_old_mark_stands_for_a_blank_or_a_picture(course, text):
+    for step in ("submitted", "autograded"):
+        notebook = nbformat.read(path := course.path(step, "simulated-1", LESSON) / NAME, 4)
+        cell(notebook, WRITTEN)["source"] = text
+        nbformat.write(notebook, path)
+    assert marks_of(course)["simulated-1"].status == "graded"
 
 
 def test_init_brings_an_old_course_up_to_date_and_moves_no_mark(course):

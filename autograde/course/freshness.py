@@ -19,6 +19,7 @@ from autograde.course.submitted import Submission
 from autograde.course.wording import with_wording
 from autograde.grading.errors import CourseError
 from autograde.grading.intake.choosing import choose_work
+from autograde.grading.intake.pictures import PLACE
 from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.marked_notebook import NOTES
 from autograde.grading.version import digest_of
@@ -158,4 +159,6 @@ def _same_as_marked(course: Course, lesson: Lesson, submission: Submission) -> b
     # Format 1's written blanks had no names.
     blanks |= {c.blank.partition(" (")[0] for c in master.cells if c.role == "written"}
     now = {c.source for c in work.cells if (c.is_code or c.role == "written") and c.source.strip()}
-    return then - blanks == now - blanks
+    # Pictures had other names.
+    then, now = ({PLACE.sub(r"\1", source) for source in each - blanks} for each in (then, now))
+    return then == now

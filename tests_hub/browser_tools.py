@@ -8,7 +8,7 @@ from browsers import chromium, offline_page
 from hub_tools import LESSON
 from playwright.sync_api import expect
 
-PATIENCE = 300_000  # milliseconds
+PATIENCE = 150_000  # milliseconds
 
 
 @contextlib.contextmanager

@@ -177,7 +177,7 @@ def test_two_instructors_mark_at_once(hub, pages):
     expect(first.locator("#answer")).to_contain_text("may be elsewhere")
     first.keyboard.press("0")
     first.keyboard.press("ArrowRight")
-    expect(first.locator("#answer")).to_contain_text("are marked")
+    expect(first.locator("#answer")).to_contain_text("is marked")
     history = ""
     for login in (hub.student, hub.joiner):
         first.goto(f"{hub.desk}/student?student={login}")

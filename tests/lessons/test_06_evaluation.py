@@ -87,34 +87,40 @@ def test_figures_quoted_in_the_prose(solved):
         assert output in solved.text
 
 
-# Answers that ignore the seed, so that every run of them is a new throw of the dice.
+# These follow their seed, each throw of the dice in another way.
+DICE = {"throw": 0}
+
+
+def seeded(seed):
+    return random.Random(f"{seed}/{DICE['throw']}")
 
 
 def cut_into_arrays(n, k, seed):
-    return np.array_split(np.random.default_rng().permutation(n), k)
+    return np.array_split(np.random.default_rng([seed, DICE["throw"]]).permutation(n), k)
 
 
 def dealt_into_sets(n, k, seed):
-    order = random.sample(range(n), n)
+    order = seeded(seed).sample(range(n), n)
     return tuple(set(order[start::k]) for start in range(k))
 
 
 def each_class_from_the_first_fold(labels, k, seed):
-    folds = [[] for _ in range(k)]
+    folds, rng = [[] for _ in range(k)], seeded(seed)
     for label in set(labels):
         members = [i for i, y in enumerate(labels) if y == label]
-        for place, index in enumerate(random.sample(members, len(members))):
+        for place, index in enumerate(rng.sample(members, len(members))):
             folds[place % k].append(index)
     return folds
 
 
 def each_picks_a_fold(n, k, seed):
-    picks = random.choices(range(k), k=n)
+    picks = seeded(seed).choices(range(k), k=n)
     return [[i for i in range(n) if picks[i] == fold] for fold in range(k)]
 
 
 def drawn_afresh(n, k, seed):
-    return [random.sample(range(n), n // k) for _ in range(k)]
+    rng = seeded(seed)
+    return [rng.sample(range(n), n // k) for _ in range(k)]
 
 
 def ignores_the_classes(labels, k, seed):
@@ -135,5 +141,5 @@ def ignores_the_classes(labels, k, seed):
 def test_marks_for_folds_do_not_depend_on_luck(exercise, answer, share):
     for secret in ("one secret", "another"):
         spec = compile_exercise(exercises_of(LESSON)[exercise], secret)
-        for _ in range(15):
+        for DICE["throw"] in range(15):
             assert judge_namespace(spec, {exercise: answer}).share == approx(share)

@@ -78,7 +78,7 @@ def windows(tmp_path_factory):
 
 def test_the_demo(windows, tmp_path):
     said = windows("textcat", "demo", "démo 1", cwd=tmp_path)
-    assert "not confined" in said and "The grader failed" not in said, said
+    assert "NOT confined" in said and "The grader failed" not in said, said
     assert (tmp_path / "démo 1" / "class-report.html").exists()
 
 

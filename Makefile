@@ -22,7 +22,7 @@ compiled: install
 	$(BIN)/python -m compileall -q autograde textcat_utils
 
 test: compiled
-	$(BIN)/pytest --numprocesses auto --dist loadfile -m "not slow"
+	$(BIN)/pytest --numprocesses auto --dist loadfile -m "not (slow or hub or elsewhere)"
 
 lint: install
 	$(BIN)/ruff check .
@@ -50,16 +50,16 @@ test-slow: compiled
 	$(BIN)/pytest --numprocesses auto --dist loadfile -m slow
 
 test-secrets: install
-	TEXTCAT_SECRETS=20 $(BIN)/pytest --numprocesses auto tests/test_independent_answers.py
+	TEXTCAT_SECRETS=20 $(BIN)/pytest --numprocesses auto tests/authoring/test_independent_answers.py
 
 # Needs root, Chromium and configurable-http-proxy.
 test-hub: install
-	$(BIN)/pytest tests_hub
+	$(BIN)/pytest -m hub tests/hub/live
 
 test-upgrade: install
-	TEXTCAT_UPGRADE_FROM=$(FROM) $(BIN)/pytest tests_hub/upgrade.py
+	TEXTCAT_UPGRADE_FROM=$(FROM) $(BIN)/pytest -m hub tests/hub/live/upgrade.py
 
 # These three build another system, and CI leaves them out. docs/testing.md says what each needs.
 .PHONY: test-gradescope test-colab test-windows
 test-gradescope test-colab test-windows: test-%: install
-	$(BIN)/pytest --capture=no tests_elsewhere/test_$*.py
+	$(BIN)/pytest --capture=no -m elsewhere tests/elsewhere/test_$*.py

@@ -15,7 +15,7 @@ import psutil
 from measure import code_scores, make_plain_course, print_header, print_row, seconds
 from nbgrader.apps import NbGraderApp
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 
 from class_tools import LESSON, hand_in, make_course, marks_of
 from grading_cases import CASES, LIMITS

@@ -13,11 +13,11 @@ from unittest import mock
 from measure import print_header, print_row
 
 from autograde.cli.demo import make_demo
-from autograde.course.catalogue import CHECKOUT, shipped_catalogue
-from autograde.course.grade import grade_course
+from autograde.course.lessons.catalogue import CHECKOUT, shipped_catalogue
+from autograde.course.marks.grade import grade_course
 from autograde.grading import submission
 
-sys.path.append(str(CHECKOUT / "tests"))
+sys.path.append(str(CHECKOUT / "tests" / "support"))
 from browsers import chromium, free_port, offline_page, serving
 
 CLASS, KINDS, ROUNDS, LESSON = 300, 20, 5, "01_entropy"

@@ -14,8 +14,8 @@ from measure import print_header, print_row
 from mutants import mutants
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.catalogue import shipped_catalogue
-from textcat_utils._diagnose import diagnose
+from autograde.course.lessons.catalogue import shipped_catalogue
+from textcat_utils.kernel.diagnose import diagnose
 
 INDEPENDENT = Path(__file__).parents[1] / "tests" / "independent_answers"
 CELLS = itertools.count()

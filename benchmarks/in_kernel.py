@@ -9,7 +9,7 @@ import nbclient
 import nbformat
 from measure import print_row
 
-from autograde.course.catalogue import shipped_catalogue
+from autograde.course.lessons.catalogue import shipped_catalogue
 
 # Runs last in the kernel: moves each control to both ends of its range, and times the redraws.
 MOVE_THE_CONTROLS = """

@@ -16,7 +16,7 @@ import psutil
 from nbgrader.api import Gradebook
 
 from autograde.cli.demo.simulate import simulated_notebook
-from autograde.course.files import write_whole
+from autograde.common.files import write_whole
 from autograde.course.folder import open_course
 from autograde.course.init import init_course
 

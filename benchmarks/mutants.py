@@ -18,7 +18,7 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from measure import print_header, print_row, usable_cores
 
-from autograde.course.catalogue import shipped_catalogue
+from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox.launch import Launcher, make_launcher

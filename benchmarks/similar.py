@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 TESTS = Path(__file__).parent.parent / "tests"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(TESTS / "support"))
 
 from author_tools import labelled, solution, write_master  # noqa: E402
 from class_tools import LESSON, hand_in, make_course, run  # noqa: E402

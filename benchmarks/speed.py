@@ -30,8 +30,8 @@ from measure import (
 from scale import on_a_cluster, two_jobs
 from waits import instructors_waits
 
-from autograde.course.catalogue import shipped_catalogue
-from autograde.grading.version import PACKAGE
+from autograde.common.files import PACKAGE
+from autograde.course.lessons.catalogue import shipped_catalogue
 
 CROWD = 20_000
 CORE = range(1, 8)  # the lessons' numbers

@@ -32,7 +32,7 @@ def course_template(tmp_path_factory):
     """A course of one lesson with its keys made. Tests work on copies."""
     from class_tools import LESSON, make_course
 
-    from autograde.course.keys import packed_keys
+    from autograde.course.lessons.keys import packed_keys
 
     course = make_course(tmp_path_factory.mktemp("template"))
     packed_keys(course, course.catalogue().find(LESSON))
@@ -56,7 +56,7 @@ def student_python(tmp_path_factory):
     """Of an environment that holds the kit and what it declares, and so no `autograde`."""
     from environments import declared_needs, install
 
-    from autograde.integrations.kit import kit_files, write_kit
+    from autograde.handouts.kit import kit_files, write_kit
 
     folder = tmp_path_factory.mktemp("student")
     write_kit(folder / "kit", kit_files())

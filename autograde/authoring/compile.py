@@ -14,7 +14,7 @@ import numpy as np
 from autograde.authoring.definition import Case, Exercise, Family, Group, Mistake, Property, Slips
 from autograde.authoring.marking_texts import SETTING
 from autograde.authoring.portable import NotPortable, portable_source, with_helpers
-from autograde.grading.errors import CourseError
+from autograde.common.errors import CourseError
 from autograde.grading.names import global_names
 from textcat_utils.checking import inputs, probe, results, rules
 from textcat_utils.checking.causes import cause_of

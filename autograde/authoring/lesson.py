@@ -13,10 +13,11 @@ from autograde.authoring.authored import RELEASE_STEPS, authored_cells, points_i
 from autograde.authoring.definition import Exercise
 from autograde.authoring.loader import authors_code, load_module
 from autograde.authoring.marking_texts import SETTING, read_texts, texts_version
-from autograde.grading.errors import CourseError
-from autograde.grading.limits import MEGABYTE
+from autograde.common.digests import digest, digest_of
+from autograde.common.errors import CourseError
+from autograde.common.files import MEGABYTE
 from autograde.grading.master import Master
-from autograde.grading.version import digest, digest_of, grader_version
+from autograde.grading.version import grader_version
 
 # Methods import what loads pandas or nbconvert, as a run with nothing to grade should not wait.
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Lesson:
 
     @functools.cached_property
     def masters(self) -> list[Master]:
-        from autograde.authoring import rules
+        from autograde.authoring import master_rules
         from autograde.authoring.masters import checked_exercises, read_master
 
         masters = []
@@ -64,7 +65,7 @@ class Lesson:
                 for cell in master.cells:
                     if cell.role == "test" and checked_exercises(cell.source):
                         problem = f"define its exercise in the course's exercises/{self.id}.py."
-                        raise rules.fault(path, master, cell, problem)
+                        raise master_rules.fault(path, master, cell, problem)
         return masters
 
     @functools.cached_property
@@ -74,12 +75,12 @@ class Lesson:
     @functools.cached_property
     def exercises(self) -> dict[str, Exercise]:
         """Those that the master checks, in its order."""
-        from autograde.authoring import rules
+        from autograde.authoring import master_rules
 
         if not self.module:
             return {}
         [master], own_module = self.masters, self.module if self.own else None
-        rules.check_gradable(self.notebooks[self.id], master, self.defined, own_module)
+        master_rules.check_gradable(self.notebooks[self.id], master, self.defined, own_module)
         return {id: self.defined[id] for id in master.by_exercise("test")}
 
     def specs(self, secret: str | None = None) -> "dict[str, Spec]":

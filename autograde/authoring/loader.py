@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 
 from autograde.authoring.definition import DEFINED, Exercise
-from autograde.grading.errors import CourseError
-from autograde.grading.version import digest_of
+from autograde.common.digests import digest_of
+from autograde.common.errors import CourseError
 
 
 def load_module(path: Path) -> tuple[ModuleType, dict[str, Exercise]]:

@@ -5,8 +5,8 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograde.grading.errors import CourseError
-from autograde.grading.version import digest
+from autograde.common.digests import digest
+from autograde.common.errors import CourseError
 
 if TYPE_CHECKING:
     import pandas as pd

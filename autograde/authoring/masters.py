@@ -16,10 +16,10 @@ from nbgrader.nbgraderformat import SchemaTooNewError, SchemaTooOldError, Valida
 from traitlets.config import Config
 
 from autograde.authoring.authored import RELEASE_STEPS
-from autograde.grading.errors import CourseError
+from autograde.common.digests import digest_of
+from autograde.common.errors import CourseError
 from autograde.grading.master import Master, MasterCell, Role, cell_id
 from autograde.grading.names import parse_cell
-from autograde.grading.version import digest_of
 
 PANEL = "JupyterLab's Create Assignment panel"
 MARKS_IN_HEADING = re.compile(r"\((?:(?:[\d.]+|\?) marks?|practice)\)[ \t]*$")

@@ -15,8 +15,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from autograde.common.files import PACKAGE
 from autograde.grading.names import global_names
-from autograde.grading.version import PACKAGE
 
 
 class NotPortable(Exception):

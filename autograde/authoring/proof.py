@@ -5,13 +5,13 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from autograde.authoring import rules
+from autograde.authoring import master_rules
 from autograde.authoring.compile import reference_namespace
 from autograde.authoring.definition import Exercise
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.loader import authors_code
-from autograde.grading.errors import CourseError
-from autograde.grading.intake.reading import NeedsReview
+from autograde.common.errors import CourseError
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.key import AnswerKey
 from autograde.grading.master import MasterCell
@@ -44,11 +44,15 @@ def prove_master(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> None:
         for cell, ran in _troubles(run):
             if cell.role != "illustration" or not lesson.module:
                 problem = f"{_trouble(ran)} Mend the cell. {SANDBOX}."
-                raise rules.fault(path, master, cell, problem + f" {escape}" * (not lesson.module))
+                raise master_rules.fault(
+                    path, master, cell, problem + f" {escape}" * (not lesson.module)
+                )
         if not test.exercise:
-            raise rules.fault(path, master, test, f"the master fails it. {failed[0].problem}")
+            raise master_rules.fault(
+                path, master, test, f"the master fails it. {failed[0].problem}"
+            )
         detail = " ".join(result.reasons) or _first_failure(key.specs[test.exercise], run)
-    raise rules.fault(
+    raise master_rules.fault(
         *(path, master, master.by_exercise("answer").get(test.exercise, test)),
         f"this answer doesn't earn full marks against the reference of '{test.exercise}' "
         f"({lesson.exercises[test.exercise].place}). Mend one of the two. {detail}",
@@ -60,7 +64,7 @@ def prove_for_release(lesson: Lesson, keys: list[AnswerKey], launcher: Launcher)
     remarks = list(_look_at_other_files(lesson))
     for key in keys:
         if lesson.module:
-            rules.check_releasable(lesson.notebooks[lesson.id], key.master, lesson.defined)
+            master_rules.check_releasable(lesson.notebooks[lesson.id], key.master, lesson.defined)
             _prove_mistakes(lesson, key)
             remarks += _run_every_cell(lesson, key, launcher)
         remarks += _prove_blanks(lesson, key, launcher)
@@ -125,7 +129,7 @@ def _run_every_cell(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> Itera
     with _solved_run(key, launcher) as run:
         troubles = _troubles(run)
     for cell, ran in troubles[:1]:  # the rest may well follow from it
-        fault = rules.fault(lesson.notebooks[lesson.id], key.master, cell, _trouble(ran))
+        fault = master_rules.fault(lesson.notebooks[lesson.id], key.master, cell, _trouble(ran))
         if cell.role != "illustration" or (ran.error and ran.error[0] == "NameError"):
             raise CourseError(f"{fault} Mend it, or put back the cell that it relies on.")
         yield f"{fault} No mark rests on it. {SANDBOX}."
@@ -135,7 +139,7 @@ def _prove_blanks(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> Iterato
     master, path = key.master, lesson.notebooks[key.master.name]
     for earned in _grade(key, master.student_version(), launcher).exercises:
         if earned.score and earned.id in key.specs:
-            raise rules.fault(
+            raise master_rules.fault(
                 *(path, master, master.by_exercise("answer")[earned.id]),
                 "left blank, it earns marks. Put the whole answer between `### BEGIN SOLUTION` "
                 "and `### END SOLUTION`, and see that no other cell defines it.",

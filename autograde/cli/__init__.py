@@ -6,19 +6,19 @@ import sys
 import typer
 
 from autograde.cli import (
-    authoring,
-    deadlines,
-    desk,
-    gradescope,
-    groups,
-    hosting,
-    lms,
-    marking,
-    reporting,
-    setting_up,
+    desk_command,
+    due_command,
+    gradescope_command,
+    grading_commands,
+    hosting_commands,
+    init_command,
+    lesson_commands,
+    lms_commands,
+    people_commands,
+    report_command,
 )
-from autograde.cli.similar import similar
-from autograde.grading.errors import CourseError
+from autograde.cli.similar_command import similar
+from autograde.common.errors import CourseError
 
 app = typer.Typer(
     help="A notebook course on text categorization, and its grader. Try `textcat demo` first.",
@@ -28,12 +28,12 @@ app = typer.Typer(
     rich_markup_mode="markdown",
 )
 for when, commands in {
-    "To begin": (marking.demo, setting_up.init, desk.desk),
-    "To write lessons": (authoring.new, authoring.build),
-    "To hand them out": (hosting.kit, hosting.hub, gradescope.gradescope),
-    "Before a deadline": (deadlines.due, groups.groups),
-    "After it": (lms.collect, marking.grade, similar, groups.adjust),
-    "To return the marks": (reporting.report, lms.export),
+    "To begin": (grading_commands.demo, init_command.init, desk_command.desk),
+    "To write lessons": (lesson_commands.new, lesson_commands.build),
+    "To hand them out": (hosting_commands.kit, hosting_commands.hub, gradescope_command.gradescope),
+    "Before a deadline": (due_command.due, people_commands.groups),
+    "After it": (lms_commands.collect, grading_commands.grade, similar, people_commands.adjust),
+    "To return the marks": (report_command.report, lms_commands.export),
 }.items():
     for command in commands:
         app.command(rich_help_panel=when)(command)

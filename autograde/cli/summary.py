@@ -6,10 +6,10 @@ from typing import Any
 
 from rich.table import Table
 
-from autograde.cli.common import console, printable, progress_bar
+from autograde.cli.console import console, printable, progress_bar
 from autograde.course.folder import Course
-from autograde.course.grade import Summary, grade_course
-from autograde.course.mark import LessonMark
+from autograde.course.marks.grade import Summary, grade_course
+from autograde.course.marks.mark import LessonMark
 
 
 def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) -> Summary:

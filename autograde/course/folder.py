@@ -17,9 +17,9 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.marking_texts import SETTING
-from autograde.course.catalogue import Catalogue, course_catalogue, shipped_catalogue
+from autograde.common.errors import CourseError
+from autograde.course.lessons.catalogue import Catalogue, course_catalogue, shipped_catalogue
 from autograde.course.settings import CONFIG, TextcatCourse, read_section
-from autograde.grading.errors import CourseError
 from autograde.grading.limits import TextcatLimits
 
 FORMAT = 2

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from autograde.authoring.authored import authored_cells, points_in
 from autograde.authoring.lesson import Lesson
+from autograde.common.errors import CourseError
 from autograde.course.folder import Course
-from autograde.course.submitted import Submission
-from autograde.course.wording import with_wording
-from autograde.grading.errors import CourseError
+from autograde.course.lessons.released_texts import with_wording
+from autograde.course.work.submitted import Submission
 from autograde.grading.intake.choosing import choose_work
 from autograde.grading.intake.matching import blanks_of
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.pictures import PLACE
-from autograde.grading.intake.reading import NeedsReview
 from autograde.grading.marked_notebook import NOTES
 
 

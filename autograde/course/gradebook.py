@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import sqlalchemy as sql
 from nbgrader import api, dbutil
 
+from autograde.common.errors import CourseError
 from autograde.course.backups import backups, gradebook_file
 from autograde.course.folder import Course
-from autograde.grading.errors import CourseError
 
 QUIET = logging.getLogger("textcat.nbgrader")  # for nbgrader's own steps
 QUIET.setLevel(logging.ERROR)

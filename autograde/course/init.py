@@ -9,22 +9,22 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
+from autograde.common.progress import Progress, reporting, unwatched
 from autograde.course.backups import gradebook_file
-from autograde.course.catalogue import shipped_catalogue
-from autograde.course.files import write_whole
 from autograde.course.folder import FORMAT, PRIVATE, Course, open_course
 from autograde.course.gradebook import open_gradebook
-from autograde.course.progress import Progress, reporting, unwatched
-from autograde.course.release import build_lessons
-from autograde.course.settings import CONFIG
-from autograde.course.upgrade import (
+from autograde.course.lessons.build import build_lessons
+from autograde.course.lessons.catalogue import shipped_catalogue
+from autograde.course.lessons.upgrade import (
     Upgrade,
     apply_upgrade,
     format_1_masters,
     master_digest,
     plan_upgrade,
 )
-from autograde.grading.errors import CourseError
+from autograde.course.settings import CONFIG
 
 NO_LESSON = "none"
 HOOK = """\

@@ -7,8 +7,8 @@ from typing import TypeVar
 from traitlets import Bool, CaselessStrEnum, Dict, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
-from autograde.course.files import write_whole
-from autograde.grading.errors import CourseError
+from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
 
 CONFIG = "nbgrader_config.py"
 Section = TypeVar("Section", bound=Configurable)

@@ -11,11 +11,11 @@ import sqlalchemy as sql
 from nbgrader.server_extensions.formgrader import apihandlers, handlers
 from tornado import web
 
+from autograde.common.errors import CourseError
 from autograde.course.gradebook import COMMENTS, GRADES, transaction
-from autograde.course.marking import MarkedAnswer, log_marking, read_answer
-from autograde.course.recording import update_flag
+from autograde.course.marks.by_hand import MarkedAnswer, log_marking, read_answer
+from autograde.course.marks.recording import update_flag
 from autograde.desk.handler import Desk, marker_of
-from autograde.grading.errors import CourseError
 from autograde.reports.prose import markdown
 
 # Its Edit dialog moves a date by the summer's hour, and its Add dialogs overwrite what is there.
@@ -36,7 +36,11 @@ TOTALS = (
 
 def routes() -> Iterator[tuple[str, type]]:
     """Those of Formgrader's that we replace."""
-    ours = {"GradeHandler": Grade, "CommentHandler": Comment, "AssignmentHandler": Assignment}
+    ours = {
+        "GradeHandler": LoggedGrade,
+        "CommentHandler": LoggedComment,
+        "AssignmentHandler": FixedAssignment,
+    }
     for path, handler in apihandlers.default_handlers:
         if handler.__name__ in ours:
             yield path, ours[handler.__name__]
@@ -96,7 +100,7 @@ class _LessPenalties(_Ours):
                 row["score"] = round(row["score"] - sum(mark.late_penalty for mark in theirs), 2)
 
 
-class Assignment(_Ours, apihandlers.AssignmentHandler):
+class FixedAssignment(_Ours, apihandlers.AssignmentHandler):
     @web.authenticated
     def put(self, id: str) -> None:
         raise web.HTTPError(409, "Set dates in the desk, and add a lesson with `textcat new`.")
@@ -118,7 +122,7 @@ class _Logged(_Ours):
                     update_flag(db, answer.notebook, settled=answer.name)
 
 
-class Grade(_Logged, apihandlers.GradeHandler):
+class LoggedGrade(_Logged, apihandlers.GradeHandler):
     @web.authenticated
     def put(self, id: str) -> None:
         before = self.answers(GRADES.c.id == id)
@@ -126,7 +130,7 @@ class Grade(_Logged, apihandlers.GradeHandler):
         self.log_changes(before, settles=True)
 
 
-class Comment(_Logged, apihandlers.CommentHandler):
+class LoggedComment(_Logged, apihandlers.CommentHandler):
     @web.authenticated
     def put(self, id: str) -> None:
         notebook = sql.select(COMMENTS.c.notebook_id).filter_by(id=id)

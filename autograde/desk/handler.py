@@ -16,14 +16,14 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 
-from autograde.course import times
+from autograde.common import times
+from autograde.common.errors import CourseError
 from autograde.course.folder import Course
-from autograde.course.marking import ClashError
-from autograde.desk.current import CourseNow
+from autograde.course.marks.by_hand import ClashError
+from autograde.desk.course_now import CourseNow
 from autograde.desk.jobs import Jobs
-from autograde.desk.queue import Holds, Question
-from autograde.grading.errors import CourseError
-from autograde.grading.intake.reading import NeedsReview
+from autograde.desk.queue import Holds, QuestionQueue
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.reports.rendering import render
 
 ON_A_HUB = "JUPYTERHUB_API_TOKEN" in os.environ
@@ -38,7 +38,7 @@ POLICY = (
 class Desk:
     root: Path
     holds: Holds = field(default_factory=Holds)
-    questions: dict[tuple[str, str], Question] = field(default_factory=dict)  # as last opened
+    questions: dict[tuple[str, str], QuestionQueue] = field(default_factory=dict)  # as last opened
 
     def __post_init__(self) -> None:
         self.now, self.jobs = CourseNow(self.root), Jobs(self.root)

@@ -14,7 +14,7 @@ from typing import Literal, Self
 
 import psutil
 
-from autograde.course.files import write_whole
+from autograde.common.files import write_whole
 from autograde.course.folder import PRIVATE
 
 KEPT = 30

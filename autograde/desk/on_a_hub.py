@@ -5,9 +5,9 @@ import logging
 import time
 
 from autograde.course.folder import Course
-from autograde.desk.current import CourseNow
-from autograde.integrations.hub.enrol import LOGINS
-from autograde.integrations.nbgrader.dates import dates_stamp, publish_dates
+from autograde.desk.course_now import CourseNow
+from autograde.hub.dates import dates_stamp, publish_dates
+from autograde.hub.enrol import LOGINS
 
 
 def keep_dates_published(now: CourseNow, log: logging.Logger) -> None:

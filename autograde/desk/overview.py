@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autograde.course.folder import Course
-from autograde.course.returned import returned_to
-from autograde.desk.current import LessonNow
-from autograde.integrations.nbgrader import exchange
+from autograde.course.marks.returned import returned_to
+from autograde.desk.course_now import LessonNow
+from autograde.hub import exchange
 
 
 @dataclass(frozen=True)
-class Progress:
+class LessonProgress:
     now: LessonNow
     released: bool
     graded: int
@@ -33,11 +33,11 @@ class Progress:
         return next((step for step, needed in steps.items() if needed), "export")
 
 
-def progress_of(course: Course, now: LessonNow, handed_out: bool) -> Progress:
+def progress_of(course: Course, now: LessonNow, handed_out: bool) -> LessonProgress:
     """`handed_out` tells whether the student version has been downloaded."""
     id, marks = now.lesson.id, now.handed_in
     returned = returned_to(course, id, marks)
-    return Progress(
+    return LessonProgress(
         now,
         released=exchange.is_released(course, id) if exchange.has_exchange(course) else handed_out,
         graded=sum(not mark.needs_grading for mark in marks),

@@ -10,28 +10,28 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from autograde.common.errors import CourseError
 from autograde.course.gradebook import COMMENTS, GRADES
-from autograde.course.marking import MarkedAnswer
-from autograde.course.marks import part_id
-from autograde.course.rubric import Item, split_master
-from autograde.desk.current import LessonNow
-from autograde.grading.errors import CourseError
-from autograde.reports.outline import Part
+from autograde.course.marks.by_hand import MarkedAnswer
+from autograde.course.marks.current import part_id
+from autograde.course.marks.rubric import Item, split_master
+from autograde.desk.course_now import LessonNow
+from autograde.reports.outline import MarkedPart
 
 HOLD_SECONDS = 150  # an open page renews its hold each minute
 MOST_TO_SORT = 3000  # the work grows with the square
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionQueue:
     lesson: str
-    part: Part
+    part: MarkedPart
     model: str
     items: list[Item]  # the master's
     answers: dict[str, Path | None]  # in order: each grade's id, and its marked notebook's folder
 
 
-def question_of(now: LessonNow, part: str) -> Question:
+def question_of(now: LessonNow, part: str) -> QuestionQueue:
     lesson = now.lesson
     cells = {part_id(lesson, m.name, cell.id): cell for m in lesson.masters for cell in m.cells}
     if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
@@ -44,7 +44,7 @@ def question_of(now: LessonNow, part: str) -> Question:
     grades = sorted(texts)  # by a random id, so that the order names nobody
     order = _similar_together(tuple(texts[grade] for grade in grades))
     model, items = split_master(cells[part].source, cells[part].points)
-    return Question(
+    return QuestionQueue(
         lesson.id, found[0], model, items, {grades[n]: folders[grades[n]] for n in order}
     )
 

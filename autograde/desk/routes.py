@@ -7,35 +7,40 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from autograde.desk import formgrader, marking, reading, reviewing, running
+from autograde.common.errors import CourseError
+from autograde.desk import formgrader, marking_page, review_pages, student_pages, week_pages
 from autograde.desk.handler import ON_A_HUB, Desk, Request
 from autograde.desk.on_a_hub import keep_dates_published
 from autograde.desk.queue import question_of
-from autograde.grading.errors import CourseError
 
 PAGES = {
-    "": running.home,
-    "lesson": running.lesson,
-    "made": running.job_file,
-    "settings": running.settings,
-    "mark": marking.page,
-    "reviews": reviewing.reviews,
-    "part": reviewing.part,
-    "work": reviewing.work,
-    "file": reviewing.file,
-    "students": reading.students,
-    "student": reading.student,
-    "feedback": reading.feedback,
-    "report": reading.report,
-    "similar": reading.similar,
+    "": week_pages.home,
+    "lesson": week_pages.lesson,
+    "made": week_pages.job_file,
+    "settings": week_pages.settings,
+    "mark": marking_page.page,
+    "reviews": review_pages.reviews,
+    "part": review_pages.part,
+    "work": review_pages.work,
+    "file": review_pages.file,
+    "students": student_pages.students,
+    "student": student_pages.student,
+    "feedback": student_pages.feedback,
+    "report": student_pages.report,
+    "similar": student_pages.similar,
 }
 ACTIONS = {
     action.__name__: action
     for action in (
-        *(running.jobs, running.start_job, running.set_date, running.save_settings),
-        *(marking.show, marking.hold, marking.save, marking.save_rubric),
-        *(reviewing.set_mark, reviewing.give_nothing, reviewing.choose_file, reviewing.place_stray),
-        *(reviewing.choose_member, reviewing.adjust),
+        *(week_pages.jobs, week_pages.start_job, week_pages.set_date, week_pages.save_settings),
+        *(marking_page.show, marking_page.hold, marking_page.save, marking_page.save_rubric),
+        *(
+            review_pages.set_mark,
+            review_pages.give_nothing,
+            review_pages.choose_file,
+            review_pages.place_stray,
+        ),
+        *(review_pages.choose_member, review_pages.adjust),
     )
 }
 

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 
+from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook
-from autograde.grading.errors import CourseError
 
 HOST, USUAL_PORT = "127.0.0.1", 8890
 

@@ -10,28 +10,28 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
+from autograde.common.progress import Progress
 from autograde.course.backups import back_up
-from autograde.course.files import write_whole
 from autograde.course.folder import PRIVATE, Course, open_course
-from autograde.course.grade import grade_course
-from autograde.course.groups import groups_of
-from autograde.course.marks import read_marks
-from autograde.course.progress import Progress
-from autograde.course.release import build_lessons
-from autograde.course.returned import record_return
-from autograde.course.strays import find_strays
+from autograde.course.lessons.build import build_lessons
+from autograde.course.marks.current import read_marks
+from autograde.course.marks.grade import grade_course
+from autograde.course.marks.returned import record_return
+from autograde.course.people.groups import groups_of
+from autograde.course.work.strays import find_strays
 from autograde.desk.jobs import Job
-from autograde.grading.errors import CourseError
 from autograde.grading.sandbox.launch import loading_libraries_early
 from autograde.grading.tuning import tune_this_process
-from autograde.integrations.kit import package_files
-from autograde.integrations.lms.collect import SYSTEMS, collect_download
-from autograde.integrations.lms.export import bare_sheet, fill_sheet
-from autograde.integrations.lms.feedback_zip import feedback_zip, zipped
-from autograde.integrations.lms.group_list import load_groups
-from autograde.integrations.lms.plain_csv import marks_csv
-from autograde.integrations.lms.system import Lms
-from autograde.integrations.nbgrader import exchange
+from autograde.handouts.kit import package_files
+from autograde.hub import exchange
+from autograde.lms.collect import SYSTEMS, collect_download
+from autograde.lms.export import bare_sheet, fill_sheet
+from autograde.lms.feedback_zip import feedback_zip, zipped
+from autograde.lms.group_list import load_groups
+from autograde.lms.plain_csv import marks_csv
+from autograde.lms.system import Lms
 from autograde.reports.rendering import counted
 from autograde.reports.writing import write_feedback
 
@@ -189,7 +189,7 @@ def run(root: Path, job: Job) -> None:
 if __name__ == "__main__":
     tune_this_process()
     with loading_libraries_early():
-        importlib.import_module("autograde.course.batch")  # now, and not in the first grading
+        importlib.import_module("autograde.course.marks.batch")  # now, and not in the first grading
         course_root = Path(sys.argv[1])
         for line in sys.stdin:
             run(course_root, Job.load(course_root / PRIVATE / "jobs" / line.strip()))

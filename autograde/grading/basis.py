@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
+from autograde.common.digests import digest_of
 from autograde.grading.intake.choosing import is_notebook
 from autograde.grading.intake.matching import tidy
-from autograde.grading.intake.reading import NeedsReview, read_cells
+from autograde.grading.intake.notebook_cells import NeedsReview, read_cells
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import other_prose
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.names import global_names
 from autograde.grading.result import NotebookResult
-from autograde.grading.version import digest_of
 
 # What `check` reads, and what an LMS says of an attempt.
 NOT_WORK = ("*.checks.json", "receipt.txt")

@@ -8,8 +8,8 @@ from concurrent.futures import CancelledError, Future
 from distributed import Client, KilledWorker
 from distributed.comm import CommClosedError
 
+from autograde.common.errors import CourseError
 from autograde.grading import worker
-from autograde.grading.errors import CourseError
 from autograde.grading.version import grader_version
 from autograde.grading.worker import Files, Graded, GraderPool
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from importlib.util import find_spec
 
+from autograde.common.errors import CourseError
 from autograde.grading import worker
-from autograde.grading.errors import CourseError
 from autograde.grading.sandbox.launch import make_launchers
 from autograde.grading.tuning import core_count
 from autograde.grading.worker import Files, Graded, GraderPool

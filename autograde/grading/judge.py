@@ -14,7 +14,7 @@ from autograde.grading.doubts import (
     notes_on_cells,
 )
 from autograde.grading.explaining import add_explanation
-from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import answer_elsewhere
 from autograde.grading.key import AnswerKey, stand_in_sources
@@ -32,7 +32,7 @@ PARALLEL = ("multiprocessing", "concurrent.futures.ProcessPoolExecutor")
 
 
 @dataclass
-class Attempt:
+class JudgedAnswer:
     verdict: Verdict
     at_test: bool
     stopped: str = ""
@@ -85,20 +85,20 @@ def _mark_all(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> Notebo
     return found
 
 
-def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str]) -> Attempt:
+def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str]) -> JudgedAnswer:
     """At the test cell, as a real kernel would take it; and at the end, if the work goes on."""
     names = [name for need in broken for name in key.specs[need].names]
     stand_in = [stand_in_sources(key.master, spec.id, spec.needs), names] if broken else None
 
-    def attempt(at_test: bool, restored: Sequence[str] = ()) -> Attempt:
+    def attempt(at_test: bool, restored: Sequence[str] = ()) -> JudgedAnswer:
         seconds = run.limits.case_seconds * key.patience[spec.id]
         replies = run.run_cases(
             spec, seconds, at_test=at_test, stand_in=stand_in, restored=restored
         )
         if isinstance(replies, Stopped):
-            return Attempt(Verdict("wrong", 0.0), at_test, stopped=str(replies))
+            return JudgedAnswer(Verdict("wrong", 0.0), at_test, stopped=str(replies))
         verdict = judge(spec, replies)
-        return Attempt(verdict, at_test, errors=errors_in(replies), restored=[*restored])
+        return JudgedAnswer(verdict, at_test, errors=errors_in(replies), restored=[*restored])
 
     tried = [attempt(at_test=True)]
     if tried[0].verdict.state == "right":
@@ -131,7 +131,7 @@ def _answer_cells(spec: Spec, run: NotebookRun) -> list[Cell]:
 
 
 def _result(
-    key: AnswerKey, spec: Spec, attempt: Attempt, own: Attempt, run: NotebookRun
+    key: AnswerKey, spec: Spec, attempt: JudgedAnswer, own: JudgedAnswer, run: NotebookRun
 ) -> ExerciseResult:
     test, verdict = key.master.by_exercise("test")[spec.id], attempt.verdict
     cells = _answer_cells(spec, run)
@@ -158,7 +158,7 @@ def _result(
     return result
 
 
-def _problem(attempt: Attempt, cells: list[Cell], run: NotebookRun) -> str:
+def _problem(attempt: JudgedAnswer, cells: list[Cell], run: NotebookRun) -> str:
     """What went wrong besides the results. Cases' error messages could quote a hidden input."""
     if attempt.stopped:
         return f"Your code was stopped, because {attempt.stopped}."
@@ -176,7 +176,7 @@ def _problem(attempt: Attempt, cells: list[Cell], run: NotebookRun) -> str:
 
 
 def _doubt(
-    key: AnswerKey, id: str, attempt: Attempt, work: RebuiltNotebook, run: NotebookRun
+    key: AnswerKey, id: str, attempt: JudgedAnswer, work: RebuiltNotebook, run: NotebookRun
 ) -> str:
     spec = key.specs[id]
     lack = attempt.errors and (

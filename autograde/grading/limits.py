@@ -5,8 +5,6 @@ from typing import Any
 from traitlets import Float, TraitError, validate
 from traitlets.config import Configurable
 
-MEGABYTE = 2**20
-
 
 def _limit(default: float, help: str) -> "Float[float, float]":
     return Float(default, help=help).tag(config=True)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from autograde.common.files import MEGABYTE
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
-from autograde.grading.limits import MEGABYTE
 from autograde.grading.master import Master
 from autograde.grading.notebook_run import CellRun
 from autograde.grading.result import ExerciseResult, NotebookResult

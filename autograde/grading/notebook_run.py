@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.plan import the_work
 from autograde.grading.sandbox.launch import Launcher

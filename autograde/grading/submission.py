@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from autograde.grading.basis import bases_of, students_own, work_digest
 from autograde.grading.intake.choosing import choose_work
-from autograde.grading.intake.reading import NeedsReview
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import RebuiltNotebook, untouched
 from autograde.grading.intake.unread import listed, written_answers
 from autograde.grading.judge import mark_exercises

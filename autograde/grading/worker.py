@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
-from autograde.grading.errors import CourseError
-from autograde.grading.intake.reading import NeedsReview
+from autograde.common.errors import CourseError
+from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import GradedNotebook

@@ -1,0 +1,1 @@
+"""`textcat hub`: run the course on a JupyterHub."""

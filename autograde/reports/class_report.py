@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import fmean
 
-from autograde.course.mark import LessonMark, Student
+from autograde.course.marks.mark import LessonMark, Student
 from autograde.reports.findings import LessonFindings
 from autograde.reports.rendering import render
 
 
 @dataclass(frozen=True)
-class Progress:
+class StudentProgress:
     student: Student
     marks: list[LessonMark]  # one for each lesson
     mean: float | None  # share of the exercises' marks, over the lessons that have one
@@ -45,7 +45,7 @@ def report_page(
     )
 
 
-def _progress(lessons: list[LessonFindings]) -> list[Progress]:
+def _progress(lessons: list[LessonFindings]) -> list[StudentProgress]:
     """Those who most need help come first."""
     by_student = defaultdict(list)
     for lesson in lessons:
@@ -54,5 +54,5 @@ def _progress(lessons: list[LessonFindings]) -> list[Progress]:
     rows = []
     for id, marks in by_student.items():
         shares = [lesson.shares[id] for lesson in lessons if id in lesson.shares]
-        rows.append(Progress(marks[0].student, marks, fmean(shares) if shares else None))
+        rows.append(StudentProgress(marks[0].student, marks, fmean(shares) if shares else None))
     return sorted(rows, key=lambda row: (row.mean or 0, row.student.id))

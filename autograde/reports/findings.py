@@ -8,11 +8,11 @@ from statistics import fmean
 import numpy as np
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.mark import LessonMark
-from autograde.course.marks import part_id
+from autograde.course.marks.current import part_id
+from autograde.course.marks.mark import LessonMark
 from autograde.grading.result import ExerciseResult
-from autograde.reports.feedback import items_of
-from autograde.reports.outline import Outline, Part, outline_of
+from autograde.reports.feedback_page import items_of
+from autograde.reports.outline import MarkedPart, Outline, outline_of
 
 BINS = 10
 
@@ -21,7 +21,7 @@ BINS = 10
 class Finding:
     """Something that went wrong in the same way for one or more students."""
 
-    part: Part
+    part: MarkedPart
     text: str
     marks: list[LessonMark]
     example: str  # the first student's code
@@ -46,14 +46,14 @@ class Finding:
 
 @dataclass(frozen=True)
 class Unmarked:
-    part: Part
+    part: MarkedPart
     rubric: str  # the master's cell, in Markdown
     answers: list[tuple[LessonMark, str]]
 
 
 @dataclass(frozen=True)
 class PartMarks:
-    part: Part
+    part: MarkedPart
     points: float
     tones: Counter[str]
     mean: float | None

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.mark import LessonMark
-from autograde.course.marks import part_id
+from autograde.course.marks.current import part_id
+from autograde.course.marks.mark import LessonMark
 
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Part:
+class MarkedPart:
     """An exercise or a written answer."""
 
     id: str  # of the cell that holds its mark
@@ -26,7 +26,7 @@ class Part:
 class Outline:
     lesson: str
     title: str
-    parts: list[Part]
+    parts: list[MarkedPart]
 
 
 def outline_of(lesson: Lesson, marks: Iterable[LessonMark] = ()) -> Outline:
@@ -38,12 +38,14 @@ def outline_of(lesson: Lesson, marks: Iterable[LessonMark] = ()) -> Outline:
             id = part_id(lesson, master.name, cell.id)
             if cell.role == "test":
                 title = titles.get(id, cell.exercise) if cell.exercise else None
-                parts.append(Part(id, title or id, cell.section, cell.exercise or id))
+                parts.append(MarkedPart(id, title or id, cell.section, cell.exercise or id))
             elif cell.role == "written":
                 number = 1 + sum(part.exercise is None for part in parts)
                 # A task cell holds its own question. An answer cell follows its question.
                 question = HEADING.split(cell.blank if cell.is_task else prose)[-1].strip()
-                parts.append(Part(id, f"Written answer {number}", cell.section, None, question))
+                parts.append(
+                    MarkedPart(id, f"Written answer {number}", cell.section, None, question)
+                )
             if cell.role != "illustration":
                 prose = cell.blank if cell.role == "prose" else ""
     title = lesson.masters[0].title if len(lesson.masters) == 1 else ""

@@ -6,15 +6,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.files import write_whole
+from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
+from autograde.common.progress import Progress, reporting, unwatched
 from autograde.course.folder import Course
-from autograde.course.mark import LessonMark
-from autograde.course.ordinary import why_left_to_nbgrader
-from autograde.course.progress import Progress, reporting, unwatched
-from autograde.course.submitted import Submission
-from autograde.grading.errors import CourseError
+from autograde.course.lessons.ordinary import why_left_to_nbgrader
+from autograde.course.marks.mark import LessonMark
+from autograde.course.work.submitted import Submission
 from autograde.reports.class_report import report_page
-from autograde.reports.feedback import feedback_page
+from autograde.reports.feedback_page import feedback_page
 from autograde.reports.findings import findings_of
 from autograde.reports.outline import outline_of
 

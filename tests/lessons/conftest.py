@@ -8,7 +8,7 @@ import pytest
 from class_tools import code
 from lesson_tools import master, master_answers, run_in_kernel
 
-from autograde.course.catalogue import CHECKOUT
+from autograde.course.lessons.catalogue import CHECKOUT
 
 # Only after the lesson's last cell can the kernel find the grader, and the tests' own libraries.
 ADD_THE_GRADER = f"""

@@ -1,5 +1,5 @@
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 
 from autograde.reference import information

@@ -1,8 +1,8 @@
 import re
 
 import numpy as np
+from every_lesson import *  # noqa: F403
 from lesson_tools import definitions_of
-from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import mutual_info_score

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from every_lesson import *  # noqa: F403
 from lesson_tools import definitions_of
-from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold

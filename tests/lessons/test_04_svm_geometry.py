@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 
 from autograde.reference import margins

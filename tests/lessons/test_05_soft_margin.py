@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import SVC

@@ -3,8 +3,8 @@ import random
 
 import numpy as np
 import pytest
+from every_lesson import *  # noqa: F403
 from lesson_tools import exercises_of
-from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 
 from autograde.authoring.compile import compile_exercise

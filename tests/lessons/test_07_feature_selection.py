@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 from scipy.sparse import csr_matrix
 from scipy.stats import binom

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.svm import SVC
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from lessons.every_lesson import *  # noqa: F403
+from every_lesson import *  # noqa: F403
 from pytest import approx
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from every_lesson import *  # noqa: F403
 from lesson_tools import exercises_of
-from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from every_lesson import *  # noqa: F403
 from lesson_tools import key_of
-from lessons.every_lesson import *  # noqa: F403
 from pytest import approx
 from scipy.stats import binomtest
 from sklearn.decomposition import TruncatedSVD
@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 
 from autograde.reference import embeddings
 from textcat_utils import load_polarity, load_polarity_vectors
-from textcat_utils._diagnose import diagnose
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "12_embeddings"
 REFERENCE = embeddings

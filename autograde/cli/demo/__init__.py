@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograde.cli.demo.simulate import add_slip, simulated_notebook
-from autograde.course.files import write_whole
+from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
 from autograde.course.folder import PRIVATE, Course, open_course
 from autograde.course.gradebook import open_gradebook
 from autograde.course.init import NO_LESSON, init_course
-from autograde.course.new import new_lesson
-from autograde.course.release import build_lessons
-from autograde.grading.errors import CourseError
+from autograde.course.lessons.build import build_lessons
+from autograde.course.lessons.new import new_lesson
 
 LESSONS = ("01_entropy", "03_naive_bayes")
 OWN_LESSON = "word_variety"

@@ -8,7 +8,7 @@ from typing import Any
 from autograde.authoring.compile import mistake_source
 from autograde.authoring.definition import Exercise, Mistake
 from autograde.authoring.lesson import Lesson
-from autograde.course.rubric import split_master
+from autograde.course.marks.rubric import split_master
 from autograde.grading.master import Master, MasterCell
 
 VAGUE = (

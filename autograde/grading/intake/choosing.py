@@ -5,10 +5,11 @@ import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from autograde.grading.intake.colab import with_released_names
-from autograde.grading.intake.reading import NeedsReview, read_cells
+from autograde.common.files import MEGABYTE
+from autograde.grading.intake.from_colab import with_released_names
+from autograde.grading.intake.notebook_cells import NeedsReview, read_cells
 from autograde.grading.intake.rebuild import RebuiltNotebook, rebuild, untouched
-from autograde.grading.limits import MEGABYTE, TextcatLimits
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.master import Master
 
 MAX_SIDE_FILES = 5 * MEGABYTE

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from autograde.grading.intake.reading import SubmittedCell
+from autograde.grading.intake.notebook_cells import SubmittedCell
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.names import global_names, parse_cell
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from autograde.grading.limits import MEGABYTE
+from autograde.common.files import MEGABYTE
 
 KINDS = {
     "png": "png",

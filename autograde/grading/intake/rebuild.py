@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from autograde.common.digests import digest
 from autograde.grading.intake.matching import (
     as_code,
     is_untouched,
@@ -11,11 +12,10 @@ from autograde.grading.intake.matching import (
     tidy,
     written_nearby,
 )
+from autograde.grading.intake.notebook_cells import NeedsReview, SubmittedCell
 from autograde.grading.intake.pictures import take_pictures
-from autograde.grading.intake.reading import NeedsReview, SubmittedCell
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.names import global_names
-from autograde.grading.version import digest
 
 GRADED_ROLES = ("locked", "answer", "test", "written")
 

@@ -16,7 +16,7 @@ from typing import Any, Protocol
 
 import psutil
 
-from autograde.grading.errors import CourseError
+from autograde.common.errors import CourseError
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox.child import Child, make_scratch, start_python
 from autograde.grading.sandbox.plain import PlainLauncher

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 
-from autograde.grading.errors import CourseError
+from autograde.common.errors import CourseError
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox.child import Child, make_scratch, start_python
 

@@ -5,7 +5,7 @@ import json
 import threading
 from typing import Any
 
-from autograde.grading.limits import MEGABYTE
+from autograde.common.files import MEGABYTE
 from autograde.grading.sandbox.clock import SLOWEST, Clock
 from autograde.grading.sandbox.launch import Launcher
 from autograde.grading.sandbox.usage import limit_passed

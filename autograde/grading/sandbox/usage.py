@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from autograde.grading.limits import MEGABYTE, TextcatLimits
+from autograde.common.files import MEGABYTE
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox.child import Child
 
 BLOCK = 4096  # the least that a file or folder is charged, so that empty ones count

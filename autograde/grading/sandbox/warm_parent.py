@@ -21,7 +21,8 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from autograde.grading.limits import MEGABYTE, TextcatLimits
+from autograde.common.files import MEGABYTE
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox import runner
 from autograde.grading.sandbox.shell import Shell, make_shell
 from textcat_utils import corpora, figures

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograde.course.folder import Course
-from autograde.course.groups import groups_of
-from autograde.course.marks import read_marks
-from autograde.reports.similarity.evidence import Pair, find_pairs
-from autograde.reports.similarity.reading import Reader
+from autograde.course.marks.current import read_marks
+from autograde.course.people.groups import groups_of
+from autograde.reports.similarity.evidence import SimilarPair, find_pairs
+from autograde.reports.similarity.texts import Reader
 from autograde.reports.similarity.works import Given
 
 COLUMNS = ("student_id", "resembles", "kind", "evidence", "shared")
@@ -19,7 +19,7 @@ class Comparison:
     lesson: str
     students: int  # who have work of their own in
     earlier: int  # works of earlier terms
-    pairs: list[Pair]
+    pairs: list[SimilarPair]
     unread: list[str]  # what could not be compared, and why
     given: Given
     simulated: bool

@@ -34,14 +34,14 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Pair:
+class SimilarPair:
     work: Work  # a student's
     other: Work
     matches: list[Match]  # the strongest first
     bits: float
 
 
-def find_pairs(works: Sequence[Work]) -> list[Pair]:
+def find_pairs(works: Sequence[Work]) -> list[SimilarPair]:
     """Those worth a look, the strongest first."""
     census, pairs, explained = Census(origins(works)), [], {}
     # The more classmates there are, the closer the closest comes by chance.
@@ -62,7 +62,7 @@ def find_pairs(works: Sequence[Work]) -> list[Pair]:
     return [_with_others(pair, people) for pair in pairs]
 
 
-def _with_others(pair: Pair, people: Census) -> Pair:
+def _with_others(pair: SimilarPair, people: Census) -> SimilarPair:
     def counted(match: Match) -> Match:
         holders = people.holders(match.passage, match.shared, (pair.work, pair.other))
         return replace(match, others=len(holders) - 2)
@@ -70,13 +70,15 @@ def _with_others(pair: Pair, people: Census) -> Pair:
     return replace(pair, matches=sorted(map(counted, pair.matches), key=lambda each: -each.bits))
 
 
-def _weighed(census: Census, work: Work, other: Work, known: frozenset[str] = frozenset()) -> Pair:
+def _weighed(
+    census: Census, work: Work, other: Work, known: frozenset[str] = frozenset()
+) -> SimilarPair:
     """Either may be the copy, with more added to it. So it is seen from both sides."""
     sides = []
     for first, second in ((work, other), (other, work)):
         matches, differing = _matches(census, first, second, known)
         matches = matches and _with_bits(census, matches, (work, other))
-        sides.append(Pair(work, other, matches, _combined(matches, differing)))
+        sides.append(SimilarPair(work, other, matches, _combined(matches, differing)))
     return max(sides, key=lambda pair: pair.bits)
 
 

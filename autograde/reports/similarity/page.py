@@ -10,7 +10,7 @@ from pathlib import Path
 from autograde.course.folder import Course
 from autograde.reports.rendering import clip, render
 from autograde.reports.similarity.comparison import Comparison, compare
-from autograde.reports.similarity.evidence import Match, Pair
+from autograde.reports.similarity.evidence import Match, SimilarPair
 from autograde.reports.similarity.passages import cut
 from autograde.reports.similarity.works import Text, Work
 
@@ -19,7 +19,7 @@ Pieces = list[tuple[str, bool]]  # a text in order, each part with whether it is
 
 
 @dataclass(frozen=True)
-class Row:
+class PairRow:
     """A cell of one work, beside the cell of the other that has most of it."""
 
     text: Text
@@ -38,13 +38,13 @@ def page_of(found: Comparison) -> str:
     return render("similar.html", found=found, rows=rows, shown=SHOWN)
 
 
-def _rows(pair: Pair, given: Collection[str]) -> list[Row]:
+def _rows(pair: SimilarPair, given: Collection[str]) -> list[PairRow]:
     beside = defaultdict[tuple[Text, Text], list[Match]](list)
     for match in pair.matches:
         left, right = (_text_with(match, work) for work in (pair.work, pair.other))
         beside[left, right].append(match)
     return [
-        Row(left, matches, _marked(left, shared, given), _marked(right, shared, given))
+        PairRow(left, matches, _marked(left, shared, given), _marked(right, shared, given))
         for (left, right), matches in beside.items()
         for shared in [frozenset[str]().union(*(match.shared for match in matches))]
     ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from textcat_utils.checking.diagnosis import errors, properties, reading, relations, traits
+from textcat_utils.checking.diagnosis import exceptions, properties, reading, relations, traits
 from textcat_utils.checking.diagnosis.code import Code, Function
 from textcat_utils.checking.diagnosis.remark import Remark, merged
 from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
@@ -90,9 +90,11 @@ def _ask_the_layers(
         return
     # An error or a NaN spoils some cases. The others may show a second fault.
     broken = {
-        trial: errors.error_remark(trial, lines) for trial in wrong if trial.outcome.kind == "error"
+        trial: exceptions.error_remark(trial, lines)
+        for trial in wrong
+        if trial.outcome.kind == "error"
     }
-    broken |= {t: remark for t in wrong if (remark := errors.not_finite_remark(t, lines))}
+    broken |= {t: remark for t in wrong if (remark := exceptions.not_finite_remark(t, lines))}
     usable = [t for t in found.trials if t not in broken and t.outcome.kind == "value"]
     if broken and any(is_telling(trial.case) for trial in wrong if trial in usable):
         numbered = {verdict.trials.index(trial): trial for trial in usable}

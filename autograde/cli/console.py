@@ -1,0 +1,83 @@
+"""What the sub-commands share."""
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from autograde.common.errors import CourseError
+from autograde.common.progress import Progress
+
+if TYPE_CHECKING:
+    from autograde.course.folder import Course
+
+MOST_STRAYS = 20  # that are each given a line
+# No markup: much of what is printed is students' text.
+console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+CoursePath = Annotated[
+    Path, typer.Argument(metavar="COURSE", help="The course folder.", show_default=False)
+]
+OneLesson = Annotated[str, typer.Option(metavar="ID", help="The lesson, by id or number.")]
+Lessons = Annotated[
+    list[str] | None,
+    typer.Option("--lesson", metavar="ID", help="Only this lesson, by id or number. Repeatable."),
+]
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """It is gone afterwards, and is not written to a pipe or a file."""
+    from rich import progress
+
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    with progress.Progress(
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=4,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def warn_of_outdated(count: int) -> None:
+    if count:
+        console.print(
+            f"Marks from before the exercises, a limit or the grader changed: {count}. They stand "
+            "until you run `textcat grade`.",
+            style="yellow",
+        )
+
+
+def warn_of_strays(course: "Course") -> None:
+    from autograde.course.work.strays import find_strays
+
+    strays = find_strays(course)
+    for stray in strays[:MOST_STRAYS]:
+        console.print(printable(str(stray)), style="yellow")
+    if rest := strays[MOST_STRAYS:]:
+        console.print(printable(f"Nor are: {', '.join(stray.path for stray in rest)}"))
+
+
+def print_notes(notes: Mapping[str, list[str]]) -> None:
+    for sentence, items in notes.items():
+        console.print(f"\n{sentence}{':' if items else '.'}")
+        for item in sorted(items):
+            console.print(f"  {printable(item)}")
+
+
+def print_faults(faults: Mapping[str, str]) -> None:
+    """Last of all, as the other lessons have been seen to. Any fault makes the command fail."""
+    if faults:
+        raise CourseError("\n".join(f"{id} was left out. {fault}" for id, fault in faults.items()))
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a student's text could drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)

@@ -1,0 +1,1 @@
+"""Find, build and upgrade the lessons of a course."""

@@ -1,0 +1,35 @@
+"""A lesson's answer keys, worked out once and kept until something that they rest on changes."""
+
+import pickle
+
+from autograde.authoring.lesson import Lesson
+from autograde.authoring.proof import prove_master
+from autograde.common.digests import digest_of
+from autograde.common.files import write_whole
+from autograde.course.folder import Course
+from autograde.course.lessons.catalogue import is_as_shipped
+from autograde.grading import worker
+from autograde.grading.sandbox.launch import Launcher
+
+
+def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
+    """The pickled keys. Only the course's owner can write where they are kept."""
+    version = digest_of(lesson.version, course.secret, course.limits.values())
+    path = course.private / "keys" / f"{lesson.id}.{version[:32]}.pickle"
+    if path.exists():
+        return path.read_bytes()
+    keys = lesson.answer_keys(course.secret)
+    for key in [] if is_as_shipped(lesson) else keys:
+        prove_master(lesson, key, launcher_of(course))
+    packed = pickle.dumps(keys)
+    if keep:
+        for old in path.parent.glob("*.pickle"):
+            if old.stem[:-33] == lesson.id:
+                old.unlink()
+        write_whole(path, packed)
+    return packed
+
+
+def launcher_of(course: Course) -> Launcher:
+    """This thread's, which stays until `worker.close_launcher`."""
+    return worker.launcher_for(worker.GradingOptions(course.limits, (course.root,)))

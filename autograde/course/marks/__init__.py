@@ -1,0 +1,1 @@
+"""Record what the grader and the markers find, and settle each mark."""

@@ -1,0 +1,1 @@
+"""Keep the roster, the groups and the due dates."""

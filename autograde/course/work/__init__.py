@@ -1,0 +1,1 @@
+"""Receive students' work, and keep every attempt."""

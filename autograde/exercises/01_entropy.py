@@ -1,0 +1,697 @@
+"""Exercises of lesson 01: entropy and information gain."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import information
+from autograde.reference.information import (
+    Column,
+    class_distribution,
+    entropy,
+    expected_entropy,
+    information_gain,
+)
+
+LIBRARY = [
+    "scipy.stats.entropy",
+    "scipy.special.entr",
+    "sklearn.metrics",
+    "sklearn.feature_selection",
+]
+TOPIC_WORDS = {"grain": "wheat", "crude": "oil", "earn": "net", "trade": "trade", "acq": "shares"}
+
+NATS = (
+    "You used the natural logarithm, which measures in nats, as many books do. This task asks for "
+    "bits, which need the logarithm to base 2."
+)
+BASES = {
+    "natural-log": NATS,
+    "log-base-ten": "You use logarithms to base 10, which measure in another unit. Bits need base "
+    "2.",
+    "base-of-classes": "You take logarithms to the base of the number of classes, as some books do "
+    "to keep entropy below 1. Bits need base 2, however many classes there are.",
+}
+GINI = {
+    "gini-for-entropy": "You measure Gini impurity, as many tree learners do. This task uses "
+    "entropy."
+}
+
+
+def loan_columns() -> tuple[dict[str, Any], list[str]]:
+    columns: dict[str, Any] = samples.loans().to_dict("list")
+    return columns, columns.pop("approved")
+
+
+def draw_column(rng: Generator, symbols: str, size: int) -> list[str]:
+    """Uneven shares, since equal groups hide a missing weight."""
+    return rng.choice(list(symbols), size, p=rng.dirichlet([3] * len(symbols))).tolist()
+
+
+def add_split_cases(exercise: Exercise, call: str) -> None:
+    """The groups shared by every exercise that takes an attribute's values and the labels."""
+
+    @exercise.fixed("the loan applications", share=1)
+    def loans() -> list[Case]:
+        columns, labels = loan_columns()
+        return [Case(call, values=values, labels=labels) for values in columns.values()]
+
+    @exercise.fixed("perfect, useless and lopsided splits", share=1)
+    def edges() -> list[Case]:
+        splits = [
+            ("aab", "XYY"),
+            ("aabb", "XXYY"),
+            ("aabb", "XYXY"),
+            ("aaa", "XXY"),
+            ("abc", "XXY"),
+        ]
+        splits += [("aaaab", "XXYZZ"), ("aaab", "XYZX")]
+        splits += [] if "ratio" in call else [("abb", "XXX"), ("a", "X")]
+        return [Case(call, values=list(values), labels=list(labels)) for values, labels in splits]
+
+    @exercise.random("random splits with several classes", share=2)
+    def drawn(rng: Generator) -> list[Case]:
+        shapes = [("ab", "XY", 7), ("abc", "XYZ", 12), ("ab", "WXYZ", 20), ("abcde", "XYZ", 40)]
+        return [
+            Case(call, values=draw_column(rng, values, size), labels=draw_column(rng, labels, size))
+            for values, labels, size in shapes
+        ]
+
+    @exercise.random("words of Reuters stories", share=1)
+    def real_text(rng: Generator) -> list[Case]:
+        cases = []
+        for topic in rng.choice(list(TOPIC_WORDS), 2, replace=False):
+            texts, labels = samples.stories(rng, topic, inside=15, outside=25)
+            values = [TOPIC_WORDS[topic] in samples.words(text) for text in texts]
+            cases.append(Case(call, values=values, labels=labels))
+        return cases
+
+
+def groups_of(values: Column, labels: Column) -> list[list[Any]]:
+    return [[y for v, y in zip(values, labels) if v == value] for value in dict.fromkeys(values)]
+
+
+def impurity(slips: Slips, shares: Any, classes: int) -> float:
+    """Entropy, or what one of BASES or GINI makes of it."""
+    if "gini-for-entropy" in slips:
+        return 1 - sum(p * p for p in shares)
+    bases = {"natural-log": math.e, "log-base-ten": 10, "base-of-classes": max(classes, 2)}
+    base = slips.pick(bases, 2)
+    return -sum(p * math.log(p, base) for p in shares if p > 0)
+
+
+def impurity_after(slips: Slips, values: Column, labels: Column) -> float:
+    groups = groups_of(values, labels)
+    weights = [len(group) / len(labels) for group in groups]
+    if slips & {"children-unweighted", "children-summed"}:
+        weights = [1 if "children-summed" in slips else 1 / len(groups)] * len(groups)
+    shares = ([n / len(group) for n in Counter(group).values()] for group in groups)
+    return sum(w * impurity(slips, p, len(set(labels))) for w, p in zip(weights, shares))
+
+
+def entropy_of(labels: Column) -> float:
+    return entropy(list(class_distribution(labels).values()))
+
+
+# ---- The class distribution
+
+distribution = Exercise(
+    "class_distribution",
+    "The class distribution",
+    reference=[class_distribution],
+    hints=[
+        "First count how often each label occurs. `collections.Counter` does that in one call.",
+        "A share is a count divided by the number of labels in the list, so the shares sum to 1.",
+    ],
+)
+
+
+@distribution.fixed("the loans, and a single class", share=1)
+def distribution_examples() -> list[Case]:
+    lists = [["Yes", "No", "Yes", "Yes"], loan_columns()[1], ["No", "No", "No"]]
+    return [Case("class_distribution(labels)", labels=labels) for labels in lists]
+
+
+@distribution.random("several classes", share=1)
+def distribution_drawn(rng: Generator) -> list[Case]:
+    topics = samples.reuters()["topics"].sample(30, random_state=rng)
+    lists = [draw_column(rng, "XYZ", 9), rng.integers(4, size=11).tolist(), [t[0] for t in topics]]
+    return [Case("class_distribution(labels)", labels=labels) for labels in lists]
+
+
+@distribution.mistake(
+    "counts-not-shares",
+    "These are counts. A distribution holds shares of the whole, which add up to 1.",
+)
+def raw_counts(labels: Column) -> dict[Any, int]:
+    return dict(Counter(labels))
+
+
+@distribution.mistake(
+    "divided-by-classes",
+    "You divided by the number of different classes. A share is out of all the examples.",
+)
+def divided_by_classes(labels: Column) -> dict[Any, float]:
+    counts = Counter(labels)
+    return {label: count / len(counts) for label, count in counts.items()}
+
+
+@distribution.mistake("percentages", "These are percentages. Shares run from 0 to 1.")
+def percentages(labels: Column) -> dict[Any, float]:
+    return {label: 100 * count / len(labels) for label, count in Counter(labels).items()}
+
+
+# ---- Entropy
+
+bits = Exercise(
+    "entropy",
+    "Entropy in bits",
+    reference=[entropy],
+    forbid=LIBRARY,
+    hints=[
+        "Each class contributes its probability times its surprise. Add the contributions up.",
+        "`np.log2` is the logarithm to base 2. The log of a probability is never positive, and "
+        "entropy is never negative.",
+        "A class with probability 0 contributes nothing. Leave it out before you take any log.",
+    ],
+)
+
+
+@bits.fixed("two classes", share=1)
+def entropy_examples() -> list[Case]:
+    return [Case("entropy(p)", p=p) for p in ([0.5, 0.5], [0.2, 0.8], [0.6, 0.4], [0.9999, 0.0001])]
+
+
+@bits.fixed("classes with probability 0", share=1)
+def entropy_zeros() -> list[Case]:
+    return [Case("entropy(p)", p=p) for p in ([1.0, 0.0], [0.0, 1.0], [0.25, 0.0, 0.75], [1.0])]
+
+
+@bits.random("many classes", share=2)
+def entropy_drawn(rng: Generator) -> list[Case]:
+    counts = [rng.multinomial(100 - k, rng.dirichlet([1] * k)) + 1 for k in (2, 3, 4, 6, 20)]
+    return [Case("entropy(p)", p=(count / 100).tolist()) for count in counts]
+
+
+@bits.mistake(
+    "natural-log",
+    NATS,
+)
+def in_nats(probabilities: Sequence[float]) -> float:
+    return -sum(p * np.log(p) for p in probabilities if p > 0)
+
+
+@bits.mistake(
+    "lost-sign",
+    "The sign is lost. The log of a probability is negative, so surprise is minus that log.",
+)
+def negative(probabilities: Sequence[float]) -> float:
+    return sum(p * np.log2(p) for p in probabilities if p > 0)
+
+
+@bits.mistake(
+    "zero-log-zero",
+    "A probability of 0 reaches the logarithm. By convention 0 log 0 is 0: a class that never "
+    "occurs adds no uncertainty, so leave it out of the sum.",
+)
+def nan_at_zero(probabilities: Sequence[float]) -> float:
+    return -sum(p * np.log2(p) for p in probabilities)
+
+
+@bits.mistake("zero-log-zero")
+def error_at_zero(probabilities: Sequence[float]) -> float:
+    return -sum(p * math.log2(p) for p in probabilities)
+
+
+@bits.mistake("zero-log-zero")
+def one_over_zero(probabilities: Sequence[float]) -> float:
+    return sum(p * math.log2(1 / p) for p in probabilities)
+
+
+@bits.mistake(
+    "two-classes-assumed",
+    "Your formula covers two classes only. Entropy sums over every class, however many there are.",
+)
+def first_and_rest(probabilities: Sequence[float]) -> float:
+    return -sum(p * np.log2(p) for p in (probabilities[0], 1 - probabilities[0]) if p > 0)
+
+
+@bits.mistake("two-classes-assumed")
+def first_two(probabilities: Sequence[float]) -> float:
+    return -sum(p * np.log2(p) for p in probabilities[:2] if p > 0)
+
+
+@bits.mistake(
+    "unweighted-surprise",
+    "You add the surprises as they are. Weight each by its probability: a rare class is very "
+    "surprising, but it seldom happens.",
+)
+def unweighted_surprise(probabilities: Sequence[float]) -> float:
+    return -sum(np.log2(p) for p in probabilities if p > 0)
+
+
+@bits.family(
+    BASES | GINI,
+    {"lost-sign": ""},
+    {
+        "averaged-again": "You divide by the number of classes. Weighting by the probabilities has "
+        "made the sum an average already."
+    },
+)
+def entropy_slips(slips: Slips, probabilities: Sequence[float]) -> float:
+    total = impurity(slips, probabilities, len(probabilities))
+    total /= len(probabilities) if "averaged-again" in slips else 1
+    return -total if "lost-sign" in slips else total
+
+
+# ---- Predicting entropies
+
+intuition = Question(
+    "entropy_intuition",
+    "Predict the entropy",
+    answers={"bits_for_eight_topics": 3, "more_uncertain_desk": "b"},
+    hints=[
+        "Each yes-or-no question can halve a set of equally likely topics.",
+        "Entropy is an average. How often does desk A meet one of its rare topics?",
+    ],
+)
+intuition.wrong(
+    "entropy-at-most-one",
+    "One bit is the limit for two classes only. More classes leave room for more uncertainty.",
+    bits_for_eight_topics=1,
+)
+intuition.wrong(
+    "bits-count-classes",
+    "That is the number of topics. Entropy counts the halvings needed to single one out.",
+    bits_for_eight_topics=8,
+)
+intuition.wrong(
+    "more-classes-more-entropy",
+    "More classes need not mean more uncertainty. Rare classes are surprising, but count for "
+    "little in the average.",
+    more_uncertain_desk="a",
+)
+
+
+# ---- Expected entropy
+
+after_split = Exercise(
+    "expected_entropy",
+    "Expected entropy after a split",
+    reference=[expected_entropy],
+    needs=[distribution, bits],
+    forbid=LIBRARY,
+    hints=[
+        "For each different value, collect the labels of the examples that have it. "
+        "`zip(values, labels)` walks both lists together.",
+        "A group's entropy comes from that group's own class distribution.",
+        "Multiply each group's entropy by the share of all examples that fall in the group.",
+    ],
+)
+add_split_cases(after_split, "expected_entropy(values, labels)")
+
+
+@after_split.mistake(
+    "children-unweighted",
+    "Every group counts the same in your result. Weight each by its share of the examples: a "
+    "group of one should not count as much as a group of fourteen.",
+)
+def plain_mean(values: Column, labels: Column) -> float:
+    groups = groups_of(values, labels)
+    return sum(entropy_of(group) for group in groups) / len(groups)
+
+
+@after_split.mistake("children-unweighted")
+def plain_sum(values: Column, labels: Column) -> float:
+    return sum(entropy_of(group) for group in groups_of(values, labels))
+
+
+@after_split.mistake(
+    "weights-are-counts",
+    "The weights are group sizes. They should be shares of all the examples, which add up to 1.",
+)
+def weighted_by_size(values: Column, labels: Column) -> float:
+    return sum(len(group) * entropy_of(group) for group in groups_of(values, labels))
+
+
+@after_split.mistake(
+    "grouped-by-label",
+    "The roles are swapped. Form the groups by the attribute's values, and measure the entropy "
+    "of the labels inside each.",
+)
+def roles_swapped(values: Column, labels: Column) -> float:
+    return sum(len(group) / len(labels) * entropy_of(group) for group in groups_of(labels, values))
+
+
+WEIGHTS = {
+    "children-unweighted": "You take a plain mean of the groups' entropies. Weight each by its "
+    "share of the examples.",
+    "children-summed": "You add up the groups' entropies as they are. Weight each by its share of "
+    "the examples.",
+}
+after_split.family(BASES | GINI, WEIGHTS)(impurity_after)
+
+
+# ---- Information gain
+
+gain = Exercise(
+    "information_gain",
+    "Information gain",
+    reference=[information_gain],
+    needs=[after_split],
+    forbid=LIBRARY,
+    hints=[
+        "You have written every part already. Which gives the uncertainty before the split, and "
+        "which the uncertainty after it?",
+        "`entropy` takes probabilities, so the labels must go through `class_distribution` first.",
+    ],
+)
+add_split_cases(gain, "information_gain(values, labels)")
+
+
+@gain.mistake(
+    "gain-reversed",
+    "The subtraction is the wrong way round. Gain is uncertainty removed: before minus after.",
+)
+def after_minus_before(values: Column, labels: Column) -> float:
+    return expected_entropy(values, labels) - entropy_of(labels)
+
+
+@gain.mistake(
+    "parent-is-one-bit",
+    "You start from 1 bit, which is right only for two equally common classes. Start from the "
+    "entropy of these labels.",
+)
+def one_minus_after(values: Column, labels: Column) -> float:
+    return 1 - expected_entropy(values, labels)
+
+
+@gain.mistake(
+    "entropy-of-the-attribute",
+    "You start from the entropy of the attribute. The uncertainty to be removed is the labels'.",
+)
+def attribute_minus_after(values: Column, labels: Column) -> float:
+    return entropy_of(values) - expected_entropy(values, labels)
+
+
+@gain.family(BASES | GINI, WEIGHTS, {"gain-reversed": ""})
+def gain_slips(slips: Slips, values: Column, labels: Column) -> float:
+    removed = impurity_after(slips, [0] * len(labels), labels) - impurity_after(
+        slips, values, labels
+    )
+    return -removed if "gain-reversed" in slips else removed
+
+
+# ---- Choosing the root
+
+root = Exercise(
+    "best_attribute",
+    "The best first question",
+    reference=[information.best_attribute],
+    needs=[gain],
+    forbid=LIBRARY,
+    hints=[
+        "Gain is the uncertainty that a column removes. Do you want the most, or the least?",
+        "The result is a name, not a number. `max` with a `key=` function returns the item whose "
+        "key is greatest.",
+    ],
+)
+
+
+def gain_of_choice(result: Any, gains: dict[str, float]) -> dict[str, Any]:
+    """Tied attributes are equally right, so the choice is judged by its gain."""
+    if not isinstance(result, str):
+        return {"a number, not a name": True} if isinstance(result, float) else {"a name": False}
+    return {"gain of that attribute": gains[result]}
+
+
+def root_case(columns: dict[str, Any], labels: Column) -> Case:
+    gains = {name: information_gain(values, labels) for name, values in columns.items()}
+    call = "best_attribute(columns, labels)"
+    return Case(call, columns=columns, labels=labels, view=gain_of_choice, facts={"gains": gains})
+
+
+@root.fixed("the loans, and a tie", share=1)
+def root_examples() -> list[Case]:
+    columns, labels = loan_columns()
+    without_house = {name: values for name, values in columns.items() if name != "own_house"}
+    tied = {"size": list("abab"), "colour": list("aabb"), "weight": list("ccdd")}
+    useless = {"size": list("abab"), "shape": list("abba")}
+    tables = [(columns, labels), (without_house, labels), (tied, "XXYY"), (useless, "XXYY")]
+    # The first has the greater gain, and the second the greater gain ratio.
+    tables += [
+        ({"name": list("abcdef"), "size": list("aaaabb")}, "XXXYYY"),
+        ({"size": list("ab")}, "XY"),
+    ]
+    return [root_case(table, list(classes)) for table, classes in tables]
+
+
+@root.random("random tables", share=1)
+def root_drawn(rng: Generator) -> list[Case]:
+    names = ["colour", "shape", "size", "weight"]
+    return [
+        root_case({name: draw_column(rng, "abc", n) for name in names}, draw_column(rng, "XYZ", n))
+        for n in (10, 12, 16, 20, 24)
+    ]
+
+
+@root.mistake(
+    "least-gain",
+    "You chose the attribute with the least gain. The best question leaves the least entropy, "
+    "which means that it has the greatest gain.",
+)
+def least_gain(columns: dict[str, Column], labels: Column) -> str:
+    return min(columns, key=lambda name: information_gain(columns[name], labels))
+
+
+@root.mistake(
+    "gain-not-name", "You return a gain. The task asks which attribute has the best one: its name."
+)
+def best_gain(columns: dict[str, Column], labels: Column) -> float:
+    return max(information_gain(values, labels) for values in columns.values())
+
+
+@root.mistake(
+    "max-of-names",
+    "You get the name that comes last in the alphabet: `max` over a dict compares its keys. "
+    "Tell it to compare the gains.",
+)
+def last_name(columns: dict[str, Column], labels: Column) -> str:
+    return max({name: information_gain(values, labels) for name, values in columns.items()})
+
+
+@root.mistake(
+    "no-choice-without-gain",
+    "When every gain is 0 you choose nothing, because no attribute beats the 0 that your search "
+    "starts from. One of them must still be named.",
+)
+def must_beat_zero(columns: dict[str, Column], labels: Column) -> str | None:
+    best = max(columns, key=lambda name: information_gain(columns[name], labels))
+    return best if information_gain(columns[best], labels) > 1e-9 else None
+
+
+# ---- Majority errors
+
+errors = Exercise(
+    "majority_errors",
+    "Counting the errors of a split",
+    reference=[information.majority_errors],
+    hints=[
+        "Form the same groups as for the expected entropy.",
+        "In one group, the examples of the commonest class are right and all the others are wrong.",
+    ],
+)
+add_split_cases(errors, "majority_errors(values, labels)")
+
+
+@errors.mistake(
+    "smallest-class-only",
+    "You count the rarest class of each group. Every example outside the commonest class is an "
+    "error, and a pure group has none.",
+)
+def rarest_class(values: Column, labels: Column) -> int:
+    return sum(min(Counter(group).values()) for group in groups_of(values, labels))
+
+
+@errors.mistake("smallest-class-only")
+def rarest_class_if_mixed(values: Column, labels: Column) -> int:
+    counts = [Counter(group) for group in groups_of(values, labels)]
+    return sum(min(count.values()) for count in counts if len(count) > 1)
+
+
+@errors.mistake(
+    "one-majority-for-all",
+    "You use one majority class for all the examples. Each group predicts its own majority.",
+)
+def global_majority(values: Column, labels: Column) -> int:
+    return len(labels) - max(Counter(labels).values())
+
+
+@errors.mistake("counted-the-right-ones", "You count the examples that the rule gets right.")
+def right_ones(values: Column, labels: Column) -> int:
+    return sum(max(Counter(group).values()) for group in groups_of(values, labels))
+
+
+# ---- Gain ratio
+
+ratio = Exercise(
+    "gain_ratio",
+    "Repair the gain ratio",
+    reference=[information.gain_ratio],
+    needs=[gain],
+    forbid=LIBRARY,
+    hints=[
+        "The draft divides every attribute's gain by the same number, so it cannot change their "
+        "order. Which column should the denominator depend on?",
+        "What is the split information when all the examples have the same value?",
+    ],
+)
+add_split_cases(ratio, "gain_ratio(values, labels)")
+
+
+@ratio.mistake(
+    "as-given",
+    "The denominator is still the entropy of the labels. Split information is the entropy of "
+    "the attribute's own values.",
+)
+def over_label_entropy(values: Column, labels: Column) -> float:
+    return information_gain(values, labels) / entropy_of(labels)
+
+
+@ratio.mistake(
+    "no-split-information",
+    "An attribute with a single value has no split information, and you divide by that 0. The "
+    "task defines its ratio as 0.",
+)
+def nan_for_constant(values: Column, labels: Column) -> float:
+    return np.float64(information_gain(values, labels)) / entropy_of(values)
+
+
+@ratio.mistake("no-split-information")
+def error_for_constant(values: Column, labels: Column) -> float:
+    return float(information_gain(values, labels)) / float(entropy_of(values))
+
+
+@ratio.mistake(
+    "divided-by-value-count",
+    "You divide by the number of values. Split information is their entropy, which also "
+    "reflects how evenly the examples spread over them.",
+)
+def over_value_count(values: Column, labels: Column) -> float:
+    return information_gain(values, labels) / len(set(values))
+
+
+# ---- The gain of a word
+
+word = Exercise(
+    "word_gain",
+    "The gain of a word, from counts",
+    reference=[information.word_gain],
+    needs=[bits],
+    forbid=LIBRARY,
+    hints=[
+        "There are three lists of class counts: the stories with the word, those without it, and "
+        "all stories, which is the two added class by class.",
+        "Divide each list by its own total before you give it to `entropy`.",
+        "A side with no stories has weight 0. Skip it, and you never divide by its total.",
+    ],
+)
+WORD_CALL = "word_gain(present, absent)"
+
+
+@word.fixed("small tables, some with an empty side", share=1)
+def word_examples() -> list[Case]:
+    tables = [
+        ([6, 0], [3, 6]),
+        ([3, 1], [1, 3]),
+        ([2, 4], [1, 2]),
+        ([0, 0], [3, 5]),
+        ([4, 1], [0, 0]),
+        ([2, 0, 1], [1, 0, 3]),
+    ]
+    return [Case(WORD_CALL, present=present, absent=absent) for present, absent in tables]
+
+
+@word.random("several classes", share=1)
+def word_drawn(rng: Generator) -> list[Case]:
+    tables = [rng.integers(1, 30, size=(2, classes)).tolist() for classes in (2, 3, 5)]
+    return [Case(WORD_CALL, present=present, absent=absent) for present, absent in tables]
+
+
+@word.random("words of Reuters stories", share=1)
+def word_real_text(rng: Generator) -> list[Case]:
+    cases = []
+    for topic, term in TOPIC_WORDS.items():
+        texts, labels = samples.stories(rng, topic, inside=20, outside=60)
+        cells = Counter(zip((term in samples.words(text) for text in texts), labels))
+        present, absent = ([cells[has, True], cells[has, False]] for has in (True, False))
+        cases.append(Case(WORD_CALL, present=present, absent=absent))
+    return cases
+
+
+def entropy_of_counts(counts: Any) -> float:
+    return entropy([count / sum(counts) for count in counts]) if sum(counts) else 0.0
+
+
+def raw(counts: Any) -> float:
+    """The formula for entropy, applied to counts as they are."""
+    return -sum(count * np.log2(count) for count in counts if count > 0)
+
+
+@word.mistake(
+    "counts-for-probabilities",
+    "You give counts to `entropy`, which needs probabilities. Divide each list by its own total.",
+)
+def unnormalised(present: list[int], absent: list[int]) -> float:
+    both = np.add(present, absent)
+    return raw(both) - sum(sum(side) / sum(both) * raw(side) for side in (present, absent))
+
+
+@word.mistake("counts-for-probabilities")
+def sides_unnormalised(present: list[int], absent: list[int]) -> float:
+    both = np.add(present, absent)
+    after = sum(sum(side) / sum(both) * raw(side) for side in (present, absent))
+    return entropy_of_counts(both) - after
+
+
+@word.mistake(
+    "absence-ignored",
+    "You leave out the stories without the word. Its absence is an answer too, and the "
+    "uncertainty that remains there counts.",
+)
+def present_only(present: list[int], absent: list[int]) -> float:
+    both = np.add(present, absent)
+    return entropy_of_counts(both) - sum(present) / sum(both) * entropy_of_counts(present)
+
+
+@word.mistake(
+    "lists-joined",
+    "`present + absent` joins two Python lists end to end. The totals need them added class by "
+    "class.",
+)
+def joined(present: list[int], absent: list[int]) -> float:
+    both = present + absent
+    after = sum(sum(side) / sum(both) * entropy_of_counts(side) for side in (present, absent))
+    return entropy_of_counts(both) - after
+
+
+@word.mistake(
+    "empty-side",
+    "A word that is in every story, or in none, leaves one side empty, and you divide by its "
+    "total of 0. An empty side has weight 0: skip it.",
+)
+def divides_by_zero(present: list[int], absent: list[int]) -> float:
+    both = np.add(present, absent)
+    sides = [(sum(side), [count / sum(side) for count in side]) for side in (present, absent)]
+    return entropy_of_counts(both) - sum(size / sum(both) * entropy(p) for size, p in sides)
+
+
+@word.family(BASES | GINI, WEIGHTS)
+def word_slips(slips: Slips, present: list[int], absent: list[int]) -> float:
+    labels = np.repeat([*range(len(present))] * 2, present + absent).tolist()
+    return gain_slips(slips, [True] * sum(present) + [False] * sum(absent), labels)

@@ -1,0 +1,1034 @@
+"""Exercises of lesson 03: Naive Bayes."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_matrix
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import naive_bayes
+from autograde.reference.naive_bayes import nb_priors_and_counts
+
+Array = np.ndarray
+Table = dict[str, list[str]]
+Corpus = tuple[csr_matrix, Array]
+
+LIBRARY = ["sklearn.naive_bayes"]
+COMMON_WORDS = ["the", "and", "of", "but", "film", "movie", "too", "best"]
+
+
+def tiny_corpus() -> Corpus:
+    """The lesson's four reviews, over the terms acting, fun, plot and slow."""
+    rows = [[0, 0, 1, 2], [1, 0, 0, 1], [0, 0, 1, 0], [1, 2, 0, 1]]
+    return csr_matrix(rows), np.array([0, 0, 0, 1])
+
+
+def awkward_corpus() -> Corpus:
+    """Three classes out of order, an empty document, and a term that never occurs."""
+    rows = [[3, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [2, 0, 0, 4], [0, 2, 0, 1]]
+    return csr_matrix(rows), np.array([2, 0, 2, 1, 2])
+
+
+def draw_documents(rng: Generator, documents: int, terms: int) -> csr_matrix:
+    """Counts with gaps and repeats, and no document empty."""
+    rows = rng.poisson(0.8, (documents, terms))
+    rows[np.arange(documents), rng.integers(terms, size=documents)] += 2
+    return csr_matrix(rows)
+
+
+def draw_labels(rng: Generator, sizes: list[int]) -> Array:
+    """Classes of the given sizes, shuffled."""
+    return rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+
+
+def draw_snippets(rng: Generator, sizes: list[int]) -> Corpus:
+    """Counts of a few common words in real snippets, with so many negative and positive."""
+    pool = samples.snippets(rng, 200)
+    rows = []
+    for label, size in zip(("neg", "pos"), sizes):
+        tokens = map(samples.words, pool["text"][pool["label"] == label])
+        counted = [[words.count(word) for word in COMMON_WORDS] for words in tokens]
+        rows += [row for row in counted if any(row)][:size]
+    order = rng.permutation(len(rows))
+    return csr_matrix(np.array(rows)[order]), np.repeat([0, 1], sizes)[order]
+
+
+def draw_shares(rng: Generator, size: int) -> Array:
+    """A distribution in whole hundredths, none of them 0, which prints tidily."""
+    return (rng.multinomial(100 - size, rng.dirichlet([2] * size)) + 1) / 100
+
+
+def draw_model(rng: Generator, classes: int, terms: int) -> dict[str, Any]:
+    likelihoods = np.array([draw_shares(rng, terms) for _ in range(classes)])
+    return {"priors": draw_shares(rng, classes), "likelihoods": likelihoods}
+
+
+def class_totals(X: csr_matrix, y: Array) -> Array:
+    return np.array([np.ravel(X[y == c].sum(axis=0)) for c in range(y.max() + 1)])
+
+
+# ---- Naive Bayes on a table
+
+table = Exercise(
+    "nb_table_posterior",
+    "Naive Bayes on a table",
+    reference=[naive_bayes.nb_table_posterior],
+    forbid=LIBRARY,
+    hints=[
+        "Take one class at a time, and find the positions of its examples in `labels`.",
+        "Start from the class's share of all examples. For each attribute, multiply by the share "
+        "of this class's examples that have the same value as `example`.",
+        "Once every class has its score, divide each by their total.",
+    ],
+)
+TABLE_CALL = "nb_table_posterior(columns, labels, example)"
+
+
+@table.fixed("the loans, a single class, and a long table", share=1)
+def table_loans() -> list[Case]:
+    columns: dict[str, Any] = samples.loans().to_dict("list")
+    labels = columns.pop("approved")
+    applicants = [["young", "false", "false", "good"], ["old", "false", "true", "fair"]]
+    one_column = {"age": columns["age"]}
+    return [
+        Case(
+            TABLE_CALL, columns={"age": list("aabab")}, labels=list("XXXYY"), example={"age": "a"}
+        ),
+        Case(TABLE_CALL, columns=one_column, labels=labels, example={"age": "old"}),
+        *(
+            Case(TABLE_CALL, columns=columns, labels=labels, example=dict(zip(columns, values)))
+            for values in applicants
+        ),
+        Case(TABLE_CALL, columns=one_column, labels=["Yes"] * 15, example={"age": "old"}),
+        Case(
+            "nb_table_posterior({'age': ages * 70}, labels * 70, example)",
+            ages=columns["age"],
+            labels=labels,
+            example={"age": "young"},
+        ),
+    ]
+
+
+@table.random("random tables with several classes", share=2)
+def table_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for sizes in ([11, 6], [5, 12, 8], [9, 4, 7, 6]):
+        labels = ["WXYZ"[c] for c in draw_labels(rng, sizes)]
+        names = ["colour", "shape", "size"]
+        columns = {name: rng.choice(list("aabbc"), len(labels)).tolist() for name in names}
+        # Copying a row ensures that one class at least has a score above 0.
+        example = {name: columns[name][0] for name in reversed(names)}
+        cases.append(Case(TABLE_CALL, columns=columns, labels=labels, example=example))
+    return cases
+
+
+def matches_in(c: str, columns: Table, labels: list[str], example: dict[str, str]) -> Array:
+    """For each attribute, how many examples of class `c` have the example's value."""
+    return np.array([list(zip(columns[a], labels)).count((example[a], c)) for a in columns])
+
+
+def normalised(scores: dict[str, float]) -> dict[str, float]:
+    return {c: value / sum(scores.values()) for c, value in scores.items()}
+
+
+@table.mistake(
+    "prior-dropped",
+    "The prior is missing, so every class starts level. A class's score begins with its share of "
+    "the examples.",
+)
+def without_prior(columns: Table, labels: list[str], example: dict[str, str]) -> dict[str, float]:
+    shares = {c: matches_in(c, columns, labels, example) / labels.count(c) for c in set(labels)}
+    return normalised({c: shares[c].prod() for c in shares})
+
+
+@table.mistake(
+    "not-normalised",
+    "These are the scores, prior times likelihood. Divide by their total to get posteriors, "
+    "which add up to 1.",
+)
+def raw_scores(columns: Table, labels: list[str], example: dict[str, str]) -> dict[str, float]:
+    shares = {c: matches_in(c, columns, labels, example) / labels.count(c) for c in set(labels)}
+    return {c: labels.count(c) / len(labels) * shares[c].prod() for c in shares}
+
+
+@table.mistake(
+    "share-of-all-examples",
+    "You divide the matching examples by a number that is the same for every class, such as the "
+    "size of the whole table. A probability given the class is a share of that class's examples.",
+)
+def out_of_all(columns: Table, labels: list[str], example: dict[str, str]) -> dict[str, float]:
+    shares = {c: matches_in(c, columns, labels, example) / len(labels) for c in set(labels)}
+    return normalised({c: labels.count(c) * shares[c].prod() for c in shares})
+
+
+@table.family(
+    {
+        "shares-smoothed": "You smooth the shares by adding 1 to each count, as Laplace did. That "
+        "comes later: this task uses plain shares.",
+        "smoothed-by-one": "You add 1 to both a count and its class's size, which is a kind of "
+        "smoothing. This task uses plain shares.",
+        "smoothed-by-two": "You add 1 to each count and 2 to its class's size, which is a kind of "
+        "smoothing. This task uses plain shares.",
+        "share-of-all-examples": "",
+        "counted-in-all-classes": "You count the example's value in the whole column. A "
+        "probability given the class counts only that class's examples.",
+    },
+    {"prior-dropped": ""},
+    {"not-normalised": ""},
+)
+def table_slips(slips: Slips, columns: Table, labels: list[str], example: dict[str, str]) -> Any:
+    anywhere = np.array([columns[name].count(example[name]) for name in columns])
+    kinds = np.array([len(set(column)) for column in columns.values()])
+    scores = {}
+    for c in set(labels):
+        found, size = matches_in(c, columns, labels, example), labels.count(c)
+        shares = {
+            "shares-smoothed": (found + 1) / (size + kinds),
+            "smoothed-by-one": (found + 1) / (size + 1),
+            "smoothed-by-two": (found + 1) / (size + 2),
+            "share-of-all-examples": found / len(labels),
+            "counted-in-all-classes": anywhere / size,
+        }
+        share = slips.pick(shares, found / size)
+        scores[c] = share.prod() * (1 if "prior-dropped" in slips else size / len(labels))
+    return scores if "not-normalised" in slips else normalised(scores)
+
+
+# ---- Priors and counts
+
+counting = Exercise(
+    "nb_priors_and_counts",
+    "Priors and counts",
+    reference=[nb_priors_and_counts],
+    forbid=LIBRARY,
+    hints=[
+        "The priors need only `y`: how many documents has each class, out of how many?",
+        "`y == c` marks the documents of class `c`, and a sparse matrix takes such a mask as an "
+        "index. Add those rows up, so that one number per column is left.",
+    ],
+)
+
+
+def add_training_cases(exercise: Exercise, call: str) -> None:
+    """The groups shared by the exercises that learn from `X` and `y`, and perhaps `alpha`."""
+
+    def case(corpus: Corpus, alpha: float) -> Case:
+        smoothing: dict[str, Any] = {"alpha": alpha} if "alpha" in call else {}
+        return Case(call, X=corpus[0], y=corpus[1], **smoothing)
+
+    @exercise.fixed("tiny corpora", share=1, rules=["sparse"])
+    def tiny() -> list[Case]:
+        wordy = (
+            csr_matrix([[200, 0, 1], [0, 2, 0], [150, 1, 0], [0, 0, 3], [0, 1, 1]]),
+            np.array([1, 0, 1, 0, 0]),
+        )
+        return [case(tiny_corpus(), 1), case(awkward_corpus(), 1), case(wordy, 1)]
+
+    @exercise.random("random counts with several classes", share=1)
+    def drawn(rng: Generator) -> list[Case]:
+        return [
+            case((draw_documents(rng, sum(sizes), terms), draw_labels(rng, sizes)), alpha)
+            for sizes, terms, alpha in [([2, 4], 5, 0.5), ([3, 1, 4, 2], 6, 3)]
+        ]
+
+    @exercise.random("words of film reviews", share=1)
+    def real_text(rng: Generator) -> list[Case]:
+        return [case(draw_snippets(rng, [8, 5]), 0.1)]
+
+
+add_training_cases(counting, "nb_priors_and_counts(X, y)")
+
+
+@counting.mistake(
+    "priors-from-tokens",
+    "Your priors are each class's share of the tokens, which favours classes with long "
+    "documents. A prior is a share of the documents.",
+)
+def token_priors(X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    counts = class_totals(X, y)
+    return counts.sum(axis=1) / counts.sum(), counts
+
+
+@counting.mistake(
+    "priors-are-counts",
+    "Your priors are numbers of documents. They should be shares, which add up to 1.",
+)
+def class_sizes(X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    return np.bincount(y), class_totals(X, y)
+
+
+@counting.mistake(
+    "documents-counted",
+    "You count the documents that contain a term. The multinomial model counts every occurrence.",
+)
+def document_counts(X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    return np.bincount(y) / len(y), class_totals(X > 0, y)
+
+
+@counting.mistake(
+    "extra-axis",
+    "The numbers are right, but the counts have three dimensions. A sum over a sparse matrix is "
+    "a matrix with one row: flatten each with `np.ravel` before you put them together.",
+)
+def unflattened(X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    return np.bincount(y) / len(y), np.array([X[y == c].sum(axis=0) for c in np.unique(y)])
+
+
+@counting.family(
+    {
+        "priors-smoothed": "You smooth the priors by adding 1 to each class's size, as some books "
+        "do. Here they are plain shares.",
+        "priors-are-counts": "",
+    },
+    {
+        "counts-smoothed": "Your counts start from 1, as in many programs. Here smoothing comes "
+        "later, and these are the plain counts.",
+        "documents-counted": "",
+    },
+)
+def counting_slips(slips: Slips, X: csr_matrix, y: Array) -> tuple[Array, Array]:
+    sizes = np.bincount(y) + ("priors-smoothed" in slips)
+    counts = class_totals(X > 0 if "documents-counted" in slips else X, y)
+    return sizes / (1 if "priors-are-counts" in slips else sizes.sum()), counts + (
+        "counts-smoothed" in slips
+    )
+
+
+@counting.property(
+    "There should be a prior, and a row of counts, for each class that occurs in `y`. There may be "
+    "more than two."
+)
+def one_for_each_class(result: Any, y: Array) -> bool:
+    return len(result) != 2 or max(len(part) for part in result) >= len(set(y))
+
+
+# ---- Smoothing by hand
+
+by_hand = Question(
+    "nb_smoothing_by_hand",
+    "Smoothing by hand",
+    answers={"slow_given_negative": 0.4, "negative_under_huge_alpha": 0.75},
+    hints=[
+        "Write out the negative class's count for every term of the vocabulary, add 1 to each, "
+        "and turn them into shares.",
+        "With a huge alpha, how do a term's likelihoods in the two classes compare? Which factor "
+        "of the score does smoothing leave alone?",
+    ],
+)
+by_hand.wrong(
+    "not-smoothed",
+    "That is the plain share of the tokens. Add alpha to every term's count first.",
+    slow_given_negative=0.5,
+)
+by_hand.wrong(
+    "vocabulary-per-class",
+    "You add 1 only for the terms that the negative class uses. The unseen term gets one too.",
+    slow_given_negative=0.44,
+)
+by_hand.wrong(
+    "vocabulary-left-out",
+    "The imaginary tokens belong in the denominator as well, one for each term.",
+    slow_given_negative=0.67,
+)
+by_hand.wrong(
+    "prior-dropped",
+    "The words do stop favouring either class, but they are not the only factor in the score.",
+    negative_under_huge_alpha=0.5,
+)
+by_hand.wrong(
+    "likelihood-for-posterior",
+    "That is what each term's likelihood approaches. The question asks about the class.",
+    negative_under_huge_alpha=0.25,
+)
+
+
+# ---- Smoothed likelihoods
+
+smoothed = Exercise(
+    "nb_likelihoods",
+    "Smoothed likelihoods",
+    reference=[naive_bayes.nb_likelihoods],
+    needs=[counting],
+    forbid=LIBRARY,
+    hints=[
+        "Start from the counts of your earlier function. A class's number of tokens is the sum "
+        "of its row.",
+        "Every row of the result must add up to 1. If one does not, look at its denominator.",
+        "To divide each row by a number of its own, keep those numbers as a column: see "
+        "`keepdims=True`.",
+    ],
+)
+add_training_cases(smoothed, "nb_likelihoods(X, y, alpha)")
+
+
+@smoothed.mistake(
+    "vocabulary-left-out",
+    "The denominator lacks the vocabulary size, so a class's likelihoods add up to more than 1. "
+    "Alpha was added once for every term.",
+)
+def tokens_only(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y)
+    return (counts + alpha) / counts.sum(axis=1, keepdims=True)
+
+
+@smoothed.mistake("vocabulary-left-out")
+def one_alpha(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y)
+    return (counts + alpha) / (counts.sum(axis=1, keepdims=True) + alpha)
+
+
+@smoothed.mistake(
+    "vocabulary-per-class",
+    "Your vocabulary size counts only the terms seen in the class. All classes share one "
+    "vocabulary, and the unseen terms are the very ones that smoothing is for.",
+)
+def own_vocabulary(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y)
+    return (counts + alpha) / (counts + alpha * (counts > 0)).sum(axis=1, keepdims=True)
+
+
+@smoothed.mistake(
+    "documents-for-tokens",
+    "You divide by the class's number of documents. A likelihood is a share of its tokens.",
+)
+def over_documents(X: csr_matrix, y: Array, alpha: float) -> Array:
+    return (class_totals(X, y) + alpha) / (np.bincount(y)[:, None] + alpha * X.shape[1])
+
+
+@smoothed.mistake(
+    "alpha-taken-as-one",
+    "This is right only when alpha is 1. Alpha belongs in the numerator, and it also multiplies "
+    "the vocabulary size in the denominator.",
+)
+def unscaled_vocabulary(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y)
+    return (counts + alpha) / (counts.sum(axis=1, keepdims=True) + X.shape[1])
+
+
+@smoothed.mistake("alpha-taken-as-one")
+def always_add_one(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y) + 1
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+@smoothed.mistake(
+    "totals-not-a-column",
+    "The shapes do not fit. NumPy lines a flat array of class totals up with the columns, which "
+    "are terms. To divide each row by its own total, sum with `keepdims=True`.",
+)
+def flat_totals(X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X, y) + alpha
+    return counts / counts.sum(axis=1)
+
+
+LOGARITHMS = {
+    "logarithms-returned": "These are logarithms, which many programs store. The task asks for the "
+    "probabilities themselves."
+}
+
+
+@smoothed.family(
+    {
+        "vocabulary-left-out": "",
+        "smoothed-for-two": "Your denominator adds alpha twice, which suits the Bernoulli model's "
+        "two outcomes. Here alpha was added once for every term.",
+        "smoothed-twice": "Your denominator has the imaginary tokens twice: it adds up counts that "
+        "are smoothed already, and then adds them again.",
+        "tokens-of-all-classes": "You divide by the tokens of the whole corpus. A likelihood is a "
+        "share of its own class's tokens.",
+        "documents-for-tokens": "",
+    },
+    {
+        "documents-counted": "You count each term once for a document. The multinomial model "
+        "counts every occurrence."
+    },
+    LOGARITHMS,
+)
+def likelihood_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Array:
+    counts = class_totals(X > 0 if "documents-counted" in slips else X, y)
+    tokens, imaginary = counts.sum(axis=1, keepdims=True), alpha * X.shape[1]
+    totals = {
+        "vocabulary-left-out": tokens + alpha,
+        "smoothed-for-two": tokens + 2 * alpha,
+        "smoothed-twice": tokens + 2 * imaginary,
+        "tokens-of-all-classes": counts.sum() + imaginary,
+        "documents-for-tokens": np.bincount(y)[:, None] + imaginary,
+    }
+    shares = (counts + alpha) / slips.pick(totals, tokens + imaginary)
+    return np.log(shares) if "logarithms-returned" in slips else shares
+
+
+# ---- Scores in log space
+
+scoring = Exercise(
+    "nb_log_scores",
+    "Scores in log space",
+    reference=[naive_bayes.nb_log_scores, naive_bayes.nb_predict],
+    forbid=LIBRARY,
+    hints=[
+        "Take the logs first, and add them. Never form the product itself.",
+        "One score is a dot product of a row of `X` with a row of log likelihoods, plus a log "
+        "prior. The operator `@` does all those dot products at once, if the shapes line up.",
+        "`np.argmax` gives the position of the first greatest value along the axis that you name.",
+    ],
+)
+SCORES_CALL = "nb_log_scores(X, priors, likelihoods)"
+
+
+def tiny_model() -> dict[str, Any]:
+    return {
+        "priors": np.array([0.75, 0.25]),
+        "likelihoods": np.array([[0.2, 0.1, 0.3, 0.4], [0.25, 0.375, 0.125, 0.25]]),
+    }
+
+
+@scoring.fixed("short and empty documents", share=1, rules=["sparse"])
+def scores_examples() -> list[Case]:
+    documents = [[[0, 1, 0, 0]], [[0, 1, 0, 3], [0, 0, 0, 0], [1, 2, 1, 0]]]
+    return [Case(SCORES_CALL, X=csr_matrix(rows), **tiny_model()) for rows in documents]
+
+
+@scoring.random("several classes", share=2)
+def scores_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(SCORES_CALL, X=draw_documents(rng, documents, terms), **draw_model(rng, k, terms))
+        for documents, k, terms in [(4, 3, 5), (3, 4, 4)]
+    ]
+
+
+@scoring.random("very long documents", share=1)
+def scores_long(rng: Generator) -> list[Case]:
+    X = csr_matrix(rng.integers(200, 400, size=(2, 6)))
+    return [Case(SCORES_CALL, X=X, **draw_model(rng, 2, 6))]
+
+
+@scoring.random("choosing the class", share=2)
+def predictions(rng: Generator) -> list[Case]:
+    tied = np.array([[-2.0, -2.0, -3.0], [-5.0, -1.0, -1.0]])
+    drawn = [-1.5 * (1 + rng.permutation(6 * k).reshape(6, k)) for k in (2, 4)]
+    return [Case("nb_predict(scores)", scores=scores) for scores in (tied, *drawn)]
+
+
+@scoring.mistake(
+    "prior-dropped",
+    "The prior is missing. Every score starts from the log prior of its class, which is all that "
+    "an empty document has.",
+    replaces="nb_log_scores",
+)
+def likelihood_only(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return X @ np.log(likelihoods).T
+
+
+@scoring.mistake(
+    "prior-not-logged",
+    "You add the prior itself to a sum of logarithms. It needs its logarithm taken too.",
+    replaces="nb_log_scores",
+)
+def plain_prior(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return X @ np.log(likelihoods).T + priors
+
+
+@scoring.mistake(
+    "underflow",
+    "You multiply the probabilities and take the log afterwards. For a long document the product "
+    "has become 0 by then. Take the logs first, and add.",
+    replaces="nb_log_scores",
+)
+def log_of_product(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return np.log([priors * (likelihoods**row).prod(axis=1) for row in X.toarray()])
+
+
+@scoring.mistake("underflow", replaces="nb_log_scores")
+def error_at_zero(X: csr_matrix, priors: Array, likelihoods: Array) -> list[list[float]]:
+    products = [priors * (likelihoods**row).prod(axis=1) for row in X.toarray()]
+    return [[math.log(product) for product in row] for row in products]
+
+
+@scoring.mistake(
+    "repeats-ignored",
+    "A term counts once in your score, however often it occurs. In the multinomial model every "
+    "token contributes.",
+    replaces="nb_log_scores",
+)
+def once_each(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return (X > 0) @ np.log(likelihoods).T + np.log(priors)
+
+
+@scoring.mistake(
+    "wrong-base",
+    "You use logarithms to base 2, as some books do. This lesson's scores are in natural "
+    "logarithms.",
+    replaces="nb_log_scores",
+)
+def scores_in_bits(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return X @ np.log2(likelihoods).T + np.log2(priors)
+
+
+@scoring.mistake(
+    "not-transposed",
+    "The shapes do not fit. `X @ A` needs an `A` with a row per term, and `likelihoods` has a "
+    "row per class. `.T` swaps rows and columns.",
+    replaces="nb_log_scores",
+)
+def untransposed(X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    return X @ np.log(likelihoods) + np.log(priors)
+
+
+@scoring.mistake(
+    "lowest-score",
+    "You choose the lowest score. Log scores are negative, and the likeliest class has the "
+    "greatest: the one nearest to 0.",
+    replaces="nb_predict",
+)
+def lowest(scores: Array) -> Array:
+    return scores.argmin(axis=1)
+
+
+@scoring.mistake(
+    "wrong-axis",
+    "You find the best document for each class. The task asks for the best class in each row.",
+    replaces="nb_predict",
+)
+def down_the_columns(scores: Array) -> Array:
+    return scores.argmax(axis=0)
+
+
+@scoring.family(
+    {
+        "repeats-ignored": "",
+        "count-inside-the-log": "A term's count multiplies its likelihood inside the logarithm. "
+        "The likelihood is raised to that power, so the count belongs outside.",
+        "likelihood-not-logged": "You add up the likelihoods themselves. A product turns into a "
+        "sum only when logarithms are taken.",
+    },
+    {
+        "prior-dropped": "",
+        "prior-not-logged": "",
+        "prior-multiplied": "You multiply by the log prior. In log space, factors are added.",
+    },
+    {
+        "wrong-base": "",
+        "log-base-ten": "You use logarithms to base 10, as some books do. This lesson's scores are "
+        "in natural logarithms.",
+    },
+    replaces="nb_log_scores",
+)
+def score_slips(slips: Slips, X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+    log = np.log2 if "wrong-base" in slips else np.log10 if "log-base-ten" in slips else np.log
+    counts = X.toarray()
+    times = counts > 0 if slips & {"repeats-ignored", "count-inside-the-log"} else counts
+    words = times @ (likelihoods if "likelihood-not-logged" in slips else log(likelihoods)).T
+    if "count-inside-the-log" in slips:
+        words += log(np.maximum(counts, 1)).sum(axis=1, keepdims=True)
+    if "prior-multiplied" in slips:
+        return words * log(priors)
+    return words + (
+        0 if "prior-dropped" in slips else priors if "prior-not-logged" in slips else log(priors)
+    )
+
+
+# ---- From scores to posteriors
+
+normalising = Exercise(
+    "nb_posteriors",
+    "Repair the posteriors",
+    reference=[naive_bayes.log_sum_exp, naive_bayes.nb_posteriors],
+    forbid=[
+        *LIBRARY,
+        "numpy.logaddexp",
+        "scipy.special.logsumexp",
+        "scipy.special.softmax",
+        "scipy.special.log_softmax",
+        "sklearn.utils.extmath",
+    ],
+    hints=[
+        "Try `np.exp(-1000)`. What does the draft divide by, when a whole row is that low?",
+        "In `log_sum_exp`, choose the shift so that the greatest exponent is 0. Then nothing can "
+        "overflow, and the sum is at least 1.",
+        "Dividing by a total is subtracting its logarithm. Do that row by row, and leave log "
+        "space only as the last step.",
+    ],
+)
+
+
+def normalising_cases(rows: Any) -> list[Case]:
+    scores = np.array(rows, dtype=float)
+    return [
+        *(Case("log_sum_exp(values)", values=row) for row in scores),
+        Case("nb_posteriors(scores)", scores=scores),
+    ]
+
+
+@normalising.fixed("a short and a long document", share=1)
+def normalising_examples() -> list[Case]:
+    return [
+        *normalising_cases([[-1, -2]]),
+        *normalising_cases([[-1000, -1000]]),
+        *normalising_cases([[-3, -1], [-1000, -1001]]),
+        Case("log_sum_exp(values)", values=np.array([-900.0])),
+        Case("log_sum_exp(values)", values=np.array([2.0, 0.0, 1.0])),
+    ]
+
+
+@normalising.random("several classes", share=1)
+def normalising_drawn(rng: Generator) -> list[Case]:
+    return normalising_cases((rng.uniform(-4, 0, (3, 4)) - [[10], [1200], [9000]]).round(2))
+
+
+@normalising.random("scores that are far apart", share=1)
+def normalising_spread(rng: Generator) -> list[Case]:
+    rows = [[-1500, -1501, -4000], [-7000, -2500, -2502]]
+    return normalising_cases((rng.uniform(-2, 0, (2, 3)) + rows).round(2))
+
+
+@normalising.mistake(
+    "as-given",
+    "You still exponentiate the scores as they are. For a long document they all underflow, and "
+    "0 is divided by 0.",
+    replaces="nb_posteriors",
+)
+def as_drafted(scores: Array) -> Array:
+    joint = np.exp(scores)
+    return joint / joint.sum(axis=1, keepdims=True)
+
+
+@normalising.mistake(
+    "one-shift-for-all",
+    "You shift by the greatest score of the whole array, so a long document still underflows "
+    "beside a short one. Each row needs its own shift.",
+    replaces="nb_posteriors",
+)
+def global_shift(scores: Array) -> Array:
+    joint = np.exp(scores - scores.max())
+    return joint / joint.sum(axis=1, keepdims=True)
+
+
+@normalising.mistake(
+    "still-in-log-space",
+    "These are the logarithms of the posteriors. They are now safe to exponentiate.",
+    replaces="nb_posteriors",
+)
+def log_posteriors(scores: Array) -> Array:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+@normalising.mistake(
+    "underflow",
+    "`log_sum_exp` exponentiates the values as they are, and very low ones all become 0. Shift "
+    "them first.",
+    replaces="log_sum_exp",
+)
+def unshifted(values: Array) -> float:
+    return np.log(np.exp(values).sum())
+
+
+@normalising.mistake("underflow", replaces="log_sum_exp")
+def unshifted_with_error(values: Array) -> float:
+    return math.log(sum(math.exp(value) for value in values))
+
+
+@normalising.mistake(
+    "shift-not-restored",
+    "You take the shift out of the values and never put it back. Add it to the logarithm.",
+    replaces="log_sum_exp",
+)
+def shift_lost(values: Array) -> float:
+    return np.log(np.exp(values - values.max()).sum())
+
+
+@normalising.mistake(
+    "shifted-by-least",
+    "You shift by the least value. When the values are far apart, the greatest then overflows.",
+    replaces="log_sum_exp",
+)
+def shift_by_least(values: Array) -> float:
+    return values.min() + np.log(np.exp(values - values.min()).sum())
+
+
+@normalising.mistake("shifted-by-least", replaces="log_sum_exp")
+def shift_by_least_with_error(values: Array) -> float:
+    return min(values) + math.log(sum(math.exp(value - min(values)) for value in values))
+
+
+@normalising.mistake(
+    "totals-not-a-column",
+    "NumPy lines a flat array of the rows' totals up with the columns. Subtract row by row, or "
+    "make the totals a column with `[:, np.newaxis]`.",
+    replaces="nb_posteriors",
+)
+def flat_log_totals(scores: Array) -> Array:
+    totals = [row.max() + np.log(np.exp(row - row.max()).sum()) for row in scores]
+    return np.exp(scores - totals)
+
+
+# ---- The linear form
+
+linear = Exercise(
+    "nb_hyperplane",
+    "Weights and threshold",
+    reference=[naive_bayes.nb_hyperplane],
+    hints=[
+        "Row 1 of `likelihoods` belongs to the class and row 0 to the rest. A term that is "
+        "likelier in the class should get a positive weight.",
+        "Test the threshold's sign on a rare class: should it need more evidence, or less?",
+    ],
+)
+LINEAR_CALL = "nb_hyperplane(priors, likelihoods)"
+
+
+@linear.fixed("rare, common and even classes", share=1)
+def linear_examples() -> list[Case]:
+    likelihoods = tiny_model()["likelihoods"]
+    return [
+        Case(LINEAR_CALL, priors=np.array(priors), likelihoods=likelihoods)
+        for priors in ([0.75, 0.25], [0.1, 0.9], [0.5, 0.5])
+    ]
+
+
+@linear.random("random models", share=2)
+def linear_drawn(rng: Generator) -> list[Case]:
+    return [Case(LINEAR_CALL, **draw_model(rng, 2, terms)) for terms in (3, 5, 8)]
+
+
+@linear.mistake(
+    "bias-for-threshold",
+    "The threshold has the wrong sign. The log ratio of the priors changes sign when it crosses "
+    "the inequality: a rare class needs more evidence, not less.",
+)
+def unsigned_threshold(priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    return np.log(likelihoods[1] / likelihoods[0]), np.log(priors[1] / priors[0])
+
+
+@linear.mistake(
+    "classes-swapped",
+    "Your weights speak for class 0. A positive weight should be evidence for class 1.",
+)
+def all_swapped(priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    return np.log(likelihoods[0] / likelihoods[1]), -np.log(priors[0] / priors[1])
+
+
+@linear.mistake("classes-swapped")
+def weights_swapped(priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    return np.log(likelihoods[0] / likelihoods[1]), -np.log(priors[1] / priors[0])
+
+
+@linear.mistake(
+    "ratio-of-logs",
+    "You divide one logarithm by another. The log of a ratio is the difference of the logs.",
+)
+def logs_divided(priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    return np.log(likelihoods[1]) / np.log(likelihoods[0]), -np.log(priors[1]) / np.log(priors[0])
+
+
+@linear.mistake(
+    "wrong-base",
+    "You use logarithms to base 2, as some books do. This lesson's scores are in natural "
+    "logarithms.",
+)
+def in_bits(priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    return np.log2(likelihoods[1] / likelihoods[0]), -np.log2(priors[1] / priors[0])
+
+
+# ---- The most confident errors
+
+worst = Exercise(
+    "nb_worst_errors",
+    "The most confident errors",
+    reference=[naive_bayes.nb_worst_errors],
+    needs=[scoring],
+    hints=[
+        "First list the numbers of the rows whose likeliest class differs from `y`.",
+        "Sort those row numbers, with each row's greatest posterior as the key. Sorting goes "
+        "upwards unless you say otherwise.",
+    ],
+)
+WORST_CALL = "nb_worst_errors(posteriors, y, count)"
+
+
+@worst.fixed("many errors, few errors and none", share=1)
+def worst_examples() -> list[Case]:
+    posteriors = np.array([[0.99, 0.01], [0.4, 0.6], [0.9, 0.1], [0.2, 0.8]])
+    requests = [([0, 0, 1, 0], 2), ([0, 0, 1, 1], 3), ([0, 1, 0, 1], 2), ([1, 0, 1, 0], 1)]
+    requests += [([0, 0, 1, 0], 0)]
+    return [Case(WORST_CALL, posteriors=posteriors, y=np.array(y), count=n) for y, n in requests]
+
+
+@worst.random("several classes", share=1)
+def worst_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for classes, size, count in [(2, 10, 3), (3, 12, 5), (4, 12, 20)]:
+        # All different and above a half, so that neither classes nor documents tie.
+        confidences = rng.choice(np.arange(51, 100), size, replace=False)
+        rows = [
+            [top, *rng.multinomial(100 - top, draw_shares(rng, classes - 1))] for top in confidences
+        ]
+        posteriors = rng.permuted(rows, axis=1) / 100
+        y = rng.integers(classes, size=size)
+        cases.append(Case(WORST_CALL, posteriors=posteriors, y=y, count=count))
+    return cases
+
+
+@worst.mistake(
+    "least-confident-first",
+    "You start with the errors that the model was least sure of. Sort the other way.",
+)
+def ascending(posteriors: Array, y: Array, count: int) -> Array:
+    wrong = np.flatnonzero(posteriors.argmax(axis=1) != y)
+    return wrong[np.argsort(posteriors[wrong].max(axis=1))][:count]
+
+
+@worst.mistake(
+    "positions-among-errors",
+    "These are positions in your list of errors. Turn them back into row numbers of `posteriors`, "
+    "or you will read the wrong documents.",
+)
+def renumbered(posteriors: Array, y: Array, count: int) -> Array:
+    wrong = posteriors.argmax(axis=1) != y
+    return np.argsort(-posteriors[wrong].max(axis=1))[:count]
+
+
+@worst.mistake(
+    "one-class-confidence",
+    "You sort by the posterior of class 1. Confidence is the posterior of whichever class was "
+    "predicted.",
+)
+def by_class_one(posteriors: Array, y: Array, count: int) -> Array:
+    wrong = np.flatnonzero(posteriors.argmax(axis=1) != y)
+    return wrong[np.argsort(-posteriors[wrong, 1], kind="stable")][:count]
+
+
+# ---- The Bernoulli model
+
+bernoulli = Exercise(
+    "nb_bernoulli",
+    "The Bernoulli model",
+    reference=[naive_bayes.nb_bernoulli_presence, naive_bayes.nb_bernoulli_scores],
+    needs=[counting],
+    forbid=LIBRARY,
+    hints=[
+        "Your `nb_priors_and_counts` counts documents if you give it a matrix of zeros and ones. "
+        "`np.bincount(y)` gives the size of each class.",
+        "The first part of the rearranged score is one number per class: the score of an empty "
+        "document. The second is a matrix product, as in the multinomial model.",
+        "Both functions are given counts, so both must turn them into presences first.",
+    ],
+)
+add_training_cases(bernoulli, "nb_bernoulli_presence(X, y, alpha)")
+BERNOULLI_CALL = "nb_bernoulli_scores(X, priors, presence)"
+
+
+@bernoulli.fixed("scores of short and empty documents", share=1, rules=["sparse"])
+def bernoulli_examples() -> list[Case]:
+    priors, presence = np.array([0.75, 0.25]), np.array([[0.4, 0.2, 0.6], [0.5, 0.9, 0.3]])
+    return [
+        Case(BERNOULLI_CALL, X=csr_matrix(rows), priors=priors, presence=presence)
+        for rows in ([[0, 1, 0]], [[0, 0, 0], [3, 0, 1], [1, 1, 1]])
+    ]
+
+
+@bernoulli.random("scores with several classes", share=2)
+def bernoulli_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            BERNOULLI_CALL,
+            X=draw_documents(rng, documents, terms),
+            priors=draw_shares(rng, classes),
+            presence=rng.integers(1, 100, (classes, terms)) / 100,
+        )
+        for documents, classes, terms in [(4, 3, 5), (3, 4, 7)]
+    ]
+
+
+@bernoulli.mistake(
+    "tokens-for-documents",
+    "You count every occurrence of a term. The Bernoulli model counts the documents that contain "
+    "it, each once.",
+    replaces="nb_bernoulli_presence",
+)
+def occurrences(X: csr_matrix, y: Array, alpha: float) -> Array:
+    return (class_totals(X, y) + alpha) / (np.bincount(y)[:, None] + 2 * alpha)
+
+
+@bernoulli.mistake(
+    "smoothed-over-vocabulary",
+    "The vocabulary size does not belong in this denominator. Each term is a coin of its own, "
+    "with two outcomes to smooth: present and absent.",
+    replaces="nb_bernoulli_presence",
+)
+def over_vocabulary(X: csr_matrix, y: Array, alpha: float) -> Array:
+    return (class_totals(X > 0, y) + alpha) / (np.bincount(y)[:, None] + alpha * X.shape[1])
+
+
+@bernoulli.mistake(
+    "absent-words-ignored",
+    "You score only the terms that are present. In the Bernoulli model every absent term "
+    "contributes too, with the probability of its absence.",
+    replaces="nb_bernoulli_scores",
+)
+def present_only(X: csr_matrix, priors: Array, presence: Array) -> Array:
+    return np.log(priors) + (X > 0) @ np.log(presence).T
+
+
+@bernoulli.mistake(
+    "present-and-absent",
+    "A term that is present is also scored as absent. If you start from the empty document, each "
+    "present term must take its absence back out.",
+    replaces="nb_bernoulli_scores",
+)
+def absence_kept(X: csr_matrix, priors: Array, presence: Array) -> Array:
+    return np.log(priors) + np.log(1 - presence).sum(axis=1) + (X > 0) @ np.log(presence).T
+
+
+@bernoulli.mistake(
+    "counts-for-presence",
+    "A repeated term moves your score more than once. Turn the counts into zeros and ones first.",
+    replaces="nb_bernoulli_scores",
+)
+def with_counts(X: csr_matrix, priors: Array, presence: Array) -> Array:
+    absent = np.log(1 - presence)
+    return np.log(priors) + absent.sum(axis=1) + X @ (np.log(presence) - absent).T
+
+
+@bernoulli.mistake(
+    "prior-dropped",
+    "The prior is missing. As in the multinomial model, a score starts from the log prior.",
+    replaces="nb_bernoulli_scores",
+)
+def no_prior(X: csr_matrix, priors: Array, presence: Array) -> Array:
+    absent = np.log(1 - presence)
+    return absent.sum(axis=1) + (X > 0) @ (np.log(presence) - absent).T
+
+
+@bernoulli.family(
+    {
+        "smoothed-over-vocabulary": "",
+        "one-outcome-smoothed": "Your denominator adds alpha once. A term has two outcomes to "
+        "smooth: present and absent.",
+        "denominator-not-smoothed": "The imaginary documents are missing from your denominator.",
+        "smoothed-over-classes": "Your denominator adds alpha once for each class. It is the "
+        "term's two outcomes that are smoothed: present and absent.",
+        "share-of-presences": "You divide by the class's total over all terms, as the multinomial "
+        "model does. The Bernoulli model takes a share of the class's documents.",
+        "share-of-all-documents": "You divide by all the documents. A probability given the class "
+        "is a share of that class's documents.",
+    },
+    {"tokens-for-documents": ""},
+    LOGARITHMS,
+    replaces="nb_bernoulli_presence",
+)
+def presence_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Array:
+    above = class_totals(X if "tokens-for-documents" in slips else X > 0, y) + alpha
+    sizes = np.bincount(y)[:, None]
+    totals = {
+        "smoothed-over-vocabulary": sizes + alpha * X.shape[1],
+        "one-outcome-smoothed": sizes + alpha,
+        "denominator-not-smoothed": sizes,
+        "smoothed-over-classes": sizes + alpha * len(sizes),
+        "share-of-presences": above.sum(axis=1, keepdims=True),
+        "share-of-all-documents": len(y) + 2 * alpha,
+    }
+    shares = above / slips.pick(totals, sizes + 2 * alpha)
+    return np.log(shares) if "logarithms-returned" in slips else shares

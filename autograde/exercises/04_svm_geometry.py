@@ -1,0 +1,728 @@
+"""Exercises of lesson 04: hyperplanes, margins and the hard-margin SVM."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.optimize import minimize
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import margins
+from autograde.reference.margins import Array, Hyperplane
+
+Problem = dict[str, Any]  # some of X, y, w and b
+
+DOCUMENTS = [[3, 1], [2, 0], [1, 2], [0, 1]]
+TOPICS = [1, 1, -1, -1]
+WORDS = ["wheat", "grain", "tonnes", "oil", "crude", "barrels"]
+
+
+def problem(X: Any, y: Any, w: Any, b: float) -> Problem:
+    return {"X": np.array(X, float), "y": np.array(y), "w": np.array(w, float), "b": float(b)}
+
+
+def case(function: str, parameters: str, given: Problem) -> Case:
+    """A call of `function` with just the named parts of a problem."""
+    return Case(f"{function}({parameters})", **{p: given[p] for p in parameters.split(", ")})
+
+
+def draw_weights(rng: Generator, size: int) -> Array:
+    return (rng.uniform(0.8, 2.5, size) * rng.choice([-1, 1], size)).round(2)
+
+
+def draw_separated(rng: Generator, count: int, size: int) -> Problem:
+    """Points of both classes, each well clear of a hyperplane that misses the origin."""
+    w, b = draw_weights(rng, size), draw_weights(rng, 1)[0]
+    y = rng.permutation(np.resize([1, -1], count))
+    X = rng.normal(size=(count, size))
+    X += np.outer(y * rng.uniform(1.3, 5, count) - (X @ w + b), w) / (w @ w)
+    return problem(X.round(2), y, w, b)
+
+
+def draw_problems(rng: Generator) -> list[Problem]:
+    return [draw_separated(rng, count, size) for count, size in [(3, 1), (5, 2), (4, 4), (7, 3)]]
+
+
+def draw_stories(rng: Generator) -> Problem:
+    """Word counts of a few stories. The bias ends in a half, so that no score is 0."""
+    texts, inside = samples.stories(rng, "grain", inside=5, outside=3)
+    counts = [[samples.words(text).count(word) for word in WORDS] for text in texts]
+    return problem(counts, np.where(inside, 1, -1), [2, 3, 1, -2, -1, -4], -1.5)
+
+
+# ---- Scores and labels
+
+classifier = Exercise(
+    "linear_labels",
+    "A linear classifier",
+    reference=[margins.linear_scores, margins.linear_labels],
+    hints=[
+        "`X @ w` takes the dot product of every row of `X` with `w`. Then add the bias.",
+        "`np.where` chooses between two values by a condition. Which side does a score of 0 go to?",
+    ],
+)
+
+
+def classifier_cases(problems: list[Problem]) -> list[Case]:
+    names = ("linear_scores", "linear_labels")
+    return [case(name, "X, w, b", given) for given in problems for name in names]
+
+
+@classifier.fixed("the four documents", share=1)
+def classifier_examples() -> list[Case]:
+    return classifier_cases([problem(DOCUMENTS, TOPICS, [1, -1], b) for b in (-0.5, 0.75)])
+
+
+@classifier.fixed("points on the boundary", share=1)
+def classifier_ties() -> list[Case]:
+    return classifier_cases(
+        [problem([[1], [2], [3]], [], [2], -4), problem([[0, 0]], [], [1, 2], 0)]
+    )
+
+
+@classifier.random("random points, and Reuters stories", share=2)
+def classifier_drawn(rng: Generator) -> list[Case]:
+    return classifier_cases([*draw_problems(rng), draw_stories(rng)])
+
+
+@classifier.mistake(
+    "bias-dropped",
+    "The bias is missing from the score. Without it, every boundary passes through the origin.",
+    replaces="linear_scores",
+)
+def scores_without_bias(X: Array, w: Array, b: float) -> Array:
+    return X @ w
+
+
+@classifier.mistake(
+    "bias-sign-flipped",
+    "You subtract the bias, as some books do, which makes it a threshold. In this course it is "
+    "added.",
+    replaces="linear_scores",
+)
+def scores_less_bias(X: Array, w: Array, b: float) -> Array:
+    return X @ w - b
+
+
+@classifier.mistake(
+    "labels-zero-one",
+    "Your labels are 0 and 1, or False and True. Margins need the labels -1 and +1.",
+    replaces="linear_labels",
+)
+def zero_or_one(X: Array, w: Array, b: float) -> Any:
+    return (X @ w + b >= 0).astype(int)
+
+
+@classifier.mistake(
+    "zero-not-positive",
+    "A score of exactly 0 counts as positive. `>` sends it to -1, and `np.sign` to 0, which is "
+    "no class at all.",
+    replaces="linear_labels",
+)
+def strictly_above(X: Array, w: Array, b: float) -> Any:
+    return np.where(X @ w + b > 0, 1, -1)
+
+
+@classifier.mistake("zero-not-positive", replaces="linear_labels")
+def by_sign(X: Array, w: Array, b: float) -> Any:
+    return np.sign(X @ w + b)
+
+
+# ---- From a threshold to a bias
+
+form = Exercise(
+    "linear_form",
+    "From a threshold to a bias",
+    reference=[margins.linear_form],
+    hints=[
+        "Walk through the vocabulary, not the dict: weight j belongs to column j.",
+        "Write down 'total >= threshold', and move everything to the left of the sign.",
+    ],
+)
+FORM_CALL = "linear_form(points, threshold, vocabulary)"
+
+
+@form.fixed("small rules", share=1)
+def form_examples() -> list[Case]:
+    rules = [({"ball": 2, "travel": -1}, 3), ({"travel": -1, "ball": 1}, -0.5), ({"ball": 4}, 0)]
+    rules += [({}, 1)]
+    return [
+        Case(FORM_CALL, points=points, threshold=threshold, vocabulary=["ball", "travel"])
+        for points, threshold in rules
+    ]
+
+
+@form.random("random rules", share=1)
+def form_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            FORM_CALL,
+            points=dict(zip(rng.permutation(WORDS).tolist(), draw_weights(rng, size).tolist())),
+            threshold=draw_weights(rng, 1)[0],
+            vocabulary=rng.permutation(WORDS).tolist(),
+        )
+        for size in (2, 4, 6)
+    ]
+
+
+@form.mistake(
+    "threshold-as-bias",
+    "You use the threshold itself as the bias. A higher threshold must make a positive answer "
+    "harder to reach, so it must lower the score.",
+)
+def same_sign(points: dict[str, float], threshold: float, vocabulary: list[str]) -> Any:
+    return [points.get(word, 0) for word in vocabulary], threshold
+
+
+@form.mistake(
+    "order-of-the-rule",
+    "Your weights follow the rule's words. They must line up with the columns of `X`: one for "
+    "each word of the vocabulary, in its order.",
+)
+def rule_order(points: dict[str, float], threshold: float, vocabulary: list[str]) -> Any:
+    return list(points.values()), -threshold
+
+
+@form.mistake("unmentioned-word", "A word that the rule does not mention still needs a weight: 0.")
+def missing_word(points: dict[str, float], threshold: float, vocabulary: list[str]) -> Any:
+    return [points[word] for word in vocabulary], -threshold
+
+
+# ---- Signed distance
+
+distance = Exercise(
+    "signed_distance",
+    "Signed distance",
+    reference=[margins.unit_normal, margins.signed_distance],
+    needs=[classifier],
+    hints=[
+        "The norm is the square root of `w @ w`. The bias is no part of it.",
+        "One step of length 1 along the normal raises the score by the norm. How many such steps "
+        "does a point's whole score amount to?",
+    ],
+)
+
+
+def distance_cases(problems: list[Problem]) -> list[Case]:
+    normals = [case("unit_normal", "w", given) for given in problems]
+    return normals + [case("signed_distance", "X, w, b", given) for given in problems]
+
+
+@distance.fixed("both sides of a line, and on it", share=1)
+def distance_examples() -> list[Case]:
+    return distance_cases(
+        [
+            problem([[0, 0], [2, 1], [3, 4]], [], [3, 4], -10),
+            problem([[0, 0]], [], [1 / 8.5, 1 / 9.5], -1),
+        ]
+    )
+
+
+@distance.random("one to four dimensions", share=2)
+def distance_drawn(rng: Generator) -> list[Case]:
+    return distance_cases(draw_problems(rng))
+
+
+@distance.mistake(
+    "not-divided-by-norm",
+    "These are scores, which grow when `w` and `b` are scaled up. A distance must not: divide by "
+    "the norm of `w`.",
+    replaces="signed_distance",
+)
+def raw_scores(X: Array, w: Array, b: float) -> Array:
+    return X @ w + b
+
+
+@distance.mistake(
+    "squared-norm",
+    "You divide by the squared norm. The length of `w` is the square root of `w @ w`.",
+    replaces="signed_distance",
+)
+def over_squared_norm(X: Array, w: Array, b: float) -> Array:
+    return (X @ w + b) / (w @ w)
+
+
+@distance.mistake(
+    "sign-lost",
+    "The sign is lost. It says which side a point is on, so keep it.",
+    replaces="signed_distance",
+)
+def unsigned(X: Array, w: Array, b: float) -> Array:
+    return np.abs(X @ w + b) / np.linalg.norm(w)
+
+
+@distance.mistake(
+    "bias-not-divided",
+    "Only the dot product is divided by the norm. The bias is part of the score, and must be too.",
+    replaces="signed_distance",
+)
+def bias_added_late(X: Array, w: Array, b: float) -> Array:
+    return X @ w / np.linalg.norm(w) + b
+
+
+@distance.mistake(
+    "normal-not-unit",
+    "Your normal does not have length 1. Divide by the norm: not by its square, nor by the sum "
+    "of the weights' sizes.",
+    replaces="unit_normal",
+)
+def normal_over_square(w: Array) -> Array:
+    return w / (w @ w)
+
+
+@distance.mistake("normal-not-unit", replaces="unit_normal")
+def normal_over_sum(w: Array) -> Array:
+    return w / np.abs(w).sum()
+
+
+@distance.family(
+    {
+        "not-divided-by-norm": "",
+        "squared-norm": "",
+        "bias-in-the-norm": "Your norm includes the bias. Only `w` sets the scale of a distance.",
+        "sum-for-norm": "You divide by the sum of the weights' sizes, the L1 norm. A distance "
+        "needs the straight-line length of `w`.",
+    },
+    {
+        "bias-dropped": "The bias is missing from the score.",
+        "bias-sign-flipped": "You subtract the bias, as some books do. In this course it is added.",
+    },
+    {"sign-lost": ""},
+    replaces="signed_distance",
+)
+def distance_slips(slips: Slips, X: Array, w: Array, b: float) -> Array:
+    norms = {
+        "not-divided-by-norm": 1,
+        "squared-norm": w @ w,
+        "bias-in-the-norm": np.sqrt(w @ w + b * b),
+        "sum-for-norm": abs(w).sum(),
+    }
+    bias = 0 if "bias-dropped" in slips else -b if "bias-sign-flipped" in slips else b
+    distances = (X @ w + bias) / slips.pick(norms, np.sqrt(w @ w))
+    return abs(distances) if "sign-lost" in slips else distances
+
+
+# ---- Functional and geometric margins
+
+margin = Exercise(
+    "geometric_margin",
+    "Two kinds of margin",
+    reference=[margins.functional_margins, margins.geometric_margin],
+    needs=[distance],
+    hints=[
+        "Multiplying by a label of -1 or +1 makes a score positive exactly when it is right.",
+        "A separator is only as safe as its worst point. Measure that point in units of distance.",
+    ],
+)
+
+
+def margin_cases(problems: list[Problem]) -> list[Case]:
+    names = ("functional_margins", "geometric_margin")
+    return [case(name, "X, y, w, b", given) for given in problems for name in names]
+
+
+@margin.fixed("the four documents", share=1)
+def margin_examples() -> list[Case]:
+    lines = [([2, -1], -2), ([1, 0], -1), ([0, -2], 3)]
+    return margin_cases([problem(DOCUMENTS, TOPICS, w, b) for w, b in lines])
+
+
+@margin.random("separated points", share=1)
+def margin_drawn(rng: Generator) -> list[Case]:
+    return margin_cases(draw_problems(rng))
+
+
+@margin.random("points on the wrong side", share=1)
+def margin_errors(rng: Generator) -> list[Case]:
+    problems = draw_problems(rng)[1:3]
+    for given in problems:
+        given["y"][:2] *= -1
+    return margin_cases([*problems, draw_stories(rng)])
+
+
+@margin.mistake(
+    "size-for-margin",
+    "You take the size of each score, so a confident error looks safe. Multiply by the label: a "
+    "point on the wrong side has a negative margin.",
+    replaces="functional_margins",
+)
+def absolute_scores(X: Array, y: Array, w: Array, b: float) -> Array:
+    return np.abs(X @ w + b)
+
+
+@margin.mistake(
+    "label-misses-bias",
+    "The label multiplies only the dot product. It must multiply the whole score, bias included.",
+    replaces="functional_margins",
+)
+def no_brackets(X: Array, y: Array, w: Array, b: float) -> Array:
+    return y * (X @ w) + b
+
+
+@margin.mistake(
+    "not-divided-by-norm",
+    "This is the least functional margin. The geometric margin is a distance: divide by the norm.",
+    replaces="geometric_margin",
+)
+def least_functional(X: Array, y: Array, w: Array, b: float) -> float:
+    return min(y * (X @ w + b))
+
+
+@margin.mistake(
+    "size-for-margin",
+    "Your margin is the distance to the nearest point, whichever side it is on. A point on the "
+    "wrong side must make the margin negative, so keep its sign.",
+    replaces="geometric_margin",
+)
+def nearest_point(X: Array, y: Array, w: Array, b: float) -> float:
+    return float(min(abs(X @ w + b)) / np.linalg.norm(w))
+
+
+@margin.mistake(
+    "mean-margin",
+    "You average over the points. A separator's margin is that of its worst point.",
+    replaces="geometric_margin",
+)
+def mean_margin(X: Array, y: Array, w: Array, b: float) -> float:
+    return float(np.mean(y * (X @ w + b)) / np.linalg.norm(w))
+
+
+@margin.family(
+    {
+        "not-divided-by-norm": "",
+        "squared-norm": "You divide by the squared norm. A distance needs the norm itself.",
+        "bias-in-the-norm": "Your norm includes the bias. Only `w` sets the scale of a distance.",
+    },
+    {
+        "sign-lost": "Your margins are sizes, which are never negative. That of a point on the "
+        "wrong side must be."
+    },
+    {
+        "mean-margin": "",
+        "greatest-margin": "You take the greatest of the margins. A separator's margin is that of "
+        "its worst point.",
+        "every-margin": "You return a margin for each example. The task asks for the single number "
+        "that belongs to the separator.",
+        "width-for-margin": "You give the whole width of the street, which some books call the "
+        "margin. Here it is the distance to one side.",
+    },
+    replaces="geometric_margin",
+)
+def margin_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> Any:
+    each = distance_slips(slips, X, w, b) * (1 if "sign-lost" in slips else y)
+    ways = {
+        "mean-margin": each.mean(),
+        "greatest-margin": each.max(),
+        "every-margin": each,
+        "width-for-margin": 2 * each.min(),
+    }
+    return slips.pick(ways, each.min())
+
+
+# ---- The canonical scale
+
+canonical = Exercise(
+    "canonical_scale",
+    "The canonical scale and the width",
+    reference=[margins.canonical_scale, margins.margin_width],
+    needs=[margin],
+    hints=[
+        "Dividing `w` and `b` by a number divides every functional margin by it. Which number "
+        "turns the least of them into 1?",
+        "The street reaches as far on the negative side of the boundary as on the positive side.",
+    ],
+)
+
+
+def canonical_cases(problems: list[Problem]) -> list[Case]:
+    widths = [case("margin_width", "w", given) for given in problems]
+    return widths + [case("canonical_scale", "X, y, w, b", given) for given in problems]
+
+
+@canonical.fixed("the four documents", share=1)
+def canonical_examples() -> list[Case]:
+    lines = [([4, -4], -2), ([0.5, 0], -0.875), ([2, -2], -1)]
+    return canonical_cases([problem(DOCUMENTS, TOPICS, w, b) for w, b in lines])
+
+
+@canonical.random("random separators", share=2)
+def canonical_drawn(rng: Generator) -> list[Case]:
+    return canonical_cases(draw_problems(rng))
+
+
+@canonical.mistake(
+    "bias-not-rescaled",
+    "You rescale `w` and leave `b`, which moves the boundary. Both must change by the same factor.",
+    replaces="canonical_scale",
+)
+def weights_only(X: Array, y: Array, w: Array, b: float) -> Hyperplane:
+    return w / min(y * (X @ w + b)), b
+
+
+@canonical.mistake(
+    "unit-norm-scale",
+    "You scale `w` to length 1. The canonical scale makes the least functional margin 1 instead.",
+    replaces="canonical_scale",
+)
+def to_unit_norm(X: Array, y: Array, w: Array, b: float) -> Any:
+    return w / np.linalg.norm(w), b / np.linalg.norm(w)
+
+
+@canonical.mistake(
+    "margin-for-width",
+    "That is the margin, from the boundary to one edge. The width runs from edge to edge.",
+    replaces="margin_width",
+)
+def one_side(w: Array) -> float:
+    return float(1 / np.linalg.norm(w))
+
+
+@canonical.mistake(
+    "squared-norm",
+    "You divide by the squared norm. A width is a distance, so it needs the norm itself.",
+    replaces="margin_width",
+)
+def width_over_square(w: Array) -> float:
+    return float(2 / (w @ w))
+
+
+# ---- Predicting the effect of a rescaling
+
+rescaling = Question(
+    "margin_rescaling",
+    "Predict the margins",
+    answers={"tripled_functional_margin": 6, "tripled_geometric_margin": 0.5, "canonical_norm": 2},
+    hints=[
+        "Does tripling `w` and `b` change the scores? Does it move the line, or the points?",
+        "In the canonical scale, the geometric margin and the norm determine each other.",
+    ],
+)
+rescaling.wrong(
+    "functional-margin-fixed",
+    "The functional margin is a score, and every score grows with `w` and `b`.",
+    tripled_functional_margin=2,
+)
+rescaling.wrong(
+    "distance-grows",
+    "Neither the line nor the points have moved, so no distance between them can have changed.",
+    tripled_geometric_margin=1.5,
+)
+rescaling.wrong(
+    "norm-not-canonical",
+    "That is the norm in the original scale, or a width mistaken for a margin. In the canonical "
+    "scale the least functional margin is 1.",
+    canonical_norm=4,
+)
+rescaling.wrong(
+    "unit-norm-scale",
+    "The canonical scale makes the least functional margin 1, not the norm.",
+    canonical_norm=1,
+)
+
+
+# ---- The hard-margin problem
+
+solver = Exercise(
+    "fit_hard_margin",
+    "The hard-margin SVM",
+    reference=[margins.fit_hard_margin],
+    needs=[canonical],
+    forbid=["sklearn.svm", "sklearn.linear_model"],
+    tolerance=1e-2,
+    patience=3,
+    hints=[
+        "Let the solver's vector `v` have one entry more than `X` has columns: `v[:-1]` is w and "
+        "`v[-1]` is b. Zeros will do as a start.",
+        "The objective uses only the w part. The constraint function returns one number per "
+        "example, which must be 0 or more exactly when its functional margin is 1 or more.",
+        "Look at `result.success` before you unpack `result.x`.",
+    ],
+)
+
+
+def solver_case(X: Any, y: Any, call: str = "fit_hard_margin(X, y)") -> Case:
+    return Case(call, X=np.array(X, float), y=np.array(y))
+
+
+@solver.fixed("small examples", share=1)
+def solver_examples() -> list[Case]:
+    # A narrow street needs large weights, as tf-idf vectors do.
+    narrow = solver_case([[0.8, 0.6], [0.6, 0.5], [0.5, 0.3], [0.1, 0.3]], TOPICS)
+    return [solver_case([[1], [2], [6]], [-1, -1, 1]), solver_case(DOCUMENTS, TOPICS), narrow]
+
+
+@solver.fixed("no separator exists", share=1)
+def solver_impossible() -> list[Case]:
+    call = "fit_hard_margin(X, y) is None"
+    return [
+        solver_case([[1], [2], [4]], [1, -1, 1], call),
+        solver_case([[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1], call),
+        # So that an answer which always gives up earns nothing here.
+        solver_case([[-1], [2]], [1, -1], call),
+    ]
+
+
+@solver.random("random separable points", share=3)
+def solver_drawn(rng: Generator) -> list[Case]:
+    problems = [draw_separated(rng, count, size) for count, size in [(7, 2), (9, 3), (4, 5)]]
+    return [solver_case(given["X"], given["y"]) for given in problems]
+
+
+def solve(X: Array, y: Array, least: float = 1, bias_cost: float = 0, bias: float = 1) -> Any:
+    """The solver's result for the hard-margin problem, or for one of its misreadings."""
+    return minimize(
+        lambda v: (v[:-1] @ v[:-1] + bias_cost * v[-1] ** 2) / 2,
+        np.zeros(X.shape[1] + 1),
+        method="SLSQP",
+        constraints={"type": "ineq", "fun": lambda v: y * (X @ v[:-1] + bias * v[-1]) - least},
+    )
+
+
+def unpacked(result: Any) -> Hyperplane | None:
+    return (result.x[:-1], result.x[-1]) if result.success else None
+
+
+@solver.mistake(
+    "bias-in-objective",
+    "The bias is in your objective, which pulls the boundary towards the origin. The width of "
+    "the street depends on `w` alone.",
+)
+def bias_penalised(X: Array, y: Array) -> Hyperplane | None:
+    return unpacked(solve(X, y, bias_cost=1))
+
+
+@solver.mistake(
+    "zero-is-allowed",
+    "Your constraints allow w = 0, so the solver takes it. They must demand a functional margin "
+    "of at least 1, and SciPy's 'ineq' means that the function's value is at least 0.",
+)
+def margin_of_zero(X: Array, y: Array) -> Hyperplane | None:
+    return unpacked(solve(X, y, least=0))
+
+
+@solver.mistake(
+    "bias-sign-flipped",
+    "The weights are right and the bias has the wrong sign. The score adds the bias.",
+)
+def bias_subtracted(X: Array, y: Array) -> Hyperplane | None:
+    return unpacked(solve(X, y, bias=-1))
+
+
+@solver.mistake(
+    "failure-ignored",
+    "When no separator exists, the solver still hands back its last attempt. Ask it whether it "
+    "succeeded, and return None if not.",
+)
+def never_gives_up(X: Array, y: Array) -> Hyperplane:
+    v = solve(X, y).x
+    return v[:-1], v[-1]
+
+
+# ---- Support vectors
+
+support = Exercise(
+    "on_the_margin",
+    "Repair the search for support vectors",
+    reference=[margins.on_the_margin],
+    needs=[margin],
+    hints=[
+        "What score does a negative example have when it lies on the edge of the street?",
+        "A solver may return 0.9999999 or 1.0000001 for 1. Compare the size of the difference "
+        "with `tolerance`.",
+    ],
+)
+
+
+def support_case(given: Problem, tolerance: float) -> Case:
+    return Case("on_the_margin(X, y, w, b, tolerance)", **given, tolerance=tolerance)
+
+
+@support.fixed("small examples", share=1)
+def support_examples() -> list[Case]:
+    line = problem([[0], [1], [3], [3.25], [5]], [-1, -1, 1, 1, 1], [1], -2)
+    documents = problem(DOCUMENTS, TOPICS, [0.6667, -0.6667], -0.3333)
+    return [support_case(line, 0.001), support_case(line, 0.25), support_case(documents, 0.001)]
+
+
+@support.random("solutions with rounding errors", share=2)
+def support_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for size, tolerance in [(2, 0.001), (3, 0.05)]:
+        given = draw_separated(rng, 8, size)
+        X, y, w, b = given.values()
+        # Four points are moved to within the tolerance of an edge, and one to just outside it.
+        rows = [*np.flatnonzero(y == 1)[:2], *np.flatnonzero(y == -1)[:3]]
+        wanted = 1 + tolerance * np.array([0.7, -0.4, -0.7, 0.4, 1.4])
+        X[rows] += np.outer(y[rows] * wanted - (X[rows] @ w + b), w) / (w @ w)
+        cases.append(support_case(given | {"X": X.round(6)}, tolerance))
+    return cases
+
+
+@support.mistake(
+    "as-given",
+    "This gives what the draft does. The draft looks at only one edge of the street, and it "
+    "expects a solver's arithmetic to be exact.",
+)
+def exact_score(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return np.flatnonzero(X @ w + b == 1)
+
+
+@support.mistake(
+    "one-edge-only",
+    "You find only the positive examples. Those on the other edge have a score of -1, and a "
+    "functional margin of 1.",
+)
+def positive_edge(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return np.flatnonzero(abs(X @ w + b - 1) <= tolerance)
+
+
+@support.mistake(
+    "exact-comparison",
+    "You ask for a margin of exactly 1, which a solver's result rarely has. Use `tolerance`.",
+)
+def exact_margin(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return np.flatnonzero(y * (X @ w + b) == 1)
+
+
+@support.mistake("mask-not-rows", "That is a True or False for each row. Return the rows' numbers.")
+def mask(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return abs(y * (X @ w + b) - 1) <= tolerance
+
+
+@support.mistake(
+    "rows-in-a-tuple",
+    "The rows are right, but wrapped in a tuple: `np.where` returns one array for each axis. "
+    "Take the first, or use `np.flatnonzero`.",
+)
+def wrapped(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return np.where(abs(y * (X @ w + b) - 1) <= tolerance)
+
+
+# ---- Predicting the effect of new data
+
+new_data = Question(
+    "margin_new_data",
+    "Predict the new street",
+    answers={"margin_after_intruder": "smaller", "margin_factor_for_doubled_counts": 2},
+    hints=[
+        "Does the old solution satisfy the new example's constraint? Can an extra constraint ever "
+        "allow a smaller norm?",
+        "Doubling every count redraws the whole picture at another scale.",
+    ],
+)
+new_data.wrong(
+    "right-side-is-enough",
+    "Being on the right side is not enough. The street must be empty, so the old solution is "
+    "ruled out, and it was the only one so wide.",
+    margin_after_intruder="same",
+)
+new_data.wrong(
+    "data-like-weights",
+    "Rescaling `w` and `b` moves nothing, but rescaling the data moves the points apart.",
+    margin_factor_for_doubled_counts=1,
+)
+new_data.wrong(
+    "norm-for-margin",
+    "That is what happens to the norm of `w`. The margin is its reciprocal.",
+    margin_factor_for_doubled_counts=0.5,
+)

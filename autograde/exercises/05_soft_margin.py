@@ -1,0 +1,824 @@
+"""Exercises of lesson 05: slack, the soft-margin objective and subgradient descent."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_matrix, issparse
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import soft_margin
+from autograde.reference.margins import Array, Hyperplane
+from autograde.reference.soft_margin import Matrix, slack_values, svm_subgradient
+
+Problem = dict[str, Any]  # X, y, w and b
+
+LIBRARY = ["sklearn.svm", "sklearn.linear_model", "sklearn.metrics.hinge_loss"]
+
+
+def problem(X: Any, y: Any, w: Any, b: float) -> Problem:
+    X = X if issparse(X) else np.array(X, float)
+    return {"X": X, "y": np.array(y), "w": np.array(w, float), "b": float(b)}
+
+
+def small_problems() -> list[Problem]:
+    """Exact arithmetic: points clear of the street, on its edge, in it, and across it."""
+    return [
+        problem([[5], [4], [3], [1]], [1, 1, 1, 1], [0.5], -1),
+        problem([[6, 0], [5, 4], [2, 4], [7, 2], [3, 3]], [1, 1, -1, -1, -1], [0.5, -0.25], -1),
+        problem([[3, 1], [0, 2]], [1, -1], [2, -1], -0.5),
+    ]
+
+
+def draw_problem(rng: Generator, X: Matrix) -> Problem:
+    """Noisy labels for X. Five decimals keep every margin off the hinge's corner."""
+    w, b = rng.normal(size=X.shape[1]).round(5), round(rng.uniform(0.2, 0.6), 5)
+    y = np.where(X @ w + b >= 0, 1, -1)
+    y[:2] *= -1
+    return problem(X, y, w, b)
+
+
+def draw_dense(rng: Generator) -> list[Problem]:
+    return [draw_problem(rng, rng.normal(size=shape).round(5)) for shape in [(7, 2), (5, 5)]]
+
+
+def draw_text(rng: Generator) -> Problem:
+    """Snippets as a sparse matrix of their commonest words, each word with a random weight."""
+    snippets = [samples.words(text) for text in samples.snippets(rng, 9)["text"]]
+    common = Counter(word for snippet in snippets for word in snippet).most_common(12)
+    counts = np.array([[snippet.count(word) for word, _ in common] for snippet in snippets])
+    return draw_problem(rng, csr_matrix(counts * rng.uniform(0.2, 0.7, len(common)).round(5)))
+
+
+def draw_price(rng: Generator) -> float:
+    return round(rng.uniform(1.2, 3), 5)
+
+
+def kept_sparse(X: Matrix) -> Matrix:
+    """The same sparse matrix, but one that refuses to be made dense as a whole."""
+
+    class KeptSparse(csr_matrix):
+        def toarray(self, *args: Any, **options: Any) -> Any:
+            if self.shape == X.shape:
+                raise MemoryError("a whole corpus is too large to make dense")
+            return super().toarray(*args, **options)
+
+    return KeptSparse(X)
+
+
+# ---- Hinge loss and slack
+
+slack = Exercise(
+    "slack_values",
+    "Hinge loss and slack",
+    reference=[soft_margin.hinge_loss, slack_values],
+    forbid=LIBRARY,
+    hints=[
+        "`np.maximum` compares element by element. `np.max` and `max` do something else.",
+        "An example's slack is the hinge loss of its functional margin: its label times its "
+        "whole score.",
+    ],
+)
+SLACK_CALL = "slack_values(X, y, w, b)"
+
+
+@slack.fixed("all three regimes", share=1)
+def slack_examples() -> list[Case]:
+    margins = Case("hinge_loss(margins)", margins=np.array([2.5, 1, 0.25, 0, -2]))
+    return [margins, *(Case(SLACK_CALL, **given) for given in small_problems())]
+
+
+@slack.random("random points", share=1)
+def slack_drawn(rng: Generator) -> list[Case]:
+    margins = Case("hinge_loss(margins)", margins=rng.uniform(-2, 3, 8).round(2))
+    return [margins, *(Case(SLACK_CALL, **given) for given in draw_dense(rng))]
+
+
+@slack.random("sparse text", share=1)
+def slack_text(rng: Generator) -> list[Case]:
+    return [Case(SLACK_CALL, **draw_text(rng))]
+
+
+@slack.mistake(
+    "slack-unclipped",
+    "Some of your values are negative. An example beyond its edge of the street pays nothing, "
+    "but it earns no credit either: stop at 0.",
+    replaces="hinge_loss",
+)
+def unclipped(margins: Array) -> Array:
+    return 1 - margins
+
+
+@slack.mistake("slack-unclipped", replaces="slack_values")
+def unclipped_slack(X: Matrix, y: Array, w: Array, b: float) -> Array:
+    return 1 - y * (X @ w + b)
+
+
+@slack.mistake(
+    "hinge-at-zero",
+    "You charge only the examples on the wrong side. The loss starts at the edge of the street, "
+    "where the functional margin is 1.",
+    replaces="hinge_loss",
+)
+def perceptron_loss(margins: Array) -> Array:
+    return np.maximum(0, -margins)
+
+
+@slack.mistake(
+    "builtin-max",
+    "Python's `max` and `if` each want single numbers, and `margins` is a whole array. "
+    "`np.maximum` compares element by element.",
+    replaces="hinge_loss",
+)
+def builtin_max(margins: Any) -> Any:
+    return max(0, 1 - margins)
+
+
+@slack.mistake(
+    "label-ignored",
+    "You take the hinge loss of the score. A negative example should score below -1, so multiply "
+    "by the label first.",
+    replaces="slack_values",
+)
+def hinge_of_score(X: Matrix, y: Array, w: Array, b: float) -> Array:
+    return np.maximum(0, 1 - (X @ w + b))
+
+
+# ---- The three regimes
+
+regimes = Exercise(
+    "slack_regimes",
+    "Repair the count of the regimes",
+    reference=[soft_margin.slack_regimes],
+    hints=[
+        "What slack does a point have when it lies exactly on the boundary?",
+        "Each example belongs to exactly one regime, so the counts must add up to their number.",
+    ],
+)
+
+
+def regime_cases(*lists: Any) -> list[Case]:
+    return [Case("slack_regimes(slack)", slack=np.array(values, float)) for values in lists]
+
+
+@regimes.fixed("small examples, and the borderlines", share=1)
+def regime_examples() -> list[Case]:
+    return regime_cases([0, 0, 0, 0.5, 0.75, 3], [0, 1, 1], [0, 0], [0.001, 1.001, 1.5])
+
+
+@regimes.random("random slacks", share=1)
+def regime_drawn(rng: Generator) -> list[Case]:
+    shapes = [(0, 0), (0.01, 0.99), (1.01, 3)]
+    lists = [
+        np.concatenate([rng.uniform(*ends, rng.integers(1, 7)) for ends in shapes]) for _ in "abc"
+    ]
+    return regime_cases(*(rng.permutation(values).round(2) for values in lists))
+
+
+@regimes.mistake(
+    "as-given",
+    "You still count any slack as an error. An example in the street, but on its own side of the "
+    "boundary, has slack and is classified correctly.",
+)
+def any_slack_is_wrong(slack: Array) -> Any:
+    return sum(slack == 0), sum((slack > 0) & (slack < 1)), sum(slack > 0)
+
+
+@regimes.mistake(
+    "boundary-misplaced",
+    "A slack of exactly 1 is on the boundary, not across it. It belongs to the middle count.",
+)
+def boundary_is_wrong(slack: Array) -> Any:
+    return sum(slack == 0), sum((slack > 0) & (slack < 1)), sum(slack >= 1)
+
+
+@regimes.mistake("boundary-misplaced")
+def boundary_is_lost(slack: Array) -> Any:
+    return sum(slack == 0), sum((slack > 0) & (slack < 1)), sum(slack > 1)
+
+
+@regimes.mistake("clear-counted-twice", "Your middle count includes the examples with no slack.")
+def middle_includes_zero(slack: Array) -> Any:
+    return sum(slack == 0), sum(slack <= 1), sum(slack > 1)
+
+
+# ---- The objective
+
+objective = Exercise(
+    "svm_objective",
+    "The soft-margin objective",
+    reference=[soft_margin.svm_objective],
+    needs=[slack],
+    forbid=LIBRARY,
+    hints=[
+        "There are two terms. One involves only `w`; the other involves `C` and the slacks.",
+        "Raise each slack to the power `k` first, and add them up afterwards.",
+    ],
+)
+OBJECTIVE_CALL = "svm_objective(X, y, w, b, C)"
+POWER_CALL = "svm_objective(X, y, w, b, C, k=k)"
+
+
+@objective.fixed("small examples", share=1)
+def objective_examples() -> list[Case]:
+    return [Case(OBJECTIVE_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+
+
+@objective.random("random points and sparse text", share=2)
+def objective_drawn(rng: Generator) -> list[Case]:
+    problems = [*draw_dense(rng), draw_text(rng)]
+    return [Case(OBJECTIVE_CALL, **given, C=draw_price(rng)) for given in problems]
+
+
+@objective.random("squared slack", share=1)
+def objective_squared(rng: Generator) -> list[Case]:
+    return [Case(POWER_CALL, **given, C=draw_price(rng), k=2) for given in draw_dense(rng)]
+
+
+@objective.mistake(
+    "mean-for-sum",
+    "You average the slacks, as many books do. This objective adds them up, so that every example "
+    "pays in full.",
+)
+def mean_slack(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    return w @ w / 2 + C * np.mean(slack_values(X, y, w, b) ** k)
+
+
+@objective.mistake(
+    "c-on-the-wrong-term",
+    "C multiplies your norm term, as lambda does in the other usual form of the SVM. Here C is the "
+    "price of slack: a larger C must make slack dearer.",
+)
+def price_on_norm(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    return C * (w @ w) / 2 + np.sum(slack_values(X, y, w, b) ** k)
+
+
+@objective.mistake(
+    "bias-regularised",
+    "The bias is in your norm term. It places the street and has no effect on its width.",
+)
+def bias_in_norm(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    return (w @ w + b * b) / 2 + C * np.sum(slack_values(X, y, w, b) ** k)
+
+
+@objective.mistake(
+    "norm-not-squared", "The first term is half the squared norm, not half the norm."
+)
+def plain_norm(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    return np.linalg.norm(w) / 2 + C * np.sum(slack_values(X, y, w, b) ** k)
+
+
+@objective.mistake(
+    "power-of-the-sum", "You raise the total slack to the power k. Raise each example's own slack."
+)
+def power_of_sum(X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    return w @ w / 2 + C * np.sum(slack_values(X, y, w, b)) ** k
+
+
+NORMS = {
+    "half-lost": "Your norm term has no half. Some books leave it out, but this objective has it.",
+    "regulariser-dropped": "The norm term is missing. Without it, nothing keeps the weights small.",
+    "l1-norm": "Your norm term adds up the sizes of the weights. That is L1 regularisation, a real "
+    "alternative; this objective has half the squared norm.",
+    "norm-not-squared": "Your norm is not squared. The first term is half the squared norm.",
+    "bias-regularised": "The bias is in your norm term, as in some programs. Here it goes free.",
+}
+PRICES = {
+    "c-on-the-wrong-term": "C multiplies your norm term, as lambda does in the other usual form. "
+    "Here it multiplies the loss.",
+    "lambda-form": "You divide the norm term by C. That is the lambda form, with the same minimum "
+    "but other values. Here C multiplies the loss.",
+    "price-dropped": "C has no effect on your result. It multiplies the loss.",
+}
+MEAN = {
+    "mean-for-sum": "You average the loss over the examples, as many books do. This objective adds "
+    "it up."
+}
+
+
+def priced(slips: Slips, norm: Any, loss: Any, C: float, examples: int) -> Any:
+    """The two terms, or their gradients, joined with any of PRICES and MEAN."""
+    weights = {"c-on-the-wrong-term": (C, 1), "lambda-form": (1 / C, 1), "price-dropped": (1, 1)}
+    on_norm, on_loss = slips.pick(weights, (1, C))
+    return on_norm * norm + on_loss * loss / (examples if "mean-for-sum" in slips else 1)
+
+
+def norm_term(slips: Slips, w: Array, b: float) -> Any:
+    terms = {
+        "half-lost": w @ w,
+        "regulariser-dropped": 0,
+        "l1-norm": abs(w).sum(),
+        "norm-not-squared": np.sqrt(w @ w) / 2,
+        "bias-regularised": (w @ w + b * b) / 2,
+    }
+    return slips.pick(terms, w @ w / 2)
+
+
+@objective.family(NORMS, PRICES, MEAN)
+def objective_slips(
+    slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1
+) -> Any:
+    return priced(slips, norm_term(slips, w, b), np.sum(slack_values(X, y, w, b) ** k), C, len(y))
+
+
+# ---- Given and learned
+
+symbols = Question(
+    "svm_symbols",
+    "Given or learned",
+    answers={"svm_role_of_c": "given", "svm_role_of_slack": "learned", "svm_unknowns": 1201},
+    hints=[
+        "Look under the word 'min' in the problem with constraints.",
+        "There is a weight for each word. How many biases are there, and how many slacks?",
+    ],
+)
+symbols.wrong(
+    "c-is-learned",
+    "If the solver could choose C, it would choose 0 and pay for nothing.",
+    svm_role_of_c="learned",
+)
+symbols.wrong(
+    "slack-is-given",
+    "Slack is measured from the street, so it cannot be known before the street is.",
+    svm_role_of_slack="given",
+)
+symbols.wrong(
+    "slacks-not-counted",
+    "That counts the hyperplane. The problem with constraints has further unknowns.",
+    svm_unknowns=1001,
+)
+symbols.wrong("bias-not-counted", "One unknown is neither a weight nor a slack.", svm_unknowns=1200)
+
+
+# ---- Predicting the effect of C
+
+price = Question(
+    "svm_price",
+    "Predict the price",
+    answers={"svm_objective_at_zero": 600, "svm_c_for_doubled_data": 1.5},
+    hints=[
+        "With w = 0 and b = 0, every score is 0. What slack does that give each example?",
+        "What happens to each of the objective's two terms when every example appears twice?",
+    ],
+)
+price.wrong(
+    "zero-is-free",
+    "The norm term vanishes, but a score of 0 is short of the edge of the street.",
+    svm_objective_at_zero=0,
+)
+price.wrong("mean-for-sum", "The slacks are added up, not averaged.", svm_objective_at_zero=3)
+price.wrong(
+    "copies-are-free",
+    "Each copy pays for its own slack, while the norm term stays as it was.",
+    svm_c_for_doubled_data=3,
+)
+price.wrong(
+    "price-reversed",
+    "More examples already give the slack term more weight, and a larger C would add to that.",
+    svm_c_for_doubled_data=6,
+)
+
+
+# ---- The subgradient
+
+subgradient = Exercise(
+    "svm_subgradient",
+    "The subgradient",
+    reference=[svm_subgradient],
+    needs=[objective],
+    forbid=LIBRARY,
+    hints=[
+        "Make a vector with one entry per example: its label if it has slack, and 0 if not.",
+        "`X.T @ v` adds up the rows of `X`, row i multiplied by `v[i]`. It works for sparse `X`.",
+        "The norm term contributes to the gradient for `w`, but not to that for `b`.",
+    ],
+)
+GRADIENT_CALL = "svm_subgradient(X, y, w, b, C)"
+
+
+@subgradient.fixed("points on the edge, and no slack at all", share=1)
+def gradient_examples() -> list[Case]:
+    return [Case(GRADIENT_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+
+
+@subgradient.random("random points", share=2)
+def gradient_drawn(rng: Generator) -> list[Case]:
+    return [Case(GRADIENT_CALL, **given, C=draw_price(rng)) for given in draw_dense(rng)]
+
+
+@subgradient.random("text that stays sparse", share=1, rules=["sparse"])
+def gradient_text(rng: Generator) -> list[Case]:
+    call = "svm_subgradient(kept_sparse(X), y, w, b, C)"
+    return [Case(call, **draw_text(rng), C=draw_price(rng), kept_sparse=kept_sparse)]
+
+
+def pulls(X: Matrix, y: Array, w: Array, b: float, below: float = 1) -> Array:
+    return y * (y * (X @ w + b) < below)
+
+
+@subgradient.mistake(
+    "regulariser-dropped",
+    "The gradient of the norm term is missing. Without it, nothing keeps the weights small or "
+    "the street wide.",
+)
+def hinge_only(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b)
+    return -C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.mistake(
+    "bias-regularised", "You add `b` to its own gradient. The norm term does not contain the bias."
+)
+def bias_shrinks(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b)
+    return w - C * (X.T @ pull), b - C * pull.sum()
+
+
+@subgradient.mistake(
+    "only-errors-pull",
+    "Only misclassified examples count in your sums. Those in the street have slack too.",
+)
+def errors_only(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b, below=0)
+    return w - C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.mistake(
+    "edge-pulls",
+    "You count the examples with a functional margin of exactly 1. That is a valid subgradient "
+    "too, but the task asks for the one in which they contribute nothing.",
+)
+def edge_included(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = y * (y * (X @ w + b) <= 1)
+    return w - C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.mistake(
+    "mean-for-sum",
+    "You average over the examples, as many books do. This objective sums them, so its gradient "
+    "does.",
+)
+def mean_pull(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b) / len(y)
+    return w - C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.mistake(
+    "made-dense",
+    "You make `X` dense, which a real corpus is too large for. `@` works on sparse matrices.",
+)
+def dense_first(X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    X = X.toarray() if issparse(X) else X
+    pull = pulls(X, y, w, b)
+    return w - C * (X.T @ pull), -C * pull.sum()
+
+
+@subgradient.family(
+    {
+        "half-lost": "Your gradient of the norm term is twice too large. That fits books whose "
+        "objective has no half, but this one has it.",
+        "regulariser-dropped": "",
+        "regulariser-for-each": "You add the gradient of the norm term once for each example. The "
+        "objective has that term once.",
+    },
+    PRICES,
+    {"mean-for-sum": ""},
+    {
+        "loss-sign-flipped": "The examples' part has the wrong sign. A step against the gradient "
+        "must raise their margins.",
+        "bias-sign-flipped": "Your gradient for the bias has the wrong sign, which fits books that "
+        "subtract the bias. Here it is added.",
+        "edge-pulls": "",
+    },
+)
+def gradient_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    pull = pulls(X, y, w, b, below=1 + 1e-12 * ("edge-pulls" in slips))
+    pull = pull if "loss-sign-flipped" in slips else -pull
+    times = {"half-lost": 2, "regulariser-dropped": 0, "regulariser-for-each": len(y)}
+    norm = w * slips.pick(times, 1)
+    on_bias = -pull.sum() if "bias-sign-flipped" in slips else pull.sum()
+    return priced(slips, norm, X.T @ pull, C, len(y)), priced(slips, 0, on_bias, C, len(y))
+
+
+# ---- The trainer
+
+trainer = Exercise(
+    "svm_descend",
+    "Subgradient descent",
+    reference=[soft_margin.svm_descend],
+    needs=[subgradient],
+    forbid=LIBRARY,
+    patience=2,
+    hints=[
+        "`X.shape` gives the numbers of examples and of words. `len(X)` fails on a sparse matrix.",
+        "t runs from 1 to `steps`, both included. Compute the subgradient once in each step, and "
+        "use it for both updates.",
+    ],
+)
+
+
+def trainer_case(given: Problem, C: float, steps: int) -> Case:
+    return Case("svm_descend(X, y, C, steps)", X=given["X"], y=given["y"], C=C, steps=steps)
+
+
+@trainer.fixed("the first few steps", share=1)
+def trainer_examples() -> list[Case]:
+    return [trainer_case(small_problems()[1], 0.37, steps) for steps in (1, 2, 3)]
+
+
+@trainer.random("random points", share=2)
+def trainer_drawn(rng: Generator) -> list[Case]:
+    return [trainer_case(g, draw_price(rng), steps) for g, steps in zip(draw_dense(rng), (25, 8))]
+
+
+@trainer.random("sparse text", share=1)
+def trainer_text(rng: Generator) -> list[Case]:
+    return [trainer_case(draw_text(rng), draw_price(rng), 10)]
+
+
+def descend(
+    gradient: Callable[..., Hyperplane], X: Matrix, y: Array, C: float, rates: Any, damping: float
+) -> Hyperplane:
+    w, b = np.zeros(X.shape[1]), 0.0
+    for rate in rates:
+        along_w, along_b = gradient(X, y, w, b, C)
+        w, b = w - rate * along_w, b - rate * along_b / damping
+    return w, b
+
+
+@trainer.mistake("uphill", "You add the subgradient. It points uphill, so step against it.")
+def ascent(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, -1 / np.arange(1, steps + 1), len(y))
+
+
+@trainer.mistake(
+    "one-step-short", "You take one step too few. `range(1, steps)` stops before `steps`."
+)
+def stops_early(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, 1 / np.arange(1, steps), len(y))
+
+
+@trainer.mistake(
+    "steps-do-not-shrink",
+    "All your steps have the same size. Divide by the number of the current step, t.",
+)
+def constant_rate(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, [1 / steps] * steps, len(y))
+
+
+@trainer.mistake(
+    "bias-step-too-large",
+    "The bias takes the same step as the weights. Divide its step by the number of examples too.",
+)
+def undamped_bias(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, 1 / np.arange(1, steps + 1), 1)
+
+
+@trainer.mistake(
+    "bias-step-multiplied",
+    "The bias's step is multiplied by the number of examples, and should be divided by it. "
+    "Mind the brackets: `a / t * m` is not `a / (t * m)`.",
+)
+def amplified_bias(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, 1 / np.arange(1, steps + 1), 1 / len(y))
+
+
+@trainer.mistake("len-of-sparse", "A sparse matrix has no `len`. Count its rows with `X.shape[0]`.")
+def length_of_matrix(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    return descend(svm_subgradient, X, y, C, 1 / np.arange(1, steps + 1), len(X))
+
+
+@trainer.family(
+    {
+        "root-schedule": "Your steps shrink with the square root of t, another schedule in common "
+        "use. The task divides by t itself.",
+        "schedule-starts-late": "Your first step is divided by 2. The task counts t from 1.",
+        "pegasos-schedule": "Your steps are scaled by C as well, as in the Pegasos algorithm. Here "
+        "C acts only inside the subgradient.",
+        "one-step-short": "",
+        "one-step-more": "You take one step too many.",
+    },
+    {
+        "bias-step-too-large": "",
+        "bias-not-learned": "Your bias stays at 0. Some trainers leave it out, but this one "
+        "updates it.",
+    },
+)
+def trainer_slips(slips: Slips, X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
+    t = np.arange(1, steps + 1 + ("one-step-more" in slips) - ("one-step-short" in slips))
+    rates = {
+        "root-schedule": t**-0.5,
+        "schedule-starts-late": 1 / (t + 1),
+        "pegasos-schedule": C / t,
+    }
+    damping = (
+        1 if "bias-step-too-large" in slips else np.inf if "bias-not-learned" in slips else len(y)
+    )
+    return descend(svm_subgradient, X, y, C, slips.pick(rates, 1 / t), damping)
+
+
+# ---- Choosing C
+
+choice = Exercise(
+    "svm_choose_c",
+    "Choosing C",
+    reference=[soft_margin.svm_accuracy, soft_margin.svm_choose_c],
+    needs=[slack, regimes],
+    hints=[
+        "Predict the model's labels, and find the share of them that agree with `y`.",
+        "`max` returns the first of several equally good items, so the order in which it meets "
+        "the values of C decides a tie.",
+    ],
+)
+ACCURACY_CALL = "svm_accuracy(model, X, y)"
+CHOICE_CALL = "svm_choose_c(models, X, y)"
+
+
+@choice.fixed("ties, and scores of 0", share=1)
+def choice_examples() -> list[Case]:
+    X, y = np.array([[1.0], [2.0], [3.0], [4.0]]), np.array([-1, -1, 1, 1])
+    biases = [
+        {0.1: -0.5, 1.0: -2.5, 10.0: -3.5},
+        {10.0: -2.5, 0.1: -2.25, 1.0: -2.75},
+        {0.1: -2.0, 1.0: -3.0, 10.0: -1.5},
+        {5.0: -0.5},
+    ]
+    all_wrong = Case(CHOICE_CALL, models={2.0: (-np.ones(1), 2.5)}, X=X, y=y)
+    choices = [
+        Case(CHOICE_CALL, models={C: (np.ones(1), b) for C, b in each.items()}, X=X, y=y)
+        for each in biases
+    ]
+    return [Case(ACCURACY_CALL, model=(np.ones(1), b), X=X, y=y) for b in (-2.0, -3.0)] + [
+        *choices,
+        all_wrong,
+    ]
+
+
+@choice.random("random models", share=1)
+def choice_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for given in [*draw_dense(rng), draw_text(rng), draw_text(rng)]:
+        prices = rng.permutation([0.01, 0.1, 1.0, 10.0]).tolist()
+        rivals = [draw_problem(rng, given["X"]) for _ in prices]
+        models = {C: (rival["w"], rival["b"]) for C, rival in zip(prices, rivals)}
+        cases.append(Case(CHOICE_CALL, models=models, X=given["X"], y=given["y"]))
+    # The last problem is sparse text, and its own hyperplane makes exactly two errors.
+    return [*cases, Case(ACCURACY_CALL, model=(given["w"], given["b"]), X=given["X"], y=given["y"])]
+
+
+def accuracies(models: dict[float, Hyperplane], X: Matrix, y: Array) -> dict[float, float]:
+    return {C: np.mean(np.where(X @ w + b >= 0, 1, -1) == y) for C, (w, b) in models.items()}
+
+
+@choice.mistake(
+    "accuracy-not-c",
+    "You return the best accuracy. The task asks which C reaches it.",
+    replaces="svm_choose_c",
+)
+def best_accuracy(models: dict[float, Hyperplane], X: Matrix, y: Array) -> float:
+    return max(accuracies(models, X, y).values())
+
+
+@choice.mistake(
+    "tie-not-to-smallest",
+    "A tie must go to the smallest C, wherever it stands in the dict: it has the widest street.",
+    replaces="svm_choose_c",
+)
+def first_of_the_best(models: dict[float, Hyperplane], X: Matrix, y: Array) -> float:
+    found = accuracies(models, X, y)
+    return max(found, key=lambda C: found[C])
+
+
+@choice.mistake("tie-not-to-smallest", replaces="svm_choose_c")
+def largest_of_the_best(models: dict[float, Hyperplane], X: Matrix, y: Array) -> float:
+    return max((accuracy, C) for C, accuracy in accuracies(models, X, y).items())[1]
+
+
+@choice.mistake(
+    "zero-not-positive",
+    "A score of exactly 0 predicts +1, as in lesson 04.",
+    replaces="svm_accuracy",
+)
+def by_sign(model: Hyperplane, X: Matrix, y: Array) -> float:
+    return np.mean(np.sign(X @ model[0] + model[1]) == y)
+
+
+@choice.mistake("zero-not-positive", replaces="svm_accuracy")
+def strictly_above(model: Hyperplane, X: Matrix, y: Array) -> float:
+    return np.mean(np.where(X @ model[0] + model[1] > 0, 1, -1) == y)
+
+
+# ---- Two other objectives
+
+others = Exercise(
+    "logistic_objective",
+    "Two other objectives",
+    reference=[soft_margin.logistic_objective, soft_margin.generative_objective],
+    forbid=[*LIBRARY, "sklearn.metrics.log_loss", "sklearn.naive_bayes"],
+    hints=[
+        "1 is exp(0), so `np.logaddexp(0, a)` is ln(1 + exp(a)).",
+        "`X @ np.log(word_probs).T` has a row for each document and a column for each class. "
+        "Each document needs only the column of its own class.",
+        "The label -1 is class number 0, but as an index -1 means the last.",
+    ],
+)
+LOGISTIC_CALL = "logistic_objective(X, y, w, b, C)"
+GENERATIVE_CALL = "generative_objective(X, y, priors, word_probs)"
+
+
+@others.fixed("small examples, and a huge error", share=1)
+def other_examples() -> list[Case]:
+    given = small_problems()[1]
+    priors, word_probs = np.array([0.6, 0.4]), np.array([[0.3, 0.7], [0.8, 0.2]])
+    return [
+        Case(LOGISTIC_CALL, **given, C=2),
+        Case(LOGISTIC_CALL, **problem([[1000]], [-1], [1], 0), C=1),
+        Case(LOGISTIC_CALL, **problem([[1000], [-1]], [1, 1], [1], 0), C=1),
+        Case(GENERATIVE_CALL, X=given["X"], y=given["y"], priors=priors, word_probs=word_probs),
+    ]
+
+
+@others.random("logistic regression", share=1)
+def logistic_drawn(rng: Generator) -> list[Case]:
+    problems = [*draw_dense(rng), draw_text(rng)]
+    return [Case(LOGISTIC_CALL, **given, C=draw_price(rng)) for given in problems]
+
+
+@others.random("Naive Bayes", share=1)
+def generative_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            GENERATIVE_CALL,
+            X=X,
+            y=rng.permutation(np.resize([1, -1], X.shape[0])),
+            priors=rng.dirichlet([3, 3]),
+            word_probs=rng.dirichlet([3] * X.shape[1], size=2),
+        )
+        for X in (rng.integers(4, size=(5, 3)).astype(float), draw_text(rng)["X"])
+    ]
+
+
+@others.mistake(
+    "exp-overflows",
+    "For a large error your loss becomes infinite, although it is of modest size. A step on the "
+    "way, such as an exponential or a sigmoid, leaves the range of floats. `np.logaddexp` avoids "
+    "that.",
+    replaces="logistic_objective",
+)
+def overflows(X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
+    return w @ w / 2 + C * np.log(1 + np.exp(-y * (X @ w + b))).sum()
+
+
+@others.mistake(
+    "margin-sign-lost",
+    "Your loss grows with the margin, so it punishes being right. Check the exponent's sign.",
+    replaces="logistic_objective",
+)
+def punishes_right(X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
+    return w @ w / 2 + C * np.logaddexp(0, y * (X @ w + b)).sum()
+
+
+@others.mistake(
+    "prior-dropped",
+    "The prior is missing. The model first draws each document's class, and then its words.",
+    replaces="generative_objective",
+)
+def words_only(X: Matrix, y: Array, priors: Array, word_probs: Array) -> float:
+    return -(X @ np.log(word_probs).T)[np.arange(len(y)), (y + 1) // 2].sum()
+
+
+@others.mistake(
+    "label-as-index",
+    "Every document gets the positive class: as an index, -1 picks the last row, just as 1 does.",
+    replaces="generative_objective",
+)
+def indexed_by_label(X: Matrix, y: Array, priors: Array, word_probs: Array) -> float:
+    return -(X @ np.log(word_probs).T + np.log(priors))[np.arange(len(y)), y].sum()
+
+
+@others.mistake(
+    "array-not-number",
+    "The value is right, but it is inside an array. A row of a sparse matrix is still a matrix, "
+    "so its product with a vector is an array of one number. Take that number out.",
+    replaces="generative_objective",
+)
+def row_by_row(X: Matrix, y: Array, priors: Array, word_probs: Array) -> Any:
+    classes = enumerate((y + 1) // 2)
+    return -sum(np.log(priors[c]) + X[i] @ np.log(word_probs[c]) for i, c in classes)
+
+
+@others.family(
+    {id: NORMS[id] for id in ("half-lost", "regulariser-dropped", "bias-regularised")},
+    PRICES,
+    MEAN,
+    {
+        "log-base-two": "You use logarithms to base 2, as some books do. This task uses natural "
+        "ones."
+    },
+    replaces="logistic_objective",
+)
+def logistic_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
+    loss = np.logaddexp(0, -y * (X @ w + b)).sum() / (np.log(2) if "log-base-two" in slips else 1)
+    return priced(slips, norm_term(slips, w, b), loss, C, len(y))

@@ -1,0 +1,1122 @@
+"""Exercises of lesson 06: evaluating a classifier."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import evaluation
+from autograde.reference.evaluation import Evaluate, Folds, Table
+
+LIBRARY = [
+    "sklearn.metrics",
+    "sklearn.model_selection",
+    "scipy.stats.ttest_ind",
+    "scipy.stats.ttest_ind_from_stats",
+    "scipy.stats.ttest_rel",
+    "scipy.stats.ttest_1samp",
+]
+SHY_TABLE = [[1, 99], [0, 1000]]
+
+
+def flags(text: str) -> list[bool]:
+    return [mark == "+" for mark in text]
+
+
+def draw_table(rng: Generator, scale: int = 10) -> list[list[int]]:
+    """Four different counts, so that no two cells can be mistaken for each other."""
+    return (1 + rng.choice(4 * scale, (2, 2), replace=False)).tolist()
+
+
+def quotient(top: float, bottom: float) -> float:
+    return top / bottom if bottom else 0.0
+
+
+def rates(table: Any) -> tuple[float, float]:
+    (tp, fn), (fp, _) = table
+    return quotient(tp, tp + fp), quotient(tp, tp + fn)
+
+
+def harmonic(p: float, r: float) -> float:
+    return quotient(2 * p * r, p + r)
+
+
+# ---- The confusion matrix
+
+confusion = Exercise(
+    "confusion_table",
+    "The confusion matrix",
+    reference=[
+        evaluation.confusion_table,
+        evaluation.confusion_accuracy,
+        evaluation.confusion_error,
+    ],
+    forbid=LIBRARY,
+    hints=[
+        "`zip(actual, predicted)` gives a pair for each example, and there are four kinds of pair.",
+        "The first row holds the examples that really are positive. The first column holds those "
+        "that were predicted positive.",
+        "The right answers lie on the diagonal, and the errors off it. Both measures are shares "
+        "of all four cells together.",
+    ],
+)
+TABLE_CALL = "confusion_table(actual, predicted)"
+
+
+@confusion.fixed("short lists, some with empty cells", share=1)
+def confusion_examples() -> list[Case]:
+    pairs = [("++-", "+--"), ("+++-------", "+--+++----"), ("--", "--"), ("++", "++"), ("-", "+")]
+    return [Case(TABLE_CALL, actual=flags(a), predicted=flags(p)) for a, p in pairs]
+
+
+@confusion.random("one-word classifiers of Reuters stories", share=1)
+def confusion_real_text(rng: Generator) -> list[Case]:
+    cases = []
+    for topic, term in [("grain", "wheat"), ("crude", "said")]:
+        texts, actual = samples.stories(rng, topic, inside=12, outside=28)
+        predicted = [term in samples.words(text) for text in texts]
+        cases.append(Case(TABLE_CALL, actual=actual, predicted=predicted))
+    return cases
+
+
+@confusion.random("accuracy and error", share=1)
+def confusion_shares(rng: Generator) -> list[Case]:
+    return [
+        Case(call, table=table)
+        for table in (SHY_TABLE, draw_table(rng), draw_table(rng, 100))
+        for call in ("confusion_accuracy(table)", "confusion_error(table)")
+    ]
+
+
+@confusion.mistake(
+    "matrix-transposed",
+    "The matrix is transposed, so misses and false alarms have changed places. Rows are what an "
+    "example really is, and columns what was predicted.",
+    replaces="confusion_table",
+)
+def transposed(actual: list[bool], predicted: list[bool]) -> Table:
+    pairs = Counter(zip(actual, predicted))
+    return [[pairs[a, p] for a in (True, False)] for p in (True, False)]
+
+
+@confusion.mistake(
+    "negatives-first",
+    "You put the negative class first, as scikit-learn does. Here the positive class comes first, "
+    "in both the rows and the columns.",
+    replaces="confusion_table",
+)
+def negatives_first(actual: list[bool], predicted: list[bool]) -> Table:
+    pairs = Counter(zip(actual, predicted))
+    return [[pairs[a, p] for p in (False, True)] for a in (False, True)]
+
+
+@confusion.mistake(
+    "true-negatives-left-out",
+    "Your accuracy counts only the true positives. Rightly saying no is a right answer too.",
+    replaces="confusion_accuracy",
+)
+def hits_only(table: Table) -> float:
+    return table[0][0] / np.sum(table)
+
+
+@confusion.mistake(
+    "error-is-a-count",
+    "That is the number of errors. The error rate is their share of all the examples.",
+    replaces="confusion_error",
+)
+def error_count(table: Table) -> float:
+    return table[0][1] + table[1][0]
+
+
+@confusion.property(
+    "The four cells should add up to the number of examples, and yours don't.", of="confusion_table"
+)
+def counts_each_once(result: Table, actual: list[bool]) -> bool:
+    return np.sum(result) == len(actual)
+
+
+# ---- Precision, recall and F1
+
+measures = Exercise(
+    "precision_recall_f1",
+    "Precision, recall and F1",
+    reference=[evaluation.precision, evaluation.recall, evaluation.f1],
+    forbid=LIBRARY,
+    hints=[
+        "Name the four cells first. The top row is TP and FN, and the bottom row FP and TN.",
+        "Precision is out of all that was flagged, a column. Recall is out of all that is really "
+        "positive, a row.",
+        "Each of the three has a denominator that can be 0. Test for that before you divide.",
+    ],
+)
+
+
+def measure_cases(names: list[str], tables: list[Any]) -> list[Case]:
+    return [Case(f"{name}(table)", table=table) for name in names for table in tables]
+
+
+@measures.random("precision and recall", share=1)
+def rates_drawn(rng: Generator) -> list[Case]:
+    return measure_cases(["precision", "recall"], [SHY_TABLE, draw_table(rng), draw_table(rng)])
+
+
+@measures.random("F1", share=1)
+def f1_drawn(rng: Generator) -> list[Case]:
+    return measure_cases(["f1"], [SHY_TABLE, draw_table(rng), draw_table(rng, 100)])
+
+
+@measures.fixed("nothing flagged, nothing to find, or nothing right", share=1)
+def measure_zeros() -> list[Case]:
+    tables = [
+        [[0, 3], [0, 7]],
+        [[0, 0], [2, 5]],
+        [[0, 0], [0, 4]],
+        [[0, 1], [2, 3]],
+        [[1, 0], [0, 0]],
+    ]
+    return measure_cases(["precision", "recall", "f1"], tables)
+
+
+@measures.mistake(
+    "precision-along-the-row",
+    "Your precision is the recall. Precision is out of the examples that were flagged: its "
+    "errors are the false positives, in the bottom left cell.",
+    replaces="precision",
+)
+def precision_is_recall(table: Table) -> float:
+    return rates(table)[1]
+
+
+@measures.mistake(
+    "recall-down-the-column",
+    "Your recall is the precision. Recall is out of the examples that are really positive: its "
+    "errors are the false negatives, in the top right cell.",
+    replaces="recall",
+)
+def recall_is_precision(table: Table) -> float:
+    return rates(table)[0]
+
+
+@measures.mistake(
+    "arithmetic-mean",
+    "You take the ordinary mean of precision and recall, in which one good value hides a bad "
+    "one. F1 is their harmonic mean.",
+    replaces="f1",
+)
+def arithmetic_mean(table: Table) -> float:
+    return sum(rates(table)) / 2
+
+
+@measures.mistake(
+    "factor-two-lost",
+    "Your F1 is half of what it should be. A mean of two equal values must give that value back.",
+    replaces="f1",
+)
+def half_f1(table: Table) -> float:
+    return harmonic(*rates(table)) / 2
+
+
+@measures.mistake(
+    "zero-over-zero",
+    "You divide 0 by 0. A classifier may flag nothing, and a test set may hold no positives: "
+    "where a denominator is 0, the task defines the measure as 0.",
+    replaces="precision",
+)
+def unguarded_precision(table: Table) -> float:
+    return table[0][0] / (table[0][0] + table[1][0])
+
+
+@measures.mistake("zero-over-zero", replaces="recall")
+def unguarded_recall(table: Table) -> float:
+    return table[0][0] / sum(table[0])
+
+
+@measures.mistake("zero-over-zero", replaces="f1")
+def unguarded_harmonic_mean(table: Table) -> float:
+    p, r = rates(table)
+    return 2 * p * r / (p + r)
+
+
+@measures.mistake("zero-over-zero", replaces="f1")
+def unguarded_counts(table: Table) -> float:
+    (tp, fn), (fp, _) = table
+    return 2 * tp / (2 * tp + fp + fn)
+
+
+# With NumPy's numbers, the same slip gives NaN in place of an error.
+
+
+@measures.mistake("zero-over-zero", replaces="precision")
+def nan_precision(table: Table) -> float:
+    return table[0][0] / np.sum(table, axis=0)[0]
+
+
+@measures.mistake("zero-over-zero", replaces="recall")
+def nan_recall(table: Table) -> float:
+    return table[0][0] / np.sum(table[0])
+
+
+@measures.mistake("zero-over-zero", replaces="f1")
+def nan_harmonic_mean(table: Table) -> float:
+    p, r = np.array(rates(table))
+    return 2 * p * r / (p + r)
+
+
+@measures.mistake("zero-over-zero", replaces="f1")
+def nan_counts(table: Table) -> float:
+    (tp, fn), (fp, _) = np.array(table)
+    return 2 * tp / (2 * tp + fp + fn)
+
+
+# ---- Predicting the effect of a rarer class
+
+rarer = Question(
+    "precision_when_rare",
+    "Predict the effect of a rarer topic",
+    answers={"precision_on_the_feed": 0.4, "recall_on_the_feed": 0.9},
+    hints=[
+        "Imagine 1,000 stories of the feed. How many are positive, and how many negative?",
+        "Apply the filter's two rates to those two numbers, and fill in the confusion matrix.",
+    ],
+)
+rarer.wrong(
+    "precision-is-fixed",
+    "That was the precision on the balanced test set. The feed has many more negatives for each "
+    "positive, and each of them is a chance of a false alarm.",
+    precision_on_the_feed=0.86,
+)
+rarer.wrong(
+    "precision-from-negatives",
+    "That is the share of the negatives that the filter rejects. Precision is a share of the "
+    "stories that it flags.",
+    precision_on_the_feed=0.85,
+)
+rarer.wrong(
+    "recall-out-of-everything",
+    "You divided the true positives by all the stories. Recall is out of the positives alone.",
+    recall_on_the_feed=0.09,
+)
+
+
+# ---- The precision-recall curve
+
+curve = Exercise(
+    "precision_recall_points",
+    "The precision-recall curve",
+    reference=[evaluation.precision_recall_points],
+    needs=[confusion, measures],
+    forbid=LIBRARY,
+    hints=[
+        "The thresholds are the different scores, each once, from the highest down.",
+        "A threshold turns the scores into a list of predictions. You have functions that take "
+        "it from there.",
+    ],
+)
+POINTS_CALL = "precision_recall_points(actual, scores)"
+
+
+def draw_ranking(rng: Generator, positives: int, size: int) -> dict[str, Any]:
+    """Scores of both signs, all different, that tend to be higher for the positives."""
+    actual = rng.permutation(size) < positives
+    ranks = (actual + rng.normal(size=size)).argsort().argsort()
+    return {"actual": actual.tolist(), "scores": ((ranks - 0.75 * size) / 8).tolist()}
+
+
+@curve.fixed("short rankings", share=1)
+def curve_examples() -> list[Case]:
+    rankings = [("+-+", [0.9, 0.4, -0.2]), ("+--+", [-1.0, 2.0, -3.0, 0.0]), ("+", [0.5])]
+    return [Case(POINTS_CALL, actual=flags(actual), scores=scores) for actual, scores in rankings]
+
+
+@curve.random("random rankings", share=1)
+def curve_drawn(rng: Generator) -> list[Case]:
+    return [Case(POINTS_CALL, **draw_ranking(rng, *shape)) for shape in [(3, 8), (5, 16)]]
+
+
+@curve.random("tied scores", share=1)
+def curve_ties(rng: Generator) -> list[Case]:
+    scores = (rng.integers(-3, 3, size=14) / 2).tolist()
+    return [
+        Case(POINTS_CALL, actual=flags("+-+-"), scores=[0.7, 0.2, 0.2, -0.5]),
+        Case(POINTS_CALL, actual=(rng.permutation(14) < 5).tolist(), scores=scores),
+    ]
+
+
+def point_of(actual: list[bool], flagged: Any) -> tuple[float, float]:
+    hits = np.sum(np.logical_and(actual, flagged))
+    return quotient(hits, np.sum(flagged)), hits / sum(actual)
+
+
+@curve.mistake(
+    "threshold-excluded",
+    "You flag only the scores above the threshold. A score equal to it is flagged too.",
+)
+def strictly_above(actual: list[bool], scores: list[float]) -> Any:
+    return [point_of(actual, np.array(scores) > t) for t in sorted(set(scores), reverse=True)]
+
+
+@curve.mistake(
+    "ties-split",
+    "You give a point for each example. No threshold can part equal scores, so each different "
+    "score gives just one point.",
+)
+def point_per_example(actual: list[bool], scores: list[float]) -> Any:
+    hits = np.cumsum(np.array(actual)[np.argsort(np.negative(scores), kind="stable")])
+    return [(hit / rank, hit / sum(actual)) for rank, hit in enumerate(hits, 1)]
+
+
+@curve.mistake("ties-split")
+def repeated_thresholds(actual: list[bool], scores: list[float]) -> Any:
+    return [point_of(actual, np.array(scores) >= t) for t in sorted(scores, reverse=True)]
+
+
+@curve.mistake(
+    "lowest-threshold-first",
+    "The points are in reverse order. Begin with the highest threshold, which flags the fewest.",
+)
+def lowest_first(actual: list[bool], scores: list[float]) -> Any:
+    return [point_of(actual, np.array(scores) >= t) for t in sorted(set(scores))]
+
+
+@curve.mistake(
+    "pair-reversed", "Your pairs are (recall, precision). The task asks for precision first."
+)
+def recall_first(actual: list[bool], scores: list[float]) -> Any:
+    thresholds = sorted(set(scores), reverse=True)
+    return [point_of(actual, np.array(scores) >= t)[::-1] for t in thresholds]
+
+
+@curve.family(
+    {"ties-split": "", "threshold-excluded": ""},
+    {
+        "starting-point-added": "You add a point with a recall of 0, as scikit-learn and many "
+        "plots do. Here each point belongs to one of the scores.",
+        "precision-interpolated": "You replace each precision by the best at that recall or "
+        "beyond. That is the interpolated curve of books on retrieval; this task asks for the "
+        "plain one.",
+        "stops-at-full-recall": "You stop once every positive is found, as some programs do. Here "
+        "every different score gives a point.",
+    },
+    {"lowest-threshold-first": ""},
+    {"pair-reversed": ""},
+)
+def curve_slips(slips: Slips, actual: list[bool], scores: list[float]) -> Any:
+    points = strictly_above(actual, scores)
+    if "threshold-excluded" not in slips:
+        thresholds = sorted(set(scores), reverse=True)
+        points = [point_of(actual, np.array(scores) >= t) for t in thresholds]
+    points = point_per_example(actual, scores) if "ties-split" in slips else points
+    if "precision-interpolated" in slips:
+        points = [(max(p for p, _ in points[i:]), r) for i, (_, r) in enumerate(points)]
+    if "stops-at-full-recall" in slips:
+        points = points[: sum(r < 1 for _, r in points) + 1]
+    points = [(1, 0)] * ("starting-point-added" in slips) + points
+    points = points[::-1] if "lowest-threshold-first" in slips else points
+    return [point[::-1] for point in points] if "pair-reversed" in slips else points
+
+
+# ---- The break-even point
+
+break_even = Exercise(
+    "break_even_point",
+    "The break-even point",
+    reference=[evaluation.break_even_point],
+    needs=[curve],
+    forbid=LIBRARY,
+    hints=[
+        "Count the positives. That is how many examples to flag.",
+        "Sort the examples by score, highest first, keeping each label with its score. What share "
+        "of those that you flag is positive?",
+    ],
+)
+BREAK_EVEN_CALL = "break_even_point(actual, scores)"
+
+
+@break_even.fixed("short rankings, from perfect to hopeless", share=1)
+def break_even_examples() -> list[Case]:
+    scores = [0.5, -1.0, 2.0, -0.25, -0.5]
+    labels = ["+-+--", "+--+-", "-+--+", "++-+-", "--+--", "+++++", "++--+"]
+    tied = Case(BREAK_EVEN_CALL, actual=flags("+-+--+"), scores=[2.0, 2.0, 1.0, 0.0, 0.0, 0.0])
+    return [
+        *(Case(BREAK_EVEN_CALL, actual=flags(actual), scores=scores) for actual in labels),
+        tied,
+    ]
+
+
+@break_even.random("random rankings", share=1)
+def break_even_drawn(rng: Generator) -> list[Case]:
+    shapes = [(4, 10), (7, 15), (9, 24), (13, 30)]
+    return [Case(BREAK_EVEN_CALL, **draw_ranking(rng, *shape)) for shape in shapes]
+
+
+@break_even.mistake(
+    "lowest-scores-flagged",
+    "You flag the examples with the lowest scores. Sorting is from low to high unless you say "
+    "otherwise, and the likeliest positives have the highest scores.",
+)
+def lowest_scores(actual: list[bool], scores: list[float]) -> float:
+    return np.array(actual)[np.argsort(scores)[: sum(actual)]].mean()
+
+
+@break_even.mistake(
+    "threshold-left-at-zero",
+    "That is the precision at a threshold of 0. The break-even point moves the threshold until "
+    "the number of examples flagged equals the number of positives.",
+)
+def at_zero(actual: list[bool], scores: list[float]) -> float:
+    return point_of(actual, np.array(scores) >= 0)[0]
+
+
+@break_even.mistake(
+    "one-too-many",
+    "You flag one example too many. Precision and recall have the same denominator only when "
+    "you flag exactly as many examples as there are positives.",
+)
+def one_too_many(actual: list[bool], scores: list[float]) -> float:
+    return np.array(actual)[np.argsort(scores)[::-1][: sum(actual) + 1]].mean()
+
+
+@break_even.mistake(
+    "crossing-at-zero",
+    "You search the curve for equal precision and recall, and stop where both are 0 because no "
+    "positive has been found yet. Go by the number of examples flagged.",
+)
+def first_crossing(actual: list[bool], scores: list[float]) -> float:
+    points = [point_of(actual, np.array(scores) >= t) for t in sorted(scores, reverse=True)]
+    return min(points, key=lambda point: abs(point[0] - point[1]))[0]
+
+
+@break_even.family(
+    {
+        "best-f1": "You return the best F1 over all thresholds, a measure that is often reported "
+        "beside this one. The break-even point flags as many examples as there are positives.",
+        "average-precision": "That is the average precision, another summary of a ranking. The "
+        "break-even point looks at a single cut.",
+    }
+)
+def summary_slips(slips: Slips, actual: list[bool], scores: list[float]) -> float:
+    points = point_per_example(actual, scores)
+    if "best-f1" in slips:
+        return max(harmonic(*point_of(actual, np.array(scores) >= t)) for t in scores)
+    if "average-precision" in slips:
+        steps = [point_of(actual, np.array(scores) >= t) for t in sorted(set(scores))[::-1]]
+        return np.diff([0, *(r for _, r in steps)]) @ [p for p, _ in steps]
+    return points[sum(actual) - 1][0]
+
+
+# ---- Macro and micro averages
+
+averages = Exercise(
+    "f1_averages",
+    "Repair the two averages",
+    reference=[evaluation.f1_averages],
+    needs=[measures],
+    forbid=LIBRARY,
+    hints=[
+        "For the macro average, which comes first: forming F1, or taking the mean?",
+        "The micro average is not a mean of F1 values at all. How many tables does it call `f1` "
+        "on?",
+    ],
+)
+AVERAGES_CALL = "f1_averages(tables)"
+
+
+@averages.fixed("two or three topics, one of them never found", share=1)
+def averages_examples() -> list[Case]:
+    lists = [
+        [[[1, 3], [0, 6]], [[2, 0], [6, 2]]],
+        [[[90, 10], [10, 890]], [[1, 9], [0, 990]]],
+        [[[8, 1], [3, 8]], [[0, 2], [0, 18]], [[3, 4], [1, 12]]],
+        [[[3, 1], [2, 4]]],
+        [[[0, 0], [0, 10]], [[3, 1], [2, 4]]],
+    ]
+    return [Case(AVERAGES_CALL, tables=tables) for tables in lists]
+
+
+@averages.random("topics of unequal size", share=1)
+def averages_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(AVERAGES_CALL, tables=[draw_table(rng, scale) for scale in scales])
+        for scales in ([2, 30], [50, 3, 10], [2, 5, 100, 20])
+    ]
+
+
+def topic_f1s(tables: list[Table]) -> list[float]:
+    return [harmonic(*rates(table)) for table in tables]
+
+
+def pooled_f1(tables: list[Table]) -> float:
+    return harmonic(*rates(np.sum(tables, axis=0)))
+
+
+def f1_of_means(tables: list[Table]) -> float:
+    return harmonic(*np.mean([rates(table) for table in tables], axis=0))
+
+
+def weighted_f1(tables: list[Table]) -> Any:
+    return np.average(topic_f1s(tables), weights=[sum(table[0]) for table in tables])
+
+
+@averages.mistake(
+    "as-given",
+    "Both of the draft's faults are still there. Compare each of its averages with the "
+    "definition, and ask what is averaged or added, and at which step.",
+)
+def both_faults(tables: list[Table]) -> tuple[float, float]:
+    return f1_of_means(tables), weighted_f1(tables)
+
+
+@averages.mistake(
+    "macro-from-averaged-rates",
+    "The micro average is right. The macro average still forms one F1 from the mean precision "
+    "and the mean recall, which lets one topic's precision make up for another's.",
+)
+def macro_from_means(tables: list[Table]) -> tuple[float, float]:
+    return f1_of_means(tables), pooled_f1(tables)
+
+
+@averages.mistake(
+    "micro-as-weighted-mean",
+    "The macro average is right. The micro average is still a weighted mean of the topics' F1 "
+    "values. It should pool their counts before any division.",
+)
+def micro_as_weighted(tables: list[Table]) -> tuple[float, float]:
+    return float(np.mean(topic_f1s(tables))), weighted_f1(tables)
+
+
+@averages.mistake(
+    "averages-swapped",
+    "The two are swapped. Macro, with one vote for each topic, comes first; micro, from the "
+    "pooled counts, second.",
+)
+def micro_first(tables: list[Table]) -> tuple[float, float]:
+    return pooled_f1(tables), float(np.mean(topic_f1s(tables)))
+
+
+@averages.family(
+    {
+        "macro-from-averaged-rates": "Your macro average is one F1, formed from the mean precision "
+        "and the mean recall. Some books define it so; here it is the mean of the topics' F1 "
+        "values.",
+        "zeros-left-out": "Your macro average leaves out the topics whose F1 is 0. They count like "
+        "any other.",
+        "macro-weighted": "Your macro average weights each topic by its positives, as "
+        "scikit-learn's weighted average does. Here each topic has one vote.",
+    },
+    {
+        "micro-as-accuracy": "Your micro average is the accuracy of the pooled table. The two "
+        "agree when every example has one label, but not here, where true negatives must not count."
+    },
+    {"averages-swapped": ""},
+)
+def average_slips(slips: Slips, tables: list[Table]) -> tuple[float, float]:
+    each, pooled = topic_f1s(tables), np.sum(tables, axis=0)
+    macros = {
+        "macro-from-averaged-rates": f1_of_means(tables),
+        "zeros-left-out": np.mean([f for f in each if f]),
+        "macro-weighted": weighted_f1(tables),
+    }
+    macro = slips.pick(macros, np.mean(each))
+    micro = pooled.trace() / pooled.sum() if "micro-as-accuracy" in slips else pooled_f1(tables)
+    return (micro, macro) if "averages-swapped" in slips else (macro, micro)
+
+
+# ---- Shuffled folds
+#
+# Folds are judged by their properties, so any source of randomness will do. Every group that
+# judges a property has cases so large that meeting it by luck, or missing it by luck, is less
+# likely than one in a billion.
+
+
+def partition_facts(result: Any, n: int) -> dict[str, Any]:
+    used = [index for fold in result for index in fold]
+    return {
+        "folds": len(result),
+        "all are integers from 0 to n - 1": all(type(i) is int and 0 <= i < n for i in used),
+        "an index is repeated": len(set(used)) < len(used),
+        "an index is missing": not set(range(n)) <= set(used),
+    }
+
+
+def size_facts(result: Any, n: int) -> dict[str, Any]:
+    sizes = [len(fold) for fold in result]
+    return partition_facts(result, n) | {"sizes differ by at most 1": max(sizes) - min(sizes) <= 1}
+
+
+def mixing_facts(result: Any, runs: list[list[int]]) -> dict[str, Any]:
+    """Unshuffled, nearly every index shares a fold with the next of its run (if the run was cut)
+    or with the k-th next (if it was dealt). Shuffled, about one in k does."""
+    home = {index: number for number, fold in enumerate(result) for index in fold}
+    together = [
+        np.mean([home.get(a) == home.get(b) for run in runs for a, b in zip(run, run[step:])])
+        for step in (1, len(result))
+    ]
+    return partition_facts(result, sum(map(len, runs))) | {"shuffled": max(together) < 0.65}
+
+
+shuffled = Exercise(
+    "shuffled_folds",
+    "Shuffled folds",
+    reference=[evaluation.shuffled_folds],
+    forbid=LIBRARY,
+    hints=[
+        "Shuffle all the indices once, and only then share them out.",
+        "Think of dealing cards to `k` players until the pack runs out. No card is left over, and "
+        "no player has two more than another.",
+    ],
+)
+FOLDS_CALL = "shuffled_folds(n, k, seed)"
+
+
+def draw_seed(rng: Generator) -> int:
+    return int(rng.integers(1000))
+
+
+@shuffled.fixed("even shares, a remainder, and one example to a fold", share=1)
+def fold_examples() -> list[Case]:
+    shapes = [(23, 7), (40, 8), (15, 15), (100, 10), (99, 20)]
+    return [Case(FOLDS_CALL, n=n, k=k, seed=0, view=size_facts) for n, k in shapes]
+
+
+@shuffled.random("random sizes with a remainder", share=1)
+def fold_sizes(rng: Generator) -> list[Case]:
+    shapes = [(k * int(rng.integers(8, 15)) + int(rng.integers(2, k)), k) for k in (6, 9, 12)]
+    return [Case(FOLDS_CALL, n=n, k=k, seed=draw_seed(rng), view=size_facts) for n, k in shapes]
+
+
+@shuffled.random("the examples are shuffled", share=1, rules=["seeded"])
+def fold_mixing(rng: Generator) -> list[Case]:
+    n, seed = 5 * int(rng.integers(24, 32)), draw_seed(rng)
+    facts = {"runs": [list(range(n))]}
+    return [Case(FOLDS_CALL, n=n, k=5, seed=seed, view=mixing_facts, facts=facts)]
+
+
+@shuffled.mistake(
+    "no-shuffle",
+    "The folds follow the order of the data. Shuffle all the indices before you share them out: "
+    "shuffling inside a finished fold changes nothing.",
+)
+def in_order(n: int, k: int, seed: int) -> Any:
+    return np.array_split(np.arange(n), k)
+
+
+@shuffled.mistake("no-shuffle")
+def dealt_in_order(n: int, k: int, seed: int) -> Any:
+    return [list(range(start, n, k)) for start in range(k)]
+
+
+@shuffled.mistake(
+    "remainder-dropped",
+    "When k does not divide n, the examples left over are in no fold, and so are never tested. "
+    "Give some folds one example more.",
+)
+def drops_remainder(n: int, k: int, seed: int) -> Any:
+    return np.random.default_rng(seed).permutation(n)[: n - n % k].reshape(k, -1)
+
+
+@shuffled.mistake(
+    "folds-overlap",
+    "Some examples are in two folds, and others in none, as happens when each fold is drawn "
+    "afresh. Shuffle once, and share out that one order.",
+)
+def drawn_afresh(n: int, k: int, seed: int) -> Any:
+    rng = np.random.default_rng(seed)
+    return [rng.choice(n, n // k, replace=False) for _ in range(k)]
+
+
+@shuffled.mistake(
+    "remainder-in-one-fold",
+    "When k does not divide n, your folds' sizes differ by more than 1, as happens when one fold "
+    "takes up all the difference. Spread the remainder.",
+)
+def long_last_fold(n: int, k: int, seed: int) -> Any:
+    return np.split(np.random.default_rng(seed).permutation(n), n // k * np.arange(1, k))
+
+
+@shuffled.mistake("remainder-in-one-fold")
+def short_last_fold(n: int, k: int, seed: int) -> Any:
+    return np.split(np.random.default_rng(seed).permutation(n), -(-n // k) * np.arange(1, k))
+
+
+@shuffled.mistake(
+    "sizes-left-to-chance",
+    "The sizes are uneven even when k divides n, as happens when each example picks its own "
+    "fold at random. Let chance decide the order, and not the sizes.",
+)
+def each_picks_a_fold(n: int, k: int, seed: int) -> Any:
+    picks = np.random.default_rng(seed).integers(k, size=n)
+    return [np.flatnonzero(picks == fold) for fold in range(k)]
+
+
+# ---- Stratified folds
+
+stratified = Exercise(
+    "stratified_folds",
+    "Stratified folds",
+    reference=[evaluation.stratified_folds],
+    needs=[shuffled],
+    forbid=LIBRARY,
+    hints=[
+        "Collect the indices of each class in a list of its own, and shuffle each list.",
+        "Share out one class after another among the same `k` folds. Take care that what goes "
+        "into a fold is a position in `labels`, not a position in the class's own list.",
+    ],
+)
+STRATA_CALL = "stratified_folds(labels, k, seed)"
+
+
+def members_of(labels: list[Any]) -> list[list[int]]:
+    return [[i for i, y in enumerate(labels) if y == label] for label in dict.fromkeys(labels)]
+
+
+def strata_facts(result: Any, labels: list[Any]) -> dict[str, Any]:
+    counts = [[len(set(fold) & set(members)) for fold in result] for members in members_of(labels)]
+    even = all(max(row) - min(row) <= 1 for row in counts)
+    return partition_facts(result, len(labels)) | {"every class is spread evenly": even}
+
+
+def draw_labels(rng: Generator, counts: dict[Any, int]) -> list[Any]:
+    return rng.permutation(list(Counter(counts).elements())).tolist()
+
+
+@stratified.fixed("every example is in one fold", share=1)
+def strata_partition() -> list[Case]:
+    shapes: list[tuple[list[Any], int]] = [
+        (list("aaaaabbb"), 2),
+        ([False, True, False] * 5, 4),
+        (list("abacab") * 11, 7),
+    ]
+    return [
+        Case(
+            STRATA_CALL, labels=labels, k=k, seed=0, view=partition_facts, facts={"n": len(labels)}
+        )
+        for labels, k in shapes
+    ]
+
+
+@stratified.random("every class is spread evenly, however rare", share=3)
+def strata_even(rng: Generator) -> list[Case]:
+    shapes: list[tuple[dict[Any, int], int]] = [
+        ({True: 20, False: 63}, 10),
+        ({"a": 32, "b": 26, "c": 16, "d": 3}, 8),
+        ({"x": 36, "y": 27, "z": 18, "w": 13}, 6),
+    ]
+    return [
+        Case(STRATA_CALL, labels=draw_labels(rng, c), k=k, seed=draw_seed(rng), view=strata_facts)
+        for c, k in shapes
+    ]
+
+
+@stratified.random("each class is shuffled", share=1, rules=["seeded"])
+def strata_mixing(rng: Generator) -> list[Case]:
+    labels = ["a"] * 5 * int(rng.integers(10, 14)) + ["b"] * 70
+    facts = {"runs": members_of(labels)}
+    return [
+        Case(STRATA_CALL, labels=labels, k=5, seed=draw_seed(rng), view=mixing_facts, facts=facts)
+    ]
+
+
+def merged(parts: list[Any]) -> list[Any]:
+    """One fold from the first part of every class, one from the second, and so on."""
+    return [np.concatenate(pieces) for pieces in zip(*parts)]
+
+
+@stratified.mistake(
+    "not-stratified",
+    "Every example is in one fold, but some class is spread unevenly over the folds. That happens "
+    "when the classes are not shared out one by one, or when what is shared out is not their "
+    "positions in `labels`.",
+)
+def ignores_labels(labels: list[Any], k: int, seed: int) -> Any:
+    return np.array_split(np.random.default_rng(seed).permutation(len(labels)), k)
+
+
+@stratified.mistake(
+    "no-shuffle",
+    "Within a class, the folds follow the order of the data. Shuffle each class's indices before "
+    "you share them out.",
+)
+def classes_in_order(labels: list[Any], k: int, seed: int) -> Any:
+    return merged([np.array_split(members, k) for members in members_of(labels)])
+
+
+@stratified.mistake(
+    "remainder-dropped",
+    "Some examples are in no fold, as happens to a class's remainder when k does not divide its "
+    "size. Even a class with fewer than k examples must be shared out.",
+)
+def drops_class_remainders(labels: list[Any], k: int, seed: int) -> Any:
+    rng = np.random.default_rng(seed)
+    orders = [rng.permutation(members) for members in members_of(labels)]
+    return merged([np.split(order[: len(order) // k * k], k) for order in orders])
+
+
+@stratified.mistake(
+    "positions-within-class",
+    "Some indices are repeated and others missing. Are they positions in each class's own list? "
+    "They must be positions in `labels`.",
+)
+def class_positions(labels: list[Any], k: int, seed: int) -> Any:
+    rng = np.random.default_rng(seed)
+    return merged([np.array_split(rng.permutation(len(m)), k) for m in members_of(labels)])
+
+
+# ---- Cross-validation
+
+validation = Exercise(
+    "cross_validation",
+    "Cross-validate, and choose",
+    reference=[evaluation.cross_scores, evaluation.cross_choice],
+    forbid=LIBRARY,
+    hints=[
+        "In each round, one fold is the test set. Join all the others into one flat list.",
+        "Build each training list afresh, and leave `folds` itself as it is.",
+        "`cross_choice` returns a key of the dict. `max` takes a `key=` function that says what "
+        "to compare.",
+    ],
+)
+SCORES_CALL = "cross_scores(evaluate, folds)"
+
+
+def index_sums(train: list[int], test: list[int]) -> float:
+    """Its score shows what it was given: the sum of i + 1 over the training indices, plus a
+    thousandth of that sum over the test indices."""
+    train = list(train)
+    if any(np.ndim(i) for i in train):
+        raise TypeError("`train` is a list of folds. Join them into one flat list of indices.")
+    return sum(int(i) + 1 for i in train) + sum(int(i) + 1 for i in test) / 1000
+
+
+def mean_of_choice(result: Any, results: dict[float, list[float]]) -> dict[str, Any]:
+    """Tied candidates are equally right, so the choice is judged by its mean."""
+    if isinstance(result, list) or result not in results:
+        return {"one of the candidates": False}
+    return {"mean score of that candidate": float(np.mean(results[result]))}
+
+
+@validation.random("each fold is tested once", share=1)
+def rounds_drawn(rng: Generator) -> list[Case]:
+    drawn = [[f.tolist() for f in np.array_split(rng.permutation(n), n // 3)] for n in (10, 17)]
+    lists = [[[0, 2], [1]], [[2], [0], [1]], *drawn]
+    return [Case(SCORES_CALL, evaluate=index_sums, folds=folds) for folds in lists]
+
+
+@validation.random("examples outside the folds stay unused", share=1)
+def rounds_with_gaps(rng: Generator) -> list[Case]:
+    lists = [[[4, 1], [3], [6]], rng.permutation(20)[:12].reshape(4, 3).tolist()]
+    return [Case(SCORES_CALL, evaluate=index_sums, folds=folds) for folds in lists]
+
+
+@validation.random("choosing a parameter", share=1)
+def choices(rng: Generator) -> list[Case]:
+    tables: list[Any] = [
+        {0.1: [0.9, 0.5, 0.4], 1: [0.6, 0.8, 0.7], 10: [0.65, 0.62, 0.72]},
+        {1: [0.5, 0.75], 2: [0.75, 0.5], 3: [0.5, 0.5]},
+        {5: [0.0, 0.0]},
+        {0: [-3.0, -2.0], 4: [-1.5, -6.0]},
+    ]
+    for _ in range(3):
+        tables.append(dict(zip([0.01, 0.1, 1, 10], (rng.integers(50, 96, (4, 5)) / 100).tolist())))
+    return [Case("cross_choice(results)", results=table, view=mean_of_choice) for table in tables]
+
+
+@validation.mistake(
+    "test-fold-in-training",
+    "The test fold is among the training examples, so the classifier has seen the answers. Train "
+    "on the other folds only.",
+    replaces="cross_scores",
+)
+def trains_on_all(evaluate: Evaluate, folds: Folds) -> list[float]:
+    return [evaluate([i for fold in folds for i in fold], test) for test in folds]
+
+
+@validation.mistake(
+    "roles-swapped",
+    "You train on one fold and test on the rest. It is the other way round, and `evaluate` takes "
+    "the training indices first.",
+    replaces="cross_scores",
+)
+def trains_on_one(evaluate: Evaluate, folds: Folds) -> list[float]:
+    return [evaluate(one, [i for fold in folds if fold != one for i in fold]) for one in folds]
+
+
+@validation.mistake(
+    "indices-outside-the-folds",
+    "You train on every index up to some n that is not in the test fold. An index in no fold may "
+    "belong to a final test set: take the training indices from the other folds.",
+    replaces="cross_scores",
+)
+def up_to_the_count(evaluate: Evaluate, folds: Folds) -> list[float]:
+    n = sum(map(len, folds))
+    return [evaluate([i for i in range(n) if i not in test], test) for test in folds]
+
+
+@validation.mistake("indices-outside-the-folds", replaces="cross_scores")
+def up_to_the_greatest(evaluate: Evaluate, folds: Folds) -> list[float]:
+    n = max(map(max, folds)) + 1
+    return [evaluate([i for i in range(n) if i not in test], test) for test in folds]
+
+
+@validation.mistake(
+    "chosen-by-one-fold",
+    "One fold decides your choice: the best, or the first, which is how Python compares lists. "
+    "A single fold can be lucky. Compare the means.",
+    replaces="cross_choice",
+)
+def best_single_fold(results: dict[float, list[float]]) -> float:
+    return max(results, key=lambda value: max(results[value]))
+
+
+@validation.mistake("chosen-by-one-fold", replaces="cross_choice")
+def best_first_fold(results: dict[float, list[float]]) -> float:
+    return max(results, key=lambda value: results[value])
+
+
+@validation.mistake(
+    "score-not-candidate",
+    "You return the best mean score. The task asks which candidate has it.",
+    replaces="cross_choice",
+)
+def best_mean(results: dict[float, list[float]]) -> float:
+    return max(sum(scores) / len(scores) for scores in results.values())
+
+
+# ---- Comparing two classifiers
+
+comparison = Exercise(
+    "t_statistics",
+    "Two t statistics",
+    reference=[evaluation.unpaired_t, evaluation.paired_t],
+    forbid=LIBRARY,
+    hints=[
+        "`np.var` and `np.std` divide by n unless you ask for something else with `ddof`.",
+        "In the unpaired form, each variance is divided by the length of its own list.",
+        "The paired form first makes one list of differences, and uses nothing else.",
+    ],
+)
+FEW_SCORES: dict[str, Any] = {"first": [0.8, 0.9, 0.7], "second": [0.7, 0.85, 0.55]}
+
+
+def draw_scores(rng: Generator, size: int, spread: int) -> list[float]:
+    return ((700 + rng.choice(spread, size, replace=False)) / 1000).tolist()
+
+
+@comparison.random("unpaired scores", share=1)
+def unpaired_drawn(rng: Generator) -> list[Case]:
+    pairs = [FEW_SCORES, {"first": [0.5, 0.5], "second": [0.6, 0.9, 0.7]}]
+    for n, m in [(5, 5), (4, 9), (10, 3)]:
+        pairs.append({"first": draw_scores(rng, n, 90), "second": draw_scores(rng, m, 200)})
+    return [Case("unpaired_t(first, second)", **pair) for pair in pairs]
+
+
+@comparison.random("paired scores", share=1)
+def paired_drawn(rng: Generator) -> list[Case]:
+    pairs = [FEW_SCORES, {"first": [0.5, 0.7], "second": [0.6, 0.9]}]
+    for n in (4, 10):
+        first = draw_scores(rng, n, 200)
+        # Different gaps, so that their variance is never 0.
+        gaps = (rng.choice(40, n, replace=False) - 12) / 1000
+        pairs.append({"first": first, "second": (first - gaps).round(3).tolist()})
+    return [Case("paired_t(first, second)", **pair) for pair in pairs]
+
+
+def variance_of_mean(scores: Any, ddof: int = 1) -> float:
+    return np.var(scores, ddof=ddof) / len(scores)
+
+
+@comparison.mistake(
+    "population-variance",
+    "Your variance divides by n, as NumPy does by default, and so t comes out too large. A "
+    "variance that is estimated from a sample divides by n - 1.",
+    replaces="unpaired_t",
+)
+def unpaired_population(first: list[float], second: list[float]) -> float:
+    noise = np.sqrt(variance_of_mean(first, 0) + variance_of_mean(second, 0))
+    return (np.mean(first) - np.mean(second)) / noise
+
+
+@comparison.mistake("population-variance", replaces="paired_t")
+def paired_population(first: list[float], second: list[float]) -> float:
+    differences = np.subtract(first, second)
+    return differences.mean() / np.sqrt(variance_of_mean(differences, 0))
+
+
+@comparison.mistake(
+    "spread-of-one-score",
+    "You divide by the spread of single scores. A mean of n scores is steadier than that: divide "
+    "each variance by its n.",
+    replaces="unpaired_t",
+)
+def unpaired_without_n(first: list[float], second: list[float]) -> float:
+    noise = np.sqrt(np.var(first, ddof=1) + np.var(second, ddof=1))
+    return (np.mean(first) - np.mean(second)) / noise
+
+
+@comparison.mistake("spread-of-one-score", replaces="paired_t")
+def paired_without_n(first: list[float], second: list[float]) -> float:
+    differences = np.subtract(first, second)
+    return differences.mean() / differences.std(ddof=1)
+
+
+@comparison.mistake(
+    "pairing-ignored",
+    "Your paired statistic is the unpaired one. Subtract fold by fold first, and take the "
+    "variance of those differences.",
+    replaces="paired_t",
+)
+def not_paired(first: list[float], second: list[float]) -> float:
+    noise = np.sqrt(variance_of_mean(first) + variance_of_mean(second))
+    return (np.mean(first) - np.mean(second)) / noise
+
+
+SIGNS = {
+    "sign-reversed": "You subtract `first` from `second`. Books differ on the order; here t is "
+    "positive when `first` has the greater mean.",
+    "sign-lost": "You return the size of t, as a two-sided test would use it. The task keeps its "
+    "sign.",
+}
+
+
+def signed(slips: Slips, t: float) -> float:
+    return -t if "sign-reversed" in slips else abs(t) if "sign-lost" in slips else t
+
+
+@comparison.family(
+    {
+        "variances-pooled": "You pool the two variances, as Student's own test does. This task "
+        "uses Welch's form, in which each list keeps its own.",
+        "deviations-added": "You add the two standard errors. It is their squares that add up.",
+        "root-lost": "You divide by a variance. The denominator is its square root.",
+    },
+    {"population-variance": ""},
+    SIGNS,
+    replaces="unpaired_t",
+)
+def unpaired_slips(slips: Slips, first: list[float], second: list[float]) -> float:
+    sizes = np.array([len(first), len(second)])
+    variances = np.array(
+        [np.var(s, ddof=int("population-variance" not in slips)) for s in (first, second)]
+    )
+    if "variances-pooled" in slips:
+        variances[:] = np.average(variances, weights=sizes - 1)
+    noise = (
+        np.sqrt(variances / sizes).sum()
+        if "deviations-added" in slips
+        else np.sqrt(sum(variances / sizes))
+    )
+    return signed(slips, (np.mean(first) - np.mean(second)) / noise ** (1 + ("root-lost" in slips)))
+
+
+@comparison.family(
+    {"root-lost": "", "spread-of-one-score": ""},
+    {"population-variance": ""},
+    SIGNS,
+    replaces="paired_t",
+)
+def paired_slips(slips: Slips, first: list[float], second: list[float]) -> float:
+    gaps = np.subtract(first, second)
+    variance = gaps.var(ddof=int("population-variance" not in slips))
+    variance /= 1 if "spread-of-one-score" in slips else len(gaps)
+    return signed(slips, gaps.mean() / (variance if "root-lost" in slips else np.sqrt(variance)))

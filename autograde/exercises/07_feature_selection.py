@@ -1,0 +1,935 @@
+"""Exercises of lesson 07: feature selection."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_matrix
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import selection
+from autograde.reference.selection import Array, Splits, chi_squared, expected_mi
+
+LIBRARY = [
+    "scipy.stats.chi2_contingency",
+    "scipy.stats.chisquare",
+    "scipy.stats.contingency",
+    "scipy.stats.entropy",
+    "scipy.stats.power_divergence",
+    "sklearn.feature_selection",
+    "sklearn.metrics",
+]
+TOPICS = ["acq", "crude", "earn", "ship", "trade"]
+Documents = list[list[str]]
+
+
+def draw_labels(rng: Generator, sizes: list[int]) -> Array:
+    """Shuffled topics, with `sizes` documents each."""
+    return rng.permutation(np.repeat(rng.choice(TOPICS, len(sizes), replace=False), sizes))
+
+
+def tables_case(function: str, present: Any, sizes: Any, dtype: type = np.int64) -> Case:
+    """From W, a row per class and a column per term, and the number of documents in each class."""
+    W = np.array(present)
+    X, Y = W.sum(axis=0) - W, np.array(sizes)[:, None] - W
+    cells = zip("WXYZ", (W, X, Y, sum(sizes) - W - X - Y))
+    arguments: dict[str, Any] = {name: cell.astype(dtype) for name, cell in cells}
+    return Case(f"{function}(W, X, Y, Z)", **arguments)
+
+
+def worked_tables(function: str) -> list[Case]:
+    return [
+        tables_case(function, [[30], [10]], [50, 150]),
+        tables_case(function, [[1, 2], [3, 1], [2, 7]], [4, 5, 9], float),
+    ]
+
+
+def tables_with_zeros(function: str) -> list[Case]:
+    """Terms that mark one class exactly, occur once, occur nowhere and occur everywhere."""
+    return [tables_case(function, [[2, 0, 0, 2], [0, 1, 0, 3], [0, 0, 0, 1]], [2, 3, 1])]
+
+
+def drawn_tables(function: str, rng: Generator, scale: int = 1, dtype: type = np.int64) -> Case:
+    """Classes of different sizes, since equal ones hide a missing weight, and no empty cell."""
+    sizes = scale * rng.choice(np.arange(8, 60), rng.integers(3, 5), replace=False)
+    return tables_case(function, rng.integers(1, sizes[:, None], (len(sizes), 3)), sizes, dtype)
+
+
+# ---- One table
+
+table = Exercise(
+    "term_table",
+    "The table of one term",
+    reference=[selection.term_table],
+    forbid=LIBRARY,
+    hints=[
+        "Ask two yes-or-no questions of each document: does it contain the term, and is its label "
+        "the target?",
+        "Each document adds 1 to exactly one cell, so the four cells add up to the number of "
+        "documents.",
+    ],
+)
+
+
+def table_case(documents: Documents, labels: list[str], term: str, target: str) -> Case:
+    call = "term_table(documents, labels, term, target)"
+    return Case(call, documents=documents, labels=labels, term=term, target=target)
+
+
+@table.fixed("repeated, missing and embedded words", share=1)
+def table_examples() -> list[Case]:
+    texts = ["oil price oil", "oil tanker", "soil report", "oil oil stake", "opec", "", "net"]
+    labels = ["crude", "ship", "grain", "acq", "crude", "earn", "earn"]
+    questions = [("oil", "crude"), ("oil", "earn"), ("gold", "crude"), ("net", "earn")]
+    questions += [("oil", "trade")]
+    return [table_case([t.split() for t in texts], labels, *question) for question in questions]
+
+
+@table.random("film-review snippets", share=1)
+def table_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for term, target in (("the", "pos"), ("and", "neg"), ("of", "pos")):
+        drawn = samples.snippets(rng, 13)
+        documents = [samples.words(text)[:12] for text in drawn["text"]]
+        cases.append(table_case(documents, drawn["label"].tolist(), term, target))
+    return cases
+
+
+def cells_from(has: list[Any], labels: list[str], target: str) -> tuple[int, int, int, int]:
+    inside = [h for h, label in zip(has, labels) if label == target]
+    outside = [h for h, label in zip(has, labels) if label != target]
+    return sum(inside), sum(outside), inside.count(0), outside.count(0)
+
+
+@table.mistake(
+    "tokens-for-documents",
+    "You count occurrences of the term. The table counts documents: one that uses the term three "
+    "times still adds 1.",
+)
+def occurrences(documents: Documents, labels: list[str], term: str, target: str) -> Any:
+    return cells_from([document.count(term) for document in documents], labels, target)
+
+
+@table.mistake(
+    "cells-swapped",
+    "X and Y have changed places. X has the term but not the class; Y has the class but not the "
+    "term.",
+)
+def transposed(documents: Documents, labels: list[str], term: str, target: str) -> Any:
+    W, X, Y, Z = cells_from([term in document for document in documents], labels, target)
+    return W, Y, X, Z
+
+
+@table.mistake(
+    "substring-match",
+    "You find the term inside longer words, as 'oil' is inside 'soil'. Compare whole tokens.",
+)
+def substrings(documents: Documents, labels: list[str], term: str, target: str) -> Any:
+    return cells_from([term in " ".join(document) for document in documents], labels, target)
+
+
+@table.property(
+    "Each document belongs in one cell, so the four should add up to the number of documents. "
+    "Yours don't."
+)
+def counts_each_once(result: Any, documents: Documents) -> bool:
+    return np.sum(result) == len(documents)
+
+
+# ---- All the tables
+
+tables = Exercise(
+    "term_tables",
+    "All the tables at once",
+    reference=[selection.term_document_frequency, selection.term_tables],
+    forbid=LIBRARY,
+    hints=[
+        "`counts > 0` is a new sparse matrix that records presence. Its column sums come as a "
+        "matrix with one row, which `np.asarray(...).ravel()` makes one-dimensional.",
+        "A class's row of W is the document frequency among that class's rows alone. "
+        "`np.unique(labels)` gives the classes in sorted order.",
+        "The rest is subtraction. W + X is the term's document frequency, W + Y is the size of "
+        "the class, and all four add up to N.",
+    ],
+)
+SMALL_COUNTS = [[2, 0, 1, 0], [1, 0, 3, 0], [0, 1, 1, 0], [0, 0, 1, 0], [4, 0, 2, 0]]
+
+
+def draw_counts(rng: Generator, rows: int, columns: int) -> Any:
+    return csr_matrix(rng.poisson(0.8, (rows, columns)))
+
+
+@tables.fixed("a small matrix, which must stay unchanged", share=1, rules=["unchanged", "sparse"])
+def tables_examples() -> list[Case]:
+    counts, labels = csr_matrix(SMALL_COUNTS), np.array(["ship", "acq", "ship", "earn", "ship"])
+    return [
+        Case("term_document_frequency(counts)", counts=counts),
+        Case("term_tables(counts, labels)", counts=counts, labels=labels),
+        Case("(term_tables(counts, labels), counts)", counts=counts, labels=labels),
+    ]
+
+
+@tables.random("document frequencies of random matrices", share=1)
+def frequency_drawn(rng: Generator) -> list[Case]:
+    return [Case("term_document_frequency(counts)", counts=draw_counts(rng, 9, 6))]
+
+
+@tables.random("tables of random matrices", share=2)
+def tables_drawn(rng: Generator) -> list[Case]:
+    call = "term_tables(counts, labels)"
+    return [
+        Case(call, counts=draw_counts(rng, sum(sizes), 5), labels=draw_labels(rng, sizes))
+        for sizes in ([3, 6], [1, 2, 4, 7])
+    ]
+
+
+def tables_from(present: Any, labels: Array, classes: Any) -> tuple[Array, Array, Array, Array]:
+    inside = np.array([labels == name for name in classes], dtype=int)
+    W = inside @ present.toarray()
+    X, Y = W.sum(axis=0) - W, inside.sum(axis=1, keepdims=True) - W
+    return W, X, Y, len(labels) - W - X - Y
+
+
+@tables.mistake(
+    "tokens-for-documents",
+    "You add up the counts, which counts tokens. Reduce each count to present or absent first, "
+    "so that a document adds at most 1.",
+    replaces="term_tables",
+)
+def summed_counts(counts: Any, labels: Array) -> Any:
+    return tables_from(counts, labels, np.unique(labels))
+
+
+@tables.mistake("tokens-for-documents", replaces="term_document_frequency")
+def collection_frequency(counts: Any) -> Array:
+    return np.asarray(counts.sum(axis=0)).ravel()
+
+
+@tables.mistake(
+    "one-row-matrix",
+    "The sum of a sparse matrix keeps two dimensions. Flatten it to one number per term.",
+    replaces="term_document_frequency",
+)
+def not_flattened(counts: Any) -> Any:
+    return (counts > 0).sum(axis=0)
+
+
+@tables.mistake(
+    "cells-swapped",
+    "X and Y have changed places. X is what remains of the term's documents, and Y what remains "
+    "of the class.",
+    replaces="term_tables",
+)
+def all_transposed(counts: Any, labels: Array) -> Any:
+    W, X, Y, Z = tables_from(counts > 0, labels, np.unique(labels))
+    return W, Y, X, Z
+
+
+@tables.mistake(
+    "classes-unsorted",
+    "Your rows follow the order in which the classes first appear. The task asks for sorted order.",
+    replaces="term_tables",
+)
+def in_order_of_appearance(counts: Any, labels: Array) -> Any:
+    return tables_from(counts > 0, labels, dict.fromkeys(labels))
+
+
+@tables.mistake(
+    "counts-overwritten",
+    "The tables are right, but you overwrite the caller's counts, which the classifier still "
+    "needs. Record presence in a new matrix.",
+    replaces="term_tables",
+)
+def in_place(counts: Any, labels: Array) -> Any:
+    counts.data[:] = 1
+    return tables_from(counts, labels, np.unique(labels))
+
+
+# ---- Chi-squared
+
+chi = Exercise(
+    "chi_squared",
+    "Chi-squared",
+    reference=[chi_squared, selection.chi_squared_mean],
+    forbid=LIBRARY,
+    hints=[
+        "Arithmetic on arrays works cell by cell, so the formula needs no loop. Convert all four "
+        "arrays to floats before you multiply anything.",
+        "Where the denominator is 0 the numerator is 0 too, so any other denominator will give "
+        "the result that you want there.",
+        "(W + Y) / N holds each class's share, in every column. Classes run along axis 0.",
+    ],
+)
+
+
+@chi.fixed("worked examples and empty cells", share=1)
+def chi_examples() -> list[Case]:
+    # With two documents the denominator is 1, so a guard against 0 must not alter it.
+    smallest = tables_case("chi_squared", [[1], [0]], [1, 1])
+    return [*worked_tables("chi_squared"), *tables_with_zeros("chi_squared"), smallest]
+
+
+@chi.random("small and very large corpora", share=2)
+def chi_drawn(rng: Generator) -> list[Case]:
+    kinds = [(1, np.int64), (100, np.int32), (20_000, np.int64)]
+    return [drawn_tables("chi_squared", rng, *kind) for kind in kinds]
+
+
+@chi.random("the mean over classes", share=1)
+def chi_mean_drawn(rng: Generator) -> list[Case]:
+    return [drawn_tables("chi_squared_mean", rng), *tables_with_zeros("chi_squared_mean")]
+
+
+def chi_parts(W: Array, X: Array, Y: Array, Z: Array) -> tuple[Array, Array]:
+    return (W + X + Y + Z) * (W * Z - Y * X) ** 2, (W + Y) * (X + Z) * (W + X) * (Y + Z)
+
+
+@chi.mistake(
+    "integer-overflow",
+    "Your results are right for small tables, but on a large corpus the products outgrow NumPy's "
+    "integers, which "
+    "wrap round without a warning. Convert to floats before you multiply.",
+    replaces="chi_squared",
+)
+def in_integers(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W, X, Y, Z)
+    return above / np.where(below == 0, 1, below)
+
+
+@chi.mistake("integer-overflow", replaces="chi_squared")
+def in_integers_clipped(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W, X, Y, Z)
+    return above / np.maximum(below, 1)
+
+
+@chi.mistake("integer-overflow", replaces="chi_squared")
+def in_integers_masked(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W, X, Y, Z)
+    return np.where(below > 0, above / below, 0)
+
+
+@chi.mistake(
+    "zero-over-zero",
+    "A term that is in no document, or in all of them, gives 0/0. It says nothing about the "
+    "class, and the task defines its score as 0.",
+    replaces="chi_squared",
+)
+def unguarded(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)
+    return above / below
+
+
+@chi.mistake(
+    "absences-ignored",
+    "You sum over the two cells where the term is present. The documents without it depart from "
+    "expectation too: all four cells count.",
+    replaces="chi_squared",
+)
+def chi_of_presence(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)
+    return above / np.maximum(below, 1) * (Y + Z) / (W + X + Y + Z)
+
+
+@chi.mistake(
+    "factor-n-dropped",
+    "The factor N is missing. It is the number of documents: the sum of one table's four cells.",
+    replaces="chi_squared",
+)
+def without_n(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)
+    return above / np.maximum(below, 1) / (W + X + Y + Z)
+
+
+@chi.mistake(
+    "classes-unweighted",
+    "Every class counts the same in your mean. Weight each by its share of the documents.",
+    replaces="chi_squared_mean",
+)
+def plain_mean(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return chi_squared(W, X, Y, Z).mean(axis=0)
+
+
+@chi.mistake(
+    "weighted-by-term",
+    "You weight by the share of documents that contain the term. The prior is the share that "
+    "belong to the class.",
+    replaces="chi_squared_mean",
+)
+def weighted_by_term(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return (chi_squared(W, X, Y, Z) * (W + X) / (W + X + Y + Z)).sum(axis=0)
+
+
+@chi.family(
+    {
+        "yates-correction": "You apply Yates's correction for continuity, as SciPy does by "
+        "default. This task uses the plain statistic.",
+        "difference-not-squared": "The difference in your numerator is not squared.",
+        "denominator-plus-one": "You add 1 to the denominator, which keeps it from 0 but changes "
+        "every score. Treat only a denominator of 0 specially.",
+    },
+    {"factor-n-dropped": ""},
+    replaces="chi_squared",
+)
+def chi_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    N, gap, below = (
+        W + X + Y + Z,
+        1.0 * W * Z - 1.0 * Y * X,
+        chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[1],
+    )
+    gap = np.maximum(abs(gap) - N / 2, 0) if "yates-correction" in slips else gap
+    above = (1 if "factor-n-dropped" in slips else N) * gap ** (
+        2 - ("difference-not-squared" in slips)
+    )
+    return above / np.maximum(below + ("denominator-plus-one" in slips), 1)
+
+
+@chi.family(
+    {
+        "maximum-for-mean": "You take each term's greatest score, the other usual way to combine "
+        "the classes. This function asks for their weighted mean.",
+        "sum-for-mean": "You add up the classes' scores as they are. Weight each by its share of "
+        "the documents.",
+    },
+    replaces="chi_squared_mean",
+)
+def combining_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    scores = chi_slips(Slips(), W, X, Y, Z)
+    if "maximum-for-mean" in slips:
+        return scores.max(axis=0)
+    return (scores * (1 if "sum-for-mean" in slips else (W + Y) / (W + X + Y + Z))).sum(axis=0)
+
+
+# ---- Mutual information
+
+mutual = Exercise(
+    "term_mi",
+    "Two kinds of mutual information",
+    reference=[selection.pointwise_mi, expected_mi, selection.max_mi],
+    forbid=LIBRARY,
+    hints=[
+        "Every cell needs the same thing: the log of its count over its expected count, which is "
+        "its row total times its column total, over N.",
+        "NumPy makes NaN of both 0/0 and 0 log 0, and one NaN spoils a whole sum. Use `np.where` "
+        "to give each empty cell its proper value before you add the four up.",
+        "Reordering the arguments of `pointwise_mi` puts any cell in the top left corner. Its row "
+        "neighbour must come second and its column neighbour third.",
+    ],
+)
+
+
+@mutual.fixed("worked examples", share=1)
+def mi_examples() -> list[Case]:
+    return worked_tables("pointwise_mi") + worked_tables("expected_mi")
+
+
+@mutual.fixed("empty cells", share=1)
+def mi_zeros() -> list[Case]:
+    return [case for name in mutual.reference for case in tables_with_zeros(name)]
+
+
+@mutual.random("pointwise MI of random tables", share=1)
+def pointwise_drawn(rng: Generator) -> list[Case]:
+    return [drawn_tables("pointwise_mi", rng)]
+
+
+@mutual.random("expected MI of random tables", share=2)
+def expected_drawn(rng: Generator) -> list[Case]:
+    return [drawn_tables("expected_mi", rng)]
+
+
+@mutual.random("the maximum over classes", share=1)
+def max_drawn(rng: Generator) -> list[Case]:
+    return [drawn_tables("max_mi", rng)]
+
+
+def log_ratio(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.log2(W * (W + X + Y + Z) / ((W + X) * (W + Y)))
+
+
+def contributions(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    """What each of the four cells adds to the expected MI; NaN for an empty cell."""
+    corners = [(W, X, Y, Z), (X, W, Z, Y), (Y, Z, W, X), (Z, Y, X, W)]
+    return np.array([cells[0] / (W + X + Y + Z) * log_ratio(*cells) for cells in corners])
+
+
+@mutual.mistake(
+    "natural-log",
+    "You used the natural logarithm, which measures in nats, as many books do. This task asks for "
+    "bits, which need the logarithm to base 2.",
+    replaces="expected_mi",
+)
+def expected_in_nats(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.nansum(contributions(W, X, Y, Z), axis=0) * np.log(2)
+
+
+@mutual.mistake("natural-log", replaces="pointwise_mi")
+def pointwise_in_nats(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.where(W > 0, log_ratio(W, X, Y, Z) * np.log(2), -np.inf)
+
+
+@mutual.mistake(
+    "never-together-is-zero",
+    "A pointwise MI of 0 means independence. A term that never meets the class is at the far end "
+    "of the scale, minus infinity.",
+    replaces="pointwise_mi",
+)
+def zero_when_apart(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.where(W > 0, log_ratio(W, X, Y, Z), 0)
+
+
+@mutual.mistake(
+    "unseen-term",
+    "A term that is in no document gives 0/0, which is NaN. The task asks for minus infinity "
+    "wherever W is 0.",
+    replaces="pointwise_mi",
+)
+def nan_when_unseen(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return log_ratio(W, X, Y, Z)
+
+
+@mutual.mistake(
+    "absences-ignored",
+    "You leave out the cells where the term is absent. Expected MI averages over all four cells.",
+    replaces="expected_mi",
+)
+def top_row_only(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.nansum(contributions(W, X, Y, Z)[:2], axis=0)
+
+
+@mutual.mistake("absences-ignored", replaces="expected_mi")
+def first_cell_only(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.nansum(contributions(W, X, Y, Z)[:1], axis=0)
+
+
+@mutual.mistake(
+    "zero-log-zero",
+    "An empty cell turns the whole sum into NaN. By convention 0 log 0 is 0: that cell adds "
+    "nothing, and the others still count.",
+    replaces="expected_mi",
+)
+def nan_for_empty_cell(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return contributions(W, X, Y, Z).sum(axis=0)
+
+
+@mutual.mistake(
+    "maximum-over-terms",
+    "You find each class's best term. The task wants each term's best class: one number a column.",
+    replaces="max_mi",
+)
+def along_rows(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return expected_mi(W, X, Y, Z).max(axis=1)
+
+
+BASES = {
+    "natural-log": "You use natural logarithms, which measure in nats, as many books do. This task "
+    "asks for bits.",
+    "log-base-ten": "You use logarithms to base 10, which measure in another unit. This task asks "
+    "for bits.",
+}
+SMOOTHED = {
+    "cells-smoothed": "You add 1 to every cell, a common way to avoid zeros. This task uses the "
+    "counts as they are."
+}
+
+
+def unit(slips: Slips) -> float:
+    return np.log(2) if "natural-log" in slips else np.log10(2) if "log-base-ten" in slips else 1
+
+
+def smoothed(slips: Slips, *cells: Array) -> list[Array]:
+    return [cell + ("cells-smoothed" in slips) for cell in cells]
+
+
+@mutual.family(
+    BASES,
+    SMOOTHED,
+    {
+        "never-together-is-zero": "",
+        "positive-pmi": "You turn negative values into 0. That is positive PMI, which is common "
+        "for word vectors; this task keeps them.",
+    },
+    replaces="pointwise_mi",
+)
+def pointwise_slips(slips: Slips, *cells: Array) -> Array:
+    W, X, Y, Z = smoothed(slips, *cells)
+    bits = np.where(
+        W > 0, log_ratio(W, X, Y, Z), 0 if "never-together-is-zero" in slips else -np.inf
+    )
+    return (np.maximum(bits, 0) if "positive-pmi" in slips else bits) * unit(slips)
+
+
+@mutual.family(
+    BASES,
+    SMOOTHED
+    | {
+        "empty-cell-clears-all": "You give 0 for a whole table when one cell is empty. That cell "
+        "adds nothing, and the others still count."
+    },
+    {
+        "weighted-by-counts": "You weight each cell by its count. The weights are shares of all "
+        "the documents."
+    },
+    replaces="expected_mi",
+)
+def expected_slips(slips: Slips, *cells: Array) -> Array:
+    cells = tuple(smoothed(slips, *cells))
+    parts = contributions(*cells)
+    bits = (
+        np.nan_to_num(parts.sum(axis=0))
+        if "empty-cell-clears-all" in slips
+        else np.nansum(parts, axis=0)
+    )
+    return bits * unit(slips) * (sum(cells) if "weighted-by-counts" in slips else 1)
+
+
+# ---- Predicting scores
+
+intuition = Question(
+    "term_score_intuition",
+    "Predict the scores",
+    answers={"chi_squared_factor": 10, "expected_mi_factor": 1, "one_story_pointwise_mi": 4},
+    hints=[
+        "Put 10W, 10X, 10Y and 10Z into each formula. Remember that N grows too, and see how many "
+        "of the tens cancel.",
+        "Pointwise MI compares the class's share among the stories that have the word with its "
+        "share among all stories.",
+    ],
+)
+intuition.wrong(
+    "chi-squared-is-a-share",
+    "Chi-squared measures evidence, and the same pattern in more documents is more evidence.",
+    chi_squared_factor=1,
+)
+intuition.wrong(
+    "only-the-square",
+    "The squared differences do grow that much, but each is divided by an expected count.",
+    chi_squared_factor=100,
+)
+intuition.wrong(
+    "mi-grows-with-data",
+    "Mutual information is computed from shares of the corpus. Does copying change a share?",
+    expected_mi_factor=10,
+)
+intuition.wrong(
+    "rare-means-low",
+    "Pointwise MI does not ask how often the word occurs, only where it occurs when it does.",
+    one_story_pointwise_mi=0,
+)
+intuition.wrong(
+    "log-forgotten",
+    "That is the ratio of the observed count to the expected one. Pointwise MI is its logarithm.",
+    one_story_pointwise_mi=16,
+)
+
+
+# ---- Information gain
+
+gain = Exercise(
+    "term_gain",
+    "Information gain over all classes",
+    reference=[selection.term_gain],
+    needs=[mutual],
+    forbid=LIBRARY,
+    hints=[
+        "A column of W holds the class counts of the documents with the term, and the same column "
+        "of Y those of the documents without it.",
+        "In the last form of the gain, each class contributes two of the four parts of its "
+        "expected MI. Which two cells are about the class itself?",
+        "An empty cell contributes 0. Add the contributions along axis 0.",
+    ],
+)
+
+
+@gain.fixed("worked examples and empty cells", share=1)
+def gain_examples() -> list[Case]:
+    return worked_tables("term_gain") + tables_with_zeros("term_gain")
+
+
+@gain.random("several classes", share=2)
+def gain_drawn(rng: Generator) -> list[Case]:
+    return [drawn_tables("term_gain", rng, scale) for scale in (1, 50)]
+
+
+@gain.mistake(
+    "absences-ignored",
+    "You sum over the documents that contain the term. Its absence is an answer too, and tells "
+    "you something about the class.",
+)
+def gain_of_presence(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.nansum(contributions(W, X, Y, Z)[0], axis=0)
+
+
+@gain.mistake(
+    "classes-counted-again",
+    "You add up whole two-by-two tables, which counts each document once for every class. The "
+    "cells outside a class are already in the other classes' rows.",
+)
+def sum_of_tables(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return expected_mi(W, X, Y, Z).sum(axis=0)
+
+
+@gain.mistake(
+    "cells-swapped",
+    "You use X where Y belongs. The documents of the class that lack the term are in Y.",
+)
+def with_x_for_y(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return np.nansum(contributions(W, X, Y, Z)[:2], axis=(0, 1))
+
+
+@gain.mistake(
+    "zero-log-zero",
+    "An empty cell turns the term's gain into NaN. By convention 0 log 0 is 0.",
+)
+def nan_gain(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    return contributions(W, X, Y, Z)[::2].sum(axis=(0, 1))
+
+
+@gain.family(
+    BASES,
+    {
+        "absences-ignored": "",
+        "classes-counted-again": "",
+        "best-class-only": "You take the greatest of the classes' parts. The gain adds them all "
+        "up.",
+        "entropy-left": "That is the entropy which is left once the term is known. The gain is how "
+        "much has gone.",
+    },
+)
+def gain_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    parts, priors = np.nan_to_num(contributions(W, X, Y, Z)), (W + Y) / (W + X + Y + Z)
+    each = parts[0] + parts[2]
+    gains = {
+        "absences-ignored": parts[0].sum(axis=0),
+        "classes-counted-again": parts.sum(axis=(0, 1)),
+        "best-class-only": each.max(axis=0),
+        "entropy-left": (-priors * np.log2(priors) - each).sum(axis=0),
+    }
+    return slips.pick(gains, each.sum(axis=0)) * unit(slips)
+
+
+# ---- The k best
+
+best = Exercise(
+    "top_k",
+    "Repair the ranking",
+    reference=[selection.top_k],
+    forbid=["sklearn.feature_selection"],
+    hints=[
+        "Try `np.argsort` on three numbers. Does the position of the greatest come first or last?",
+        "Turn the order round before you cut it, and the best term comes first.",
+    ],
+)
+
+
+def scores_of_choice(result: Any, scores: Array) -> dict[str, Any]:
+    """Tied terms are equally right, so the choice is judged by its scores."""
+    if not all(isinstance(i, int) and 0 <= i < len(scores) for i in result):
+        return {"column numbers": False}
+    return {"their scores": [scores[i] for i in result], "different columns": len(set(result))}
+
+
+def ranking_case(scores: Any, k: int) -> Case:
+    return Case("top_k(scores, k)", scores=np.array(scores), k=k, view=scores_of_choice)
+
+
+@best.fixed("ties, negative scores, and k too large", share=1)
+def ranking_examples() -> list[Case]:
+    return [
+        ranking_case([0.2, 0.9, 0.1, 0.5], 2),
+        ranking_case([30, 70, 70, 10, 30], 3),
+        ranking_case([-4.0, 0.5, -1.0], 1),
+        ranking_case([0.1, 0.3, 0.2], 5),
+        ranking_case([0.0, -np.inf, 2.0, -np.inf], 4),
+    ]
+
+
+@best.random("random scores", share=1)
+def ranking_drawn(rng: Generator) -> list[Case]:
+    return [ranking_case(rng.normal(size=n).round(3), k) for n, k in ((8, 3), (20, 7), (6, 6))]
+
+
+@best.mistake(
+    "as-given",
+    "You keep the terms with the lowest scores. Sorting, with `argsort` too, puts those first.",
+)
+def lowest_first(scores: Array, k: int) -> Array:
+    return np.argsort(scores)[:k]
+
+
+@best.mistake(
+    "ascending-order", "These are the right terms, but in ascending order. Put the best first."
+)
+def best_last(scores: Array, k: int) -> Array:
+    return np.argsort(scores)[-k:]
+
+
+@best.mistake(
+    "cut-then-reversed",
+    "You cut the list before you turn it round, so you still keep the lowest scores.",
+)
+def lowest_reversed(scores: Array, k: int) -> Array:
+    return np.argsort(scores)[:k][::-1]
+
+
+@best.mistake(
+    "scores-not-columns",
+    "You return the scores. To cut down the matrix we need their positions: the column numbers.",
+)
+def best_scores(scores: Array, k: int) -> Array:
+    return np.sort(scores)[::-1][:k]
+
+
+# ---- Selection and cross-validation, in both orders
+
+
+def leaning_columns(counts: Any, labels: Array) -> Array:
+    """Selects two columns: the one that leans most towards "pos", and the one towards "neg"."""
+    lean = np.where(labels == "pos", 1, -1) @ counts.toarray()
+    return np.array([lean.argmax(), lean.argmin()])
+
+
+def soft_accuracy(counts: Any, labels: Array, test_counts: Any, test_labels: Array) -> float:
+    """Trains a small classifier, and gives its mean confidence in the true test labels."""
+    weights = np.where(labels == "pos", 1, -1) @ counts.toarray() / len(labels)
+    margins = np.where(test_labels == "pos", 1, -1) * (test_counts.toarray() @ weights)
+    return float(np.mean(1 / (1 + np.exp(-margins))))
+
+
+def validation_case(function: str, counts: Any, labels: Any, tests: list[Any]) -> Case:
+    rows = np.arange(len(labels))
+    return Case(
+        f"{function}(counts, labels, splits, select, evaluate)",
+        counts=csr_matrix(counts),
+        labels=np.array(labels),
+        splits=[(np.setdiff1d(rows, test), np.array(test)) for test in tests],
+        select=leaning_columns,
+        evaluate=soft_accuracy,
+    )
+
+
+def add_validation_cases(exercise: Exercise) -> None:
+    @exercise.fixed("two splits that favour different terms", share=1)
+    def example() -> list[Case]:
+        counts = [[3, 1, 0, 0], [0, 0, 2, 1], [1, 2, 0, 0], [0, 0, 1, 3], [0, 1, 1, 0]]
+        labels = ["pos", "neg", "pos", "neg", "pos"]
+        return [validation_case(exercise.id, counts, labels, [[0, 1], [2, 3, 4]])]
+
+    @exercise.random("random counts and shuffled folds", share=2)
+    def drawn(rng: Generator) -> list[Case]:
+        labels = rng.permutation(["pos"] * 6 + ["neg"] * 5)
+        tests = np.array_split(rng.permutation(11), 3)
+        return [validation_case(exercise.id, rng.poisson(1.5, (11, 12)), labels, tests)]
+
+
+def evaluate_each(counts: Any, labels: Array, splits: Splits, evaluate: Callable) -> list[float]:
+    return [evaluate(counts[a], labels[a], counts[b], labels[b]) for a, b in splits]
+
+
+def every_column(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    return evaluate_each(counts, labels, splits, evaluate)
+
+
+UNUSED = "The classifier still gets every column. Give it only those that `select` returns."
+
+leaky = Exercise(
+    "select_then_split",
+    "Select, then cross-validate",
+    reference=[selection.select_then_split],
+    hints=[
+        "Call `select` once. `counts[:, columns]` keeps columns, and `counts[rows]` keeps rows.",
+        "For each pair in `splits`, take the training rows and the test rows from both the "
+        "smaller matrix and the labels.",
+    ],
+)
+add_validation_cases(leaky)
+leaky.mistake("selection-unused", UNUSED)(every_column)
+
+
+@leaky.mistake(
+    "tested-on-training-rows",
+    "You evaluate on the rows that you trained on. The second pair of arguments is the test rows.",
+)
+def on_training_rows(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    twice = [(train, train) for train, _ in splits]
+    return evaluate_each(counts[:, select(counts, labels)], labels, twice, evaluate)
+
+
+@leaky.mistake(
+    "mean-not-list", "You return the mean. The task asks for a list, with one result per split."
+)
+def averaged(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> Any:
+    return np.mean(evaluate_each(counts[:, select(counts, labels)], labels, splits, evaluate))
+
+
+@leaky.mistake(
+    "ahead-of-the-lesson",
+    "You select afresh for each split. That is a sound instinct: keep this code for the next "
+    "exercise. Here, follow the recipe to the letter, so that we can see what it does.",
+)
+def already_repaired(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    return [
+        evaluate_each(counts[:, select(counts[a], labels[a])], labels, [(a, b)], evaluate)[0]
+        for a, b in splits
+    ]
+
+
+honest = Exercise(
+    "split_then_select",
+    "Repair the leak",
+    reference=[selection.split_then_select],
+    hints=[
+        "List every call that receives labels. Which of them, apart from the final scoring, can "
+        "see the labels of test rows?",
+        "Each split needs its own selection, made from what that split may learn from.",
+        "The classifier knows a term only by its column, so a split's training and test rows must "
+        "keep the same columns.",
+    ],
+)
+add_validation_cases(honest)
+honest.mistake("selection-unused", UNUSED)(every_column)
+
+
+@honest.mistake(
+    "as-given",
+    "`select` still sees the test rows and their labels. Moving the call into the loop is not "
+    "enough: what matters is which rows it is given.",
+)
+def still_leaking(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    return evaluate_each(counts[:, select(counts, labels)], labels, splits, evaluate)
+
+
+@honest.mistake(
+    "selected-once",
+    "You keep the first split's selection for all the splits. Its training rows are the test rows "
+    "of the others, so the leak remains.",
+)
+def from_first_split(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    first = splits[0][0]
+    return evaluate_each(counts[:, select(counts[first], labels[first])], labels, splits, evaluate)
+
+
+@honest.mistake(
+    "test-rows-selected-apart",
+    "You make a second selection for the test rows. That reads their labels, and hands the "
+    "classifier other terms than it was trained on. Use the training rows' columns for both.",
+)
+def two_selections(
+    counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable
+) -> list[float]:
+    def part(rows: Array) -> tuple[Any, Array]:
+        return counts[rows][:, select(counts[rows], labels[rows])], labels[rows]
+
+    return [evaluate(*part(train), *part(test)) for train, test in splits]

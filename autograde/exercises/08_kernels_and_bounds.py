@@ -1,0 +1,913 @@
+"""Exercises of lesson 08: kernels, and bounds on the true error."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from numpy.random import Generator
+
+from autograde.authoring import Case, Exercise, Question, Slips
+from autograde.reference import kernels
+from autograde.reference.kernels import margin_bound, ramp_mean, share_up_to_rho
+
+Predictor = Callable[[list[int], int], int]
+
+
+def floats(values: Any) -> ndarray:
+    return np.array(values, dtype=float)
+
+
+def draw_points(rng: Generator, count: int, dimensions: int) -> ndarray:
+    return rng.uniform(-1.2, 1.2, (count, dimensions)).round(2)
+
+
+def draw_number(rng: Generator, low: float, high: float) -> float:
+    return round(rng.uniform(low, high), 3)
+
+
+def draw_labels(rng: Generator, count: int) -> ndarray:
+    """Both classes occur, in unequal numbers."""
+    return rng.permutation(np.where(np.arange(count) % 3 == 0, -1, 1))
+
+
+def draw_margins(rng: Generator, rho: float, count: int) -> ndarray:
+    """Some below 0, some on the ramp and some beyond it, and none close to a corner."""
+    starts = np.resize([1.1, 0.1, -0.9, -2.0, 2.0], count)
+    return (rho * rng.permutation(starts + rng.uniform(0, 0.8, count))).round(3)
+
+
+# ---- The quadratic feature map
+
+feature_map = Exercise(
+    "quadratic_map",
+    "The quadratic feature map",
+    reference=[kernels.quadratic_map],
+    forbid=["sklearn.preprocessing.PolynomialFeatures", "sklearn.kernel_approximation"],
+    hints=[
+        "Multiply out the square of a sum of three terms. Which products occur once, and which "
+        "twice?",
+        "Make one column for each pair of positions i <= j. A factor in a column enters the dot "
+        "product twice, once from each point.",
+    ],
+)
+
+
+def geometry(result: Any) -> dict[str, Any]:
+    """The order of the columns is free, so a map is judged by its size and its dot products."""
+    mapped = np.array(result, dtype=float)
+    return {"columns": mapped.shape[1], "dot products of the rows": mapped @ mapped.T}
+
+
+def map_case(X: Any) -> Case:
+    return Case("quadratic_map(X)", X=floats(X), view=geometry)
+
+
+@feature_map.fixed("one and two dimensions", share=1)
+def map_examples() -> list[Case]:
+    return [
+        map_case(X) for X in ([[1, 2], [3, 1]], [[2], [-3]], [[1, -1], [0, 2], [3, 2]], [[2, -1]])
+    ]
+
+
+@feature_map.random("more dimensions", share=2)
+def map_drawn(rng: Generator) -> list[Case]:
+    return [map_case(draw_points(rng, *shape)) for shape in ((4, 3), (3, 5))]
+
+
+@feature_map.mistake(
+    "cross-terms-unweighted",
+    "Your mixed products count once in the dot product. In the square of a sum, each occurs twice.",
+)
+def unweighted_products(X: ndarray) -> ndarray:
+    first, second = np.triu_indices(X.shape[1])
+    return X[:, first] * X[:, second]
+
+
+@feature_map.mistake(
+    "cross-terms-doubled",
+    "You multiply the mixed products by 2. Both points bring that factor to the dot product, "
+    "which makes it 4.",
+)
+def doubled_products(X: ndarray) -> ndarray:
+    first, second = np.triu_indices(X.shape[1])
+    return X[:, first] * X[:, second] * np.where(first == second, 1, 2)
+
+
+@feature_map.mistake(
+    "squares-only",
+    "You square each coordinate and stop. The map also needs the products of different ones.",
+)
+def squares_only(X: ndarray) -> ndarray:
+    return X**2
+
+
+@feature_map.mistake(
+    "every-ordered-pair",
+    "The dot products are right, but each mixed product has two identical columns. Merge each "
+    "such pair into one.",
+)
+def ordered_pairs(X: ndarray) -> ndarray:
+    return np.array([np.outer(x, x).ravel() for x in X])
+
+
+@feature_map.property(
+    "There should be d(d + 1)/2 columns for points of d coordinates: the squares and the pairs, "
+    "with no constant and no plain coordinates. You have another number."
+)
+def has_its_columns(result: Any, X: ndarray) -> bool:
+    return len(result[0]) == X.shape[1] * (X.shape[1] + 1) // 2
+
+
+# ---- Two kernels
+
+two_kernels = Exercise(
+    "two_kernels",
+    "The polynomial and RBF kernels",
+    reference=[kernels.poly_kernel, kernels.rbf_kernel],
+    forbid=["sklearn.metrics", "sklearn.gaussian_process"],
+    hints=[
+        "One matrix product gives the dot product of every row of X with every row of Z.",
+        "For the squared distances, write two loops first. Or use the expansion in the lesson, "
+        "with X's squared lengths as a column and Z's as a row.",
+    ],
+)
+POLY_CALL, RBF_CALL = "poly_kernel(X, Z, degree, offset)", "rbf_kernel(X, Z, gamma)"
+FEW, MORE = [[1, 2], [0, 0]], [[1, 2], [3, 1], [0, -1]]
+
+
+@two_kernels.fixed("polynomial: small examples", share=1)
+def poly_examples() -> list[Case]:
+    return [
+        Case(POLY_CALL, X=floats(FEW), Z=floats(MORE), degree=degree, offset=offset)
+        for degree, offset in ((2, 0.0), (2, 1.0), (1, 0.0))
+    ]
+
+
+@two_kernels.random("polynomial: random points", share=1)
+def poly_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            POLY_CALL,
+            X=draw_points(rng, n, d),
+            Z=draw_points(rng, 3, d),
+            degree=degree,
+            offset=draw_number(rng, 1.2, 2),
+        )
+        for n, d, degree in ((3, 3, 3), (1, 4, 4))
+    ]
+
+
+@two_kernels.fixed("RBF: small examples", share=1)
+def rbf_examples() -> list[Case]:
+    return [Case(RBF_CALL, X=floats(FEW), Z=floats(MORE), gamma=gamma) for gamma in (1.0, 0.25)]
+
+
+@two_kernels.random("RBF: random points", share=1)
+def rbf_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            RBF_CALL,
+            X=draw_points(rng, n, d),
+            Z=draw_points(rng, k, d),
+            gamma=draw_number(rng, 0.1, 0.6),
+        )
+        for n, k, d in ((3, 3, 3), (4, 1, 2), (1, 2, 5))
+    ]
+
+
+def squared_distances(X: ndarray, Z: ndarray) -> ndarray:
+    return ((X[:, None] - Z) ** 2).sum(axis=2)
+
+
+@two_kernels.mistake(
+    "offset-outside-the-power",
+    "You add the offset after taking the power. It belongs inside, where it brings in the "
+    "products of lower degree.",
+    replaces="poly_kernel",
+)
+def offset_outside(X: ndarray, Z: ndarray, degree: int, offset: float) -> ndarray:
+    return (X @ Z.T) ** degree + offset
+
+
+@two_kernels.mistake(
+    "distance-not-squared",
+    "The exponent of the RBF kernel holds the squared distance, and you use the distance itself.",
+    replaces="rbf_kernel",
+)
+def plain_distance(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    return np.exp(-gamma * np.sqrt(squared_distances(X, Z)))
+
+
+@two_kernels.mistake(
+    "gamma-as-width",
+    "You divide by gamma, as many books do by the width sigma. Here gamma multiplies the squared "
+    "distance: a greater gamma makes a narrower kernel.",
+    replaces="rbf_kernel",
+)
+def over_gamma(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    return np.exp(-squared_distances(X, Z) / gamma)
+
+
+@two_kernels.mistake("gamma-as-width", replaces="rbf_kernel")
+def gamma_for_sigma(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    return np.exp(-squared_distances(X, Z) / (2 * gamma**2))
+
+
+@two_kernels.mistake(
+    "similarity-grows",
+    "The minus sign in the exponent is lost, so your points grow more alike as they move apart.",
+    replaces="rbf_kernel",
+)
+def positive_exponent(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    return np.exp(gamma * squared_distances(X, Z))
+
+
+@two_kernels.family(
+    {
+        "offset-of-one": "You always add 1, as many books do. Here the offset is an argument.",
+        "offset-outside-the-power": "",
+    },
+    {
+        "scaled-by-dimensions": "You divide the dot product by the number of coordinates, as "
+        "scikit-learn does by default. This kernel does not."
+    },
+    replaces="poly_kernel",
+)
+def poly_slips(slips: Slips, X: ndarray, Z: ndarray, degree: int, offset: float) -> ndarray:
+    dots = X @ Z.T / (X.shape[1] if "scaled-by-dimensions" in slips else 1)
+    if "offset-outside-the-power" in slips:
+        return dots**degree + offset
+    return (dots + (1 if "offset-of-one" in slips else offset)) ** degree
+
+
+@two_kernels.family(
+    {
+        "gamma-as-width": "",
+        "gamma-as-variance": "You divide by twice gamma, as many books do by twice the variance. "
+        "Here gamma multiplies the squared distance.",
+        "gamma-halved": "Your exponent has a half, as in the Gaussian density. Here gamma takes "
+        "its place.",
+    },
+    {
+        "distance-not-squared": "",
+        "manhattan-distance": "You add up the sizes of the differences, as the Laplacian kernel "
+        "does. The RBF kernel adds up their squares.",
+    },
+    replaces="rbf_kernel",
+)
+def rbf_slips(slips: Slips, X: ndarray, Z: ndarray, gamma: float) -> ndarray:
+    rates = {
+        "gamma-as-width": 0.5 / gamma**2,
+        "gamma-as-variance": 0.5 / gamma,
+        "gamma-halved": gamma / 2,
+    }
+    apart = squared_distances(X, Z) ** (0.5 if "distance-not-squared" in slips else 1)
+    apart = abs(X[:, None] - Z).sum(axis=2) if "manhattan-distance" in slips else apart
+    return np.exp(-apart * slips.pick(rates, gamma))
+
+
+@two_kernels.property(
+    "The RBF kernel of a point with itself is 1, and no value is above 1. That is not so in your "
+    "result.",
+    of="rbf_kernel",
+)
+def peaks_at_one(result: Any, X: ndarray, Z: ndarray) -> bool:
+    same = (X[:, None] == Z).all(axis=2)
+    return np.allclose(np.array(result)[same], 1) and np.max(result) <= 1 + 1e-9
+
+
+# ---- Prediction from support vectors
+
+prediction = Exercise(
+    "kernel_scores",
+    "Scores from support vectors",
+    reference=[kernels.kernel_scores],
+    hints=[
+        "Take one row of K. Each entry says how loudly one support vector is heard at that point.",
+        "A support vector's vote has a size and a sign. Add up the votes, then the bias, once.",
+    ],
+)
+SCORES_CALL = "kernel_scores(K, alphas, labels, b)"
+
+
+@prediction.fixed("two support vectors", share=1)
+def scores_examples() -> list[Case]:
+    return [
+        Case(SCORES_CALL, K=floats(K), alphas=floats([2, 2]), labels=np.array([1, -1]), b=b)
+        for K, b in (([[1, 0.25]], 0.0), ([[1, 0.5], [0, 1], [0.5, 0.5]], -0.5))
+    ]
+
+
+@prediction.random("several support vectors", share=1)
+def scores_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            SCORES_CALL,
+            K=draw_points(rng, points, vectors),
+            alphas=rng.uniform(0.1, 3, vectors).round(2),
+            labels=draw_labels(rng, vectors),
+            b=draw_number(rng, 0.2, 2),
+        )
+        for points, vectors in ((4, 4), (2, 5))
+    ]
+
+
+@prediction.mistake(
+    "votes-unsigned",
+    "Every support vector votes for the positive class in your sum. The multipliers are never "
+    "negative: the sign comes from the label.",
+)
+def without_labels(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
+    return K @ alphas + b
+
+
+@prediction.mistake("bias-dropped", "The bias is missing. It is added once to each point's sum.")
+def without_bias(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
+    return K @ (alphas * labels)
+
+
+@prediction.mistake(
+    "bias-for-each-vector",
+    "You add the bias once for each support vector. It stands outside the sum.",
+)
+def bias_inside(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
+    return (K * alphas * labels + b).sum(axis=1)
+
+
+@prediction.mistake(
+    "classes-not-scores", "These are predicted classes. Return the scores, before any sign."
+)
+def signs(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
+    return np.where(K @ (alphas * labels) + b >= 0, 1, -1)
+
+
+# ---- Predicting what a narrow kernel does
+
+narrow = Question(
+    "narrow_kernel",
+    "Predict the narrow kernel",
+    answers={"narrow_kernel_score": "bias", "narrow_kernel_support_vectors": 80},
+    hints=[
+        "What is the kernel of two different points when gamma is enormous? And of a point with "
+        "itself?",
+        "Every training point needs a score of the right sign and of size at least 1. Whose vote "
+        "can still reach it?",
+    ],
+)
+narrow.wrong(
+    "silence-is-zero",
+    "The votes do fade to nothing, but they are not all that there is in a score.",
+    narrow_kernel_score="zero",
+)
+narrow.wrong(
+    "gamma-amplifies",
+    "Gamma sits in a negative exponent. An RBF kernel never exceeds 1, however great gamma is.",
+    narrow_kernel_score="huge",
+)
+narrow.wrong(
+    "one-vector-per-class",
+    "One support vector can speak for a class only if its vote reaches the other points.",
+    narrow_kernel_support_vectors=2,
+)
+narrow.wrong(
+    "bias-carries-a-class",
+    "The bias cannot look after the greater class by itself. The dual problem makes the "
+    "multipliers of the two classes add up to the same total.",
+    narrow_kernel_support_vectors=30,
+)
+
+
+# ---- Leave-one-out error and the support vectors
+
+leave_one_out = Exercise(
+    "support_vector_bound",
+    "Leave-one-out error and its bound",
+    reference=[kernels.loo_error_rate, kernels.support_vector_bound],
+    forbid=["sklearn.model_selection"],
+    hints=[
+        "For each row number, list all the other row numbers, and compare the prediction with "
+        "that row's label.",
+        "Both results are shares of all m examples. For the bound, what matters is how many "
+        "multipliers pass the threshold, and not how great they are.",
+    ],
+)
+
+
+def nearest_neighbour(points: list[float], labels: ndarray) -> Predictor:
+    """`predict_one` gives the label of the training row whose point is nearest."""
+    return lambda rows, row: labels[min(rows, key=lambda i: (abs(points[i] - points[row]), i))]
+
+
+def majority_vote(labels: ndarray) -> Predictor:
+    """`predict_one` gives the commoner label of the training rows, and +1 in a tie."""
+    return lambda rows, row: 1 if sum(labels[i] for i in rows) >= 0 else -1
+
+
+def spot_the_row(rows: list[int], row: int) -> int:
+    """As `predict_one`, it gives +1 if the row is among the training rows, and -1 if not."""
+    return 1 if row in rows else -1
+
+
+def neighbour_case(points: list[float], labels: Any) -> Case:
+    call = "loo_error_rate(labels, nearest_neighbour(points, labels))"
+    return Case(call, points=points, labels=np.array(labels), nearest_neighbour=nearest_neighbour)
+
+
+@leave_one_out.fixed("leave-one-out: worked examples", share=1)
+def loo_examples() -> list[Case]:
+    call = "loo_error_rate(labels, majority_vote(labels))"
+    return [
+        neighbour_case([0, 1, 3, 7, 8], [1, 1, -1, -1, -1]),
+        neighbour_case([0, 2, 3, 7], [-1, 1, 1, -1]),
+        Case(call, labels=np.array([1, -1, -1, 1]), majority_vote=majority_vote),
+        # Comparing row numbers with `is` works only up to 256.
+        Case("loo_error_rate(labels, spot)", labels=np.full(260, -1), spot=spot_the_row),
+    ]
+
+
+@leave_one_out.random("leave-one-out: random points", share=2)
+def loo_drawn(rng: Generator) -> list[Case]:
+    return [
+        neighbour_case(rng.choice(99, m, replace=False).tolist(), draw_labels(rng, m))
+        for m in (7, 11, 13)
+    ]
+
+
+@leave_one_out.random("the share of support vectors", share=1)
+def support_drawn(rng: Generator) -> list[Case]:
+    drawn = [
+        rng.permutation([*rng.uniform(0.1, 3, rng.integers(2, 7)).round(2), 1e-6, 1e-11, *zeros])
+        for zeros in ([0], [0] * 8)
+    ]
+    edges = [floats([0.5, 0, 0.5, 0, 0]), floats([2, 2]), floats([1, 1e-8, 1])]
+    return [Case("support_vector_bound(alphas)", alphas=alphas) for alphas in edges + drawn]
+
+
+def loo_misses(labels: ndarray, predict_one: Predictor) -> int:
+    rows = range(len(labels))
+    return sum(predict_one([i for i in rows if i != row], row) != labels[row] for row in rows)
+
+
+@leave_one_out.mistake(
+    "nothing-left-out",
+    "The row being predicted is still among the training rows, so this is the training error.",
+    replaces="loo_error_rate",
+)
+def training_error_rate(labels: ndarray, predict_one: Predictor) -> float:
+    rows = list(range(len(labels)))
+    return sum(predict_one(rows, row) != labels[row] for row in rows) / len(rows)
+
+
+@leave_one_out.mistake(
+    "accuracy-for-error",
+    "You count the predictions that are right. The error is the share that are wrong.",
+    replaces="loo_error_rate",
+)
+def loo_accuracy(labels: ndarray, predict_one: Predictor) -> float:
+    return 1 - loo_misses(labels, predict_one) / len(labels)
+
+
+@leave_one_out.mistake(
+    "divided-by-training-size",
+    "You divide by m - 1. That is the size of each training set, but there are m predictions.",
+    replaces="loo_error_rate",
+)
+def over_training_size(labels: ndarray, predict_one: Predictor) -> float:
+    return loo_misses(labels, predict_one) / (len(labels) - 1)
+
+
+@leave_one_out.mistake(
+    "rounding-noise-counted",
+    "You count every multiplier above 0. A solver leaves rounding noise where it means 0, so use "
+    "the threshold in the task.",
+    replaces="support_vector_bound",
+)
+def above_zero(alphas: ndarray) -> float:
+    return float(np.mean(alphas > 0))
+
+
+@leave_one_out.mistake(
+    "count-not-share",
+    "That is the number of support vectors. To bound an error rate it must be a share of all the "
+    "examples.",
+    replaces="support_vector_bound",
+)
+def support_count(alphas: ndarray) -> int:
+    return int(np.sum(alphas > 1e-8))
+
+
+# ---- The VC bound
+
+vc = Exercise(
+    "vc_bound",
+    "The VC bound",
+    reference=[kernels.vc_bound],
+    hints=[
+        "Deal first with the case in which the theorem does not apply. Then work out the three "
+        "terms on three lines.",
+        "`np.log` is the natural logarithm, and `np.e` is e. Mind the brackets round d + 1 and "
+        "round 2m.",
+    ],
+)
+
+
+def vc_case(training_error: float, d: int, m: int, delta: float) -> Case:
+    call = "vc_bound(training_error, d, m, delta)"
+    return Case(call, training_error=training_error, d=d, m=m, delta=delta)
+
+
+@vc.fixed("the worked example, and too few examples", share=1)
+def vc_examples() -> list[Case]:
+    sizes = [(2, 1000), (10, 11), (10, 10), (50, 30), (5000, 100)]
+    return [vc_case(0.0, d, m, 0.05) for d, m in sizes]
+
+
+@vc.random("random sizes", share=2)
+def vc_drawn(rng: Generator) -> list[Case]:
+    return [
+        vc_case(
+            draw_number(rng, 0.01, 0.3),
+            int(rng.integers(3, 40)),
+            int(rng.integers(least, 2 * least)),
+            draw_number(rng, 0.005, 0.2),
+        )
+        for least in (50, 800, 100_000)
+    ]
+
+
+def vc_sum(error: float, size: int, m: int, delta: float, log: Any = np.log) -> float:
+    return error + np.sqrt(2 * size * log(np.e * m / size) / m) + np.sqrt(log(1 / delta) / (2 * m))
+
+
+@vc.mistake(
+    "bias-not-counted",
+    "You use d where the formula has d + 1. The bias lets a hyperplane shatter one more point.",
+)
+def without_the_bias(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d, m, delta) if m > d else math.inf
+
+
+@vc.mistake("log-base-two", "These bounds use the natural logarithm, not the one to base 2.")
+def in_bits(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d + 1, m, delta, np.log2) if m > d else math.inf
+
+
+@vc.mistake(
+    "used-outside-its-range",
+    "You apply the formula where m is at most d. The theorem says nothing there, even if the "
+    "arithmetic gives a number.",
+)
+def unguarded(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d + 1, m, delta)
+
+
+@vc.mistake("used-outside-its-range")
+def unguarded_with_math(training_error: float, d: int, m: int, delta: float) -> float:
+    capacity = math.sqrt(2 * (d + 1) * math.log(math.e * m / (d + 1)) / m)
+    return training_error + capacity + math.sqrt(math.log(1 / delta) / (2 * m))
+
+
+@vc.mistake("used-outside-its-range")
+def guard_off_by_one(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d + 1, m, delta) if m >= d else math.inf
+
+
+@vc.mistake(
+    "range-too-narrow", "You give up at m = d + 1. That is more than d, so the theorem applies."
+)
+def guard_too_strict(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d + 1, m, delta) if m > d + 1 else math.inf
+
+
+@vc.mistake(
+    "confidence-for-risk",
+    "You use 1 - delta in the last term. Delta is the chance that the bound fails: the smaller "
+    "it is, the greater that term must be.",
+)
+def one_minus_delta(training_error: float, d: int, m: int, delta: float) -> float:
+    return vc_sum(training_error, d + 1, m, 1 - delta) if m > d else math.inf
+
+
+RISKS = {
+    "two-sided-risk": "Your last term has 2/delta, which belongs to a bound on both sides. This "
+    "one is one-sided.",
+    "risk-term-not-halved": "Your last term divides by m, and the formula by 2m.",
+    "risk-term-dropped": "The last term, which pays for the risk delta, is missing.",
+}
+BASES = {
+    "log-base-two": "You use logarithms to base 2, as some books do. These bounds use natural "
+    "ones.",
+    "log-base-ten": "You use logarithms to base 10. These bounds use natural ones.",
+}
+
+
+def log_for(slips: Slips) -> Any:
+    return np.log2 if "log-base-two" in slips else np.log10 if "log-base-ten" in slips else np.log
+
+
+def risk_term(slips: Slips, m: int, delta: float) -> float:
+    top = log_for(slips)((1 + ("two-sided-risk" in slips)) / delta) * (
+        "risk-term-dropped" not in slips
+    )
+    return np.sqrt(top / (m if "risk-term-not-halved" in slips else 2 * m))
+
+
+@vc.family(
+    {
+        "vapniks-form": "That is Vapnik's own form of the bound, with everything under one root. "
+        "It is a true bound too, but the task asks for the lesson's, which has two roots.",
+        "factor-two-lost": "The middle term has lost the 2 under its root.",
+        **RISKS,
+    },
+    {"bias-not-counted": ""},
+    BASES,
+)
+def vc_slips(slips: Slips, training_error: float, d: int, m: int, delta: float) -> float:
+    size, log = d + ("bias-not-counted" not in slips), log_for(slips)
+    if m <= d:
+        return math.inf
+    if "vapniks-form" in slips:
+        return training_error + np.sqrt((size * (log(2 * m / size) + 1) + log(4 / delta)) / m)
+    freedom = (2 - ("factor-two-lost" in slips)) * size * log(np.e * m / size) / m
+    return training_error + np.sqrt(freedom) + risk_term(slips, m, delta)
+
+
+# ---- The ramp loss
+
+ramp = Exercise(
+    "ramp_loss",
+    "The ramp loss",
+    reference=[kernels.ramp_losses, ramp_mean, share_up_to_rho],
+    hints=[
+        "The sloping piece is a straight line. What must happen where that line is above 1, and "
+        "where it is below 0?",
+        "The share counts every margin that is at most rho: negative ones too, and rho itself.",
+    ],
+)
+RAMP_CALLS = [f"{name}(margins, rho)" for name in ramp.reference]
+
+
+@ramp.fixed("margins on the corners", share=1)
+def ramp_examples() -> list[Case]:
+    examples = [([-2, 0, 0.25, 1, 3], 1.0), ([0.5, 0.125, 0.75], 0.5)]
+    return [Case(call, margins=floats(u), rho=rho) for call in RAMP_CALLS for u, rho in examples]
+
+
+def add_ramp_group(name: str, call: str) -> None:
+    @ramp.random(name, share=1)
+    def drawn(rng: Generator) -> list[Case]:
+        rhos = [draw_number(rng, 0.1, 0.8), draw_number(rng, 1.5, 3)]
+        return [
+            Case(call, margins=draw_margins(rng, rho, int(rng.integers(6, 12))), rho=rho)
+            for rho in rhos
+        ]
+
+
+for group_name, ramp_call in zip(["the losses", "their mean", "the share up to rho"], RAMP_CALLS):
+    add_ramp_group(group_name, ramp_call)
+
+
+@ramp.mistake(
+    "ramp-uncapped",
+    "Your loss keeps growing below 0, as the hinge does. The ramp stops at 1, however bad the "
+    "error.",
+    replaces="ramp_losses",
+)
+def hinge(margins: ndarray, rho: float) -> ndarray:
+    return np.maximum(0, 1 - margins / rho)
+
+
+@ramp.mistake(
+    "ramp-below-zero",
+    "Your loss turns negative beyond rho. A safe example costs nothing, and earns nothing either.",
+    replaces="ramp_losses",
+)
+def no_floor(margins: ndarray, rho: float) -> ndarray:
+    return np.minimum(1, 1 - margins / rho)
+
+
+@ramp.mistake(
+    "ramp-ignores-rho",
+    "Your ramp always reaches 0 at a margin of 1. It should do so at rho.",
+    replaces="ramp_losses",
+)
+def unit_ramp(margins: ndarray, rho: float) -> ndarray:
+    return np.clip(1 - margins, 0, 1)
+
+
+@ramp.mistake(
+    "ramp-summed",
+    "You add the losses up. The margin loss is their mean, so that it compares with an error rate.",
+    replaces="ramp_mean",
+)
+def summed(margins: ndarray, rho: float) -> float:
+    return float(np.clip(1 - margins / rho, 0, 1).sum())
+
+
+@ramp.mistake(
+    "rho-itself-left-out",
+    'A margin of exactly rho is left out of your share. "At most" includes it.',
+    replaces="share_up_to_rho",
+)
+def strictly_below(margins: ndarray, rho: float) -> float:
+    return float(np.mean(margins < rho))
+
+
+@ramp.mistake(
+    "errors-left-out",
+    "You count only the examples near the boundary. One far on the wrong side has a negative "
+    "margin, which is below rho too.",
+    replaces="share_up_to_rho",
+)
+def inside_the_band(margins: ndarray, rho: float) -> float:
+    return float(np.mean(np.abs(margins) <= rho))
+
+
+@ramp.mistake("errors-left-out", replaces="share_up_to_rho")
+def on_the_ramp(margins: ndarray, rho: float) -> float:
+    return float(np.mean((margins > 0) & (margins <= rho)))
+
+
+# ---- The margin bound
+
+bound = Exercise(
+    "margin_bound",
+    "The margin bound",
+    reference=[margin_bound],
+    needs=[ramp],
+    hints=[
+        "The number of examples is not an argument. Which argument has one entry per example?",
+        "You have written the first term already, and the last is the same as in the VC bound.",
+    ],
+)
+BOUND_CALL = "margin_bound(margins, rho, radius, norm_limit, delta)"
+
+
+def draw_limits(rng: Generator) -> dict[str, Any]:
+    return {
+        "radius": draw_number(rng, 1.2, 2),
+        "norm_limit": draw_number(rng, 2.2, 3),
+        "delta": draw_number(rng, 0.005, 0.2),
+    }
+
+
+@bound.fixed("four margins", share=1)
+def bound_examples() -> list[Case]:
+    margins = floats([-0.25, 0.25, 0.5, 1])
+    return [
+        Case(BOUND_CALL, margins=margins, rho=rho, radius=radius, norm_limit=1.0, delta=0.05)
+        for rho, radius in ((1.0, 1.0), (0.5, 3.0))
+    ]
+
+
+@bound.random("random margins and limits", share=2)
+def bound_drawn(rng: Generator) -> list[Case]:
+    rhos = {7: draw_number(rng, 0.1, 0.4), 30: draw_number(rng, 0.5, 0.9)}
+    return [
+        Case(BOUND_CALL, margins=draw_margins(rng, rho, m), rho=rho, **draw_limits(rng))
+        for m, rho in rhos.items()
+    ]
+
+
+def penalties(m: int, ratio: float, delta: float) -> float:
+    return 2 * ratio / np.sqrt(m) + np.sqrt(np.log(1 / delta) / (2 * m))
+
+
+@bound.mistake(
+    "training-error-for-loss",
+    "Your first term is the training error. The theorem needs the margin loss, which also "
+    "charges for examples that are only just right.",
+)
+def from_errors(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return np.mean(margins <= 0) + penalties(len(margins), radius * limit / rho, delta)
+
+
+@bound.mistake(
+    "share-for-loss",
+    "Your first term is the share of margins up to rho. That gives a true bound, but a looser "
+    "one than the task asks for: use the mean ramp loss.",
+)
+def from_share(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return share_up_to_rho(margins, rho) + penalties(len(margins), radius * limit / rho, delta)
+
+
+@bound.mistake(
+    "squares-lost",
+    "Under the root, the radius, the norm limit and rho are all squared. Some of yours are not.",
+)
+def no_squares(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return ramp_mean(margins, rho) + penalties(len(margins), np.sqrt(radius * limit / rho), delta)
+
+
+@bound.mistake("squares-lost")
+def plain_rho(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return ramp_mean(margins, rho) + penalties(len(margins), radius * limit / np.sqrt(rho), delta)
+
+
+@bound.mistake("squares-lost")
+def plain_radius(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return ramp_mean(margins, rho) + penalties(len(margins), np.sqrt(radius) * limit / rho, delta)
+
+
+@bound.mistake("factor-two-lost", "The middle term has lost the 2 in front of its root.")
+def halved(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
+    return ramp_mean(margins, rho) + penalties(len(margins), radius * limit / rho / 2, delta)
+
+
+@bound.family(
+    {"training-error-for-loss": "", "share-for-loss": ""}, {"factor-two-lost": ""}, RISKS | BASES
+)
+def bound_slips(
+    slips: Slips, margins: ndarray, rho: float, radius: float, limit: float, delta: float
+) -> float:
+    losses = {
+        "training-error-for-loss": np.mean(margins <= 0),
+        "share-for-loss": np.mean(margins <= rho),
+    }
+    loss = slips.pick(losses, ramp_mean(margins, rho))
+    freedom = (2 - ("factor-two-lost" in slips)) * radius * limit / rho / np.sqrt(len(margins))
+    return loss + freedom + risk_term(slips, len(margins), delta)
+
+
+# ---- Choosing rho after seeing the data
+
+tuned = Exercise(
+    "tuned_margin_bound",
+    "Repair the tuned bound",
+    reference=[kernels.tuned_margin_bound],
+    needs=[bound],
+    hints=[
+        "The least of the bounds is safe if all of them hold. In the draft, how great can the "
+        "chance be that at least one fails?",
+        "Keep the minimum. Change the risk that each candidate is allowed, so that the risks add "
+        "up to delta.",
+    ],
+)
+TUNED_CALL = "tuned_margin_bound(margins, rhos, radius, norm_limit, delta)"
+
+
+@tuned.fixed("one, two and three candidates", share=1)
+def tuned_examples() -> list[Case]:
+    margins = floats([-0.25, 0.25, 0.5, 1])
+    return [
+        Case(TUNED_CALL, margins=margins, rhos=rhos, radius=1.0, norm_limit=1.0, delta=0.05)
+        for rhos in ([0.5], [0.5, 1.0], [0.25, 1.0, 0.5])
+    ]
+
+
+@tuned.random("random margins and candidates", share=2)
+def tuned_drawn(rng: Generator) -> list[Case]:
+    # So many wide margins that the best candidate is not simply the greatest.
+    wide = rng.uniform(0.9, 1, 150).round(2)
+    limits: dict[str, Any] = {
+        "radius": 1.0,
+        "norm_limit": 1.0,
+        "delta": draw_number(rng, 0.005, 0.2),
+    }
+    rhos = [draw_number(rng, 0.1, 0.9) for _ in range(5)]
+    return [
+        Case(TUNED_CALL, margins=wide, rhos=[0.1, 0.9, 4.0, 0.3], **limits),
+        Case(TUNED_CALL, margins=draw_margins(rng, 0.5, 9), rhos=rhos, **draw_limits(rng)),
+    ]
+
+
+@tuned.mistake(
+    "as-given",
+    "Each candidate still takes the whole risk delta. With several candidates, the chance that "
+    "one of their bounds fails can be greater than that.",
+)
+def free_choice(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
+    return min(margin_bound(margins, rho, radius, limit, delta) for rho in rhos)
+
+
+@tuned.mistake(
+    "risk-multiplied",
+    "You give each candidate more risk, which makes the bound smaller. A choice has to be paid "
+    "for: each must take less.",
+)
+def more_risk(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
+    return min(margin_bound(margins, rho, radius, limit, delta * len(rhos)) for rho in rhos)
+
+
+@tuned.mistake(
+    "risk-shared-by-examples",
+    "You share the risk among the examples. It is the candidates for rho that each make a claim.",
+)
+def per_example(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
+    return min(margin_bound(margins, rho, radius, limit, delta / len(margins)) for rho in rhos)
+
+
+@tuned.mistake(
+    "worst-candidate",
+    "You take the greatest of the bounds. That is safe but wasteful: once they all hold together, "
+    "you may keep the least.",
+)
+def worst(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
+    return max(margin_bound(margins, rho, radius, limit, delta) for rho in rhos)
+
+
+@tuned.mistake("worst-candidate")
+def worst_shared(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
+    return max(margin_bound(margins, rho, radius, limit, delta / len(rhos)) for rho in rhos)

@@ -1,0 +1,796 @@
+"""Exercises of lesson 09: the Reuters project."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.svm import LinearSVC
+
+from autograde.authoring import Case, Exercise, Question, samples
+from autograde.reference import reuters
+from autograde.reference.reuters import TopicLists, topic_break_even
+from textcat_utils import load_reuters
+
+# Commonest first.
+TOPICS = ["earn", "acq", "money-fx", "grain", "crude", "trade", "interest", "ship", "wheat", "corn"]
+
+
+def draw_scores(rng: Generator, *shape: int) -> np.ndarray:
+    """Short decimals of either sign, no two of them equally far from 0."""
+    sizes = rng.choice(np.arange(1, 200), shape, replace=False)
+    return sizes * rng.choice([-1, 1], shape) / 100
+
+
+def draw_counts(rng: Generator, stories: int) -> csr_matrix:
+    return csr_matrix(rng.integers(4, size=(stories, 3)))
+
+
+def draw_truth(rng: Generator, stories: int, inside: int) -> np.ndarray:
+    return rng.permutation(stories) < inside
+
+
+def toy_learner(X: Any, y: Any, X_new: Any) -> np.ndarray:
+    """A learner. A word's weight is its mean count inside the topic minus its mean count outside.
+    Like a real one, it needs stories of both classes."""
+    X, X_new = (m.toarray() if hasattr(m, "toarray") else np.asarray(m) for m in (X, X_new))
+    y = np.asarray(y, dtype=bool)
+    if y.all() or not y.any():
+        raise ValueError("a learner needs stories of both classes")
+    return X_new @ (X[y].mean(axis=0) - X[~y].mean(axis=0))
+
+
+# ---- A hand-written rule
+
+rule = Exercise(
+    "rule_matches",
+    "A hand-written rule",
+    reference=[reuters.rule_matches],
+    hints=[
+        "Turn each text into a set of words first, and ask your questions of that set.",
+        "There are two conditions, and both must hold. What do the set's intersections with the "
+        "two lists have to be?",
+    ],
+)
+RULE_CALL = "rule_matches(texts, any_of, none_of)"
+
+
+@rule.fixed("whole words, capitals, punctuation and vetoes", share=1)
+def rule_examples() -> list[Case]:
+    rules = [
+        (["corn exports rise", "a corner of the market"], ["corn"], []),
+        (["WHEAT CROP FAILS", "Rice is dearer", "gold is dearer"], ["wheat", "rice"], []),
+        (["sales of wheat, and oats", "feed-wheat prices", ""], ["wheat"], []),
+        (["crude oil", "palm oil", "palm trees", "oil at palmer"], ["oil"], ["palm", "olive"]),
+        (["wheat"], [], ["oil"]),
+        (["no2corn", "corn_oil", "vitamin a", "oil, no corn"], ["corn", "a"], ["oil"]),
+    ]
+    return [Case(RULE_CALL, texts=t, any_of=wanted, none_of=vetoes) for t, wanted, vetoes in rules]
+
+
+@rule.random("the openings of Reuters stories", share=2)
+def rule_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for topic in ("grain", "crude", "trade"):
+        texts = [text[:70] for text in samples.stories(rng, topic, inside=6, outside=2)[0]]
+        picked = [str(rng.choice(samples.words(text))) for text in texts[:4]]
+        vetoes = [samples.words(texts[0])[0], "cts"]
+        cases.append(Case(RULE_CALL, texts=texts, any_of=picked, none_of=vetoes))
+    return cases
+
+
+def fires(words: Any, any_of: list[str], none_of: list[str]) -> bool:
+    return any(word in words for word in any_of) and not any(word in words for word in none_of)
+
+
+@rule.mistake(
+    "substring-match",
+    'You look for the word inside the text, so "corn" is found in "corner". Split the text into '
+    "words, and look among those.",
+)
+def substrings(texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
+    return [fires(text.lower(), any_of, none_of) for text in texts]
+
+
+@rule.mistake(
+    "case-kept",
+    "Words in capitals are missed, and headlines are in capitals. Lower the text first.",
+)
+def not_lowered(texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
+    return [fires(re.findall("[a-z]+", text), any_of, none_of) for text in texts]
+
+
+@rule.mistake(
+    "split-on-spaces",
+    'Splitting on spaces leaves punctuation on the words, and "wheat," is not "wheat". A word is '
+    "a run of letters.",
+)
+def on_spaces(texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
+    return [fires(text.lower().split(), any_of, none_of) for text in texts]
+
+
+@rule.mistake(
+    "veto-needs-all",
+    "You reject a text only if it has every word of `none_of`. A single one of them is a veto.",
+)
+def weak_veto(texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
+    found = [set(re.findall("[a-z]+", text.lower())) for text in texts]
+    return [bool(w & set(any_of)) and not (none_of and set(none_of) <= w) for w in found]
+
+
+# ---- Uncertainty sampling
+
+uncertain = Exercise(
+    "most_uncertain",
+    "Choose what to label",
+    reference=[reuters.most_uncertain],
+    hints=[
+        "A score of -0.1 is as uncertain as one of 0.1. What should you sort by?",
+        "`np.argsort` gives positions in order. Remove the labelled ones from that order, and only "
+        "then take the first few.",
+    ],
+)
+
+
+def in_any_order(result: Any) -> list[Any]:
+    return sorted(result)
+
+
+def uncertain_case(scores: Any, labelled: list[int], count: int) -> Case:
+    call = "most_uncertain(scores, labelled, count)"
+    return Case(call, scores=np.array(scores), labelled=labelled, count=count, view=in_any_order)
+
+
+@uncertain.fixed("small pools, with none or most of them labelled", share=1)
+def uncertain_examples() -> list[Case]:
+    scores = [0.9, -0.1, -2.0, 0.3, -0.5]
+    asks = [([], 1), ([], 3), ([1], 2), ([4, 0, 1], 3), ([0, 1, 2, 3, 4], 1)]
+    on_the_boundary = uncertain_case([7.0, 0.0, -3.0, 0.0, 5.0], [3], 2)
+    return [*(uncertain_case(scores, labelled, count) for labelled, count in asks), on_the_boundary]
+
+
+@uncertain.random("random pools", share=2)
+def uncertain_drawn(rng: Generator) -> list[Case]:
+    return [
+        uncertain_case(draw_scores(rng, size), rng.permutation(size)[: size // 2].tolist(), count)
+        for size, count in ((10, 2), (16, 4), (30, 7))
+    ]
+
+
+@uncertain.mistake(
+    "lowest-scores",
+    "You choose the lowest scores, which are the stories most surely outside the topic. "
+    "Uncertainty is nearness to 0, from either side.",
+)
+def lowest(scores: np.ndarray, labelled: list[int], count: int) -> list[int]:
+    return [i for i in np.argsort(scores) if i not in labelled][:count]
+
+
+@uncertain.mistake(
+    "asks-again", "You ask about stories that have a label already. That would teach nothing new."
+)
+def with_labelled(scores: np.ndarray, labelled: list[int], count: int) -> np.ndarray:
+    return np.argsort(np.abs(scores))[:count]
+
+
+@uncertain.mistake(
+    "filtered-too-late",
+    "You take `count` stories and then drop the labelled ones, which leaves too few. Drop first.",
+)
+def too_few(scores: np.ndarray, labelled: list[int], count: int) -> list[int]:
+    return [i for i in np.argsort(np.abs(scores))[:count] if i not in labelled]
+
+
+@uncertain.mistake(
+    "positions-shifted",
+    "These are positions among the unlabelled stories. Deleting scores renumbers the rest: "
+    "translate back to positions in the whole pool.",
+)
+def renumbered(scores: np.ndarray, labelled: list[int], count: int) -> np.ndarray:
+    return np.argsort(np.abs(np.delete(scores, labelled)))[:count]
+
+
+# ---- The break-even point of one topic
+
+one_topic = Exercise(
+    "topic_break_even",
+    "The break-even point of a topic",
+    reference=[topic_break_even],
+    hints=[
+        "The truth tells you how many stories to accept. The scores tell you which.",
+        '`np.argsort(..., kind="stable")` keeps ties in order, but puts the lowest first. '
+        "Reversing its result would reverse the ties too; what could you do to the scores instead?",
+    ],
+)
+TOPIC_CALL = "topic_break_even(truth, scores)"
+
+
+@one_topic.fixed("short rankings, some with ties", share=1)
+def topic_examples() -> list[Case]:
+    rankings = [
+        ([1, 0, 1, 0, 0], [2.0, 1.0, 0.5, 0.1, -1.0]),
+        ([0, 1, 0, 1], [-3.0, -0.5, -2.0, -1.0]),
+        ([0, 0, 1], [1.0, 2.0, -1.0]),
+        ([1, 1, 0, 0, 1], [0.5, 0.5, 0.5, 0.5, 2.0]),
+        ([1] * 7 + [0] * 13, [0.5, -0.5, -0.5, -0.5] * 5),
+    ]
+    return [Case(TOPIC_CALL, truth=np.array(t, bool), scores=np.array(s)) for t, s in rankings]
+
+
+@one_topic.random("random rankings", share=2)
+def topic_drawn(rng: Generator) -> list[Case]:
+    truths = [draw_truth(rng, size, inside) for size, inside in ((9, 4), (20, 7), (40, 13))]
+    # The 0.705 lifts the topic's stories, and keeps them from tying with the others.
+    return [
+        Case(TOPIC_CALL, truth=t, scores=(draw_scores(rng, len(t)) + 0.705 * t).round(3))
+        for t in truths
+    ]
+
+
+@one_topic.mistake(
+    "ranked-upwards", "You accept the lowest scores. Sorting puts those first unless told not to."
+)
+def upwards(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[np.argsort(scores, kind="stable")[: truth.sum()]].mean()
+
+
+@one_topic.mistake(
+    "cut-at-zero",
+    "You accept the stories that score 0 or more. The break-even point ignores that threshold, "
+    "and accepts as many stories as the topic has.",
+)
+def recall_at_zero(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[scores >= 0].sum() / truth.sum()
+
+
+@one_topic.mistake(
+    "ties-reversed",
+    "Among equal scores you put the later story first, as reversing a sorted order does. The task "
+    "puts the earlier one first.",
+)
+def reversed_order(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[np.argsort(scores, kind="stable")[::-1][: truth.sum()]].mean()
+
+
+@one_topic.mistake(
+    "ties-all-accepted",
+    "You accept every story that ties with the last accepted one. That can be too many: count "
+    "places in the ranking, instead of comparing scores.",
+)
+def cut_by_value(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[scores >= np.sort(scores)[-truth.sum()]].mean()
+
+
+@one_topic.mistake("ties-all-accepted")
+def recall_by_value(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[scores >= np.sort(scores)[-truth.sum()]].sum() / truth.sum()
+
+
+# ---- A learning curve
+
+curve = Exercise(
+    "learning_curve_points",
+    "A learning curve",
+    reference=[reuters.learning_curve_points],
+    forbid=["sklearn.model_selection.learning_curve"],
+    hints=[
+        "Only the training set is cut short. A sparse matrix is sliced by rows as a list is.",
+        "Look at the labels of the slice before you call the learner. `np.full` makes an array "
+        "of one repeated value.",
+    ],
+)
+
+
+def toy_measure(truth: Any, scores: Any) -> tuple[float, float]:
+    """A measure. It gives a pair: the sum of the scores inside the topic, and the sum outside."""
+    truth, scores = np.asarray(truth, dtype=bool), np.asarray(scores)
+    return scores[truth].sum(), scores[~truth].sum()
+
+
+def curve_case(rng: Generator, y: Any, sizes: list[int]) -> Case:
+    return Case(
+        "learning_curve_points(learner, measure, X, y, X_dev, y_dev, sizes)",
+        learner=toy_learner,
+        measure=toy_measure,
+        X=draw_counts(rng, len(y)),
+        y=np.array(y, bool),
+        X_dev=draw_counts(rng, 5),
+        y_dev=draw_truth(rng, 5, 2),
+        sizes=sizes,
+    )
+
+
+@curve.fixed("samples of a single class", share=1)
+def curve_examples() -> list[Case]:
+    rng = np.random.default_rng(0)
+    trials = [([0, 0, 1, 0], [2, 3]), ([1, 1, 0, 1], [2, 4]), ([1, 0, 0], [1, 2])]
+    trials += [([1, 1, 0, 0], [4, 1, 3, 3])]
+    return [curve_case(rng, y, sizes) for y, sizes in trials]
+
+
+@curve.random("growing samples", share=2)
+def curve_drawn(rng: Generator) -> list[Case]:
+    return [
+        curve_case(rng, [False, True, *draw_truth(rng, 8, 3)], sizes)
+        for sizes in ([2, 6], [4, 7, 10])
+    ]
+
+
+def scores_from(learner: Any, X: Any, y: np.ndarray, X_new: Any) -> np.ndarray:
+    if y.all() or not y.any():
+        return np.full(X_new.shape[0], 1.0 if y[0] else -1.0)
+    return learner(X, y, X_new)
+
+
+@curve.mistake(
+    "measured-on-training",
+    "You measure on the stories that were just learned. That shows how well they were memorised. "
+    "Every point must be measured on the whole development set.",
+)
+def on_training(
+    learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
+) -> list[Any]:
+    return [measure(y[:n], scores_from(learner, X[:n], y[:n], X[:n])) for n in sizes]
+
+
+@curve.mistake(
+    "development-set-cut",
+    "The development set is cut short as well. Keep it whole, or the points cannot be compared.",
+)
+def both_cut(
+    learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
+) -> list[Any]:
+    return [measure(y_dev[:n], scores_from(learner, X[:n], y[:n], X_dev[:n])) for n in sizes]
+
+
+@curve.mistake(
+    "one-class-sample",
+    "The learner is called on a sample of a single class, from which it cannot learn. The task "
+    "says which scores to use then.",
+)
+def always_learns(
+    learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
+) -> list[Any]:
+    return [measure(y_dev, learner(X[:n], y[:n], X_dev)) for n in sizes]
+
+
+# ---- One-vs-rest
+
+against_rest = Exercise(
+    "one_vs_rest",
+    "One classifier per topic",
+    reference=[reuters.topic_matrix, reuters.one_vs_rest_scores],
+    forbid=[
+        "sklearn.multiclass",
+        "sklearn.multioutput",
+        "sklearn.preprocessing.MultiLabelBinarizer",
+    ],
+    hints=[
+        "Each entry of the matrix answers one question: is this topic in this story's list?",
+        "Each column of `Y` is the `y` of one two-class problem. `X` and `X_new` never change.",
+        "The learner gives you one topic's scores for all the stories. Is that a row of the "
+        "result, or a column? See `np.column_stack`.",
+    ],
+)
+MATRIX_CALL = "topic_matrix(topic_lists, topics)"
+
+
+def is_boolean(result: Any) -> dict[str, bool]:
+    """Says whether a result holds True and False, so that its columns can pick out rows."""
+    values = result.toarray() if hasattr(result, "toarray") else np.asarray(result)
+    return {"boolean": all(isinstance(value, bool) for value in values.ravel().tolist())}
+
+
+@against_rest.fixed("stories with several topics, or none that is listed", share=1)
+def matrix_examples() -> list[Case]:
+    tables: list[tuple[TopicLists, list[str]]] = [
+        ([["grain", "wheat"], ["acq"], ["wheat"]], ["wheat", "acq", "grain"]),
+        ([["tea"], ["oilseed", "ship"]], ["oil", "ship", "corn"]),
+    ]
+    tables += [([[], ["ship", "ship"]], ["ship"])]
+    return [
+        *(Case(MATRIX_CALL, topic_lists=lists, topics=topics) for lists, topics in tables),
+        Case(
+            f"is_boolean({MATRIX_CALL})",
+            is_boolean=is_boolean,
+            topic_lists=tables[0][0],
+            topics=tables[0][1],
+        ),
+    ]
+
+
+@against_rest.random("the topics of Reuters stories", share=1)
+def matrix_drawn(rng: Generator) -> list[Case]:
+    stories = samples.reuters()["topics"]
+    lists = stories[stories.map(len) > 1].sample(10, random_state=rng).tolist()
+    return [Case(MATRIX_CALL, topic_lists=lists, topics=rng.permutation(TOPICS).tolist())]
+
+
+@against_rest.random("a column of scores per topic", share=2)
+def scores_drawn(rng: Generator) -> list[Case]:
+    return [
+        Case(
+            "one_vs_rest_scores(learner, X, Y, X_new)",
+            learner=toy_learner,
+            X=draw_counts(rng, stories),
+            Y=np.column_stack([draw_truth(rng, stories, 2 + k) for k in range(topics)]),
+            X_new=draw_counts(rng, new),
+        )
+        for stories, topics, new in ((5, 2, 3), (7, 4, 2), (4, 1, 3))
+    ]
+
+
+@against_rest.mistake(
+    "first-topic-only",
+    "Only a story's first topic is marked. It is a positive example of every topic that it has.",
+    replaces="topic_matrix",
+)
+def first_only(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
+    return np.array([[topic in story[:1] for topic in topics] for story in topic_lists])
+
+
+@against_rest.mistake(
+    "columns-sorted",
+    "Your columns are in alphabetical order. Keep the order of `topics`, or the scores will be "
+    "read under the wrong names.",
+    replaces="topic_matrix",
+)
+def alphabetical(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
+    return np.array([[topic in story for topic in sorted(topics)] for story in topic_lists])
+
+
+@against_rest.mistake(
+    "row-per-topic",
+    "Your scores have a row per topic. Like `Y`, they need a row per story and a column per topic.",
+    replaces="one_vs_rest_scores",
+)
+def transposed(learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarray:
+    return np.array([learner(X, y, X_new) for y in Y.T])
+
+
+@against_rest.mistake(
+    "training-stories-scored",
+    "You score the training stories. Learn from `X`, and score `X_new`.",
+    replaces="one_vs_rest_scores",
+)
+def scores_training(learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarray:
+    return np.column_stack([learner(X, y, X) for y in Y.T])
+
+
+@against_rest.mistake(
+    "numbers-for-booleans",
+    "The entries are right, but they are numbers. The task asks for True and False: a column of "
+    "those picks out a topic's stories, and a column of 1 and 0 does not.",
+    replaces="topic_matrix",
+)
+def ones_and_zeros(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
+    return np.array([[int(topic in story) for topic in topics] for story in topic_lists])
+
+
+# ---- Reasoning about several topics
+
+reasoning = Question(
+    "several_topics",
+    "Reason about several topics",
+    answers={"role_for_wheat": "negative", "best_recall_with_one_topic": 0.81},
+    hints=[
+        "Which entry of the topic matrix does the wheat classifier see for that story?",
+        "Recall is labels found over labels that exist. How many can such a system find at most?",
+    ],
+)
+reasoning.wrong(
+    "related-is-positive",
+    "One-vs-rest does not know that topics are related. Only the wheat column counts.",
+    role_for_wheat="positive",
+)
+reasoning.wrong(
+    "others-left-out",
+    "Leaving out stories of other topics is one-vs-one. Here each classifier sees every story.",
+    role_for_wheat="unused",
+)
+reasoning.wrong(
+    "recall-counts-stories",
+    "Every story could get one right topic, but recall counts labels, and some stories have more.",
+    best_recall_with_one_topic=1,
+)
+
+
+# ---- Averaging over topics
+
+averages = Exercise(
+    "overall_break_even",
+    "One number for all the topics",
+    reference=[reuters.overall_break_even],
+    needs=[one_topic],
+    hints=[
+        "Work column by column. You need two numbers from each: its break-even point, and how "
+        "many stories it has.",
+        "Both averages are means of the same points. They differ only in the weights.",
+    ],
+)
+OVERALL_CALL = "overall_break_even(truth, scores)"
+
+
+@averages.fixed("a common, a rare and an absent topic", share=1)
+def overall_examples() -> list[Case]:
+    truth = np.array([[1, 0, 0], [1, 0, 0], [1, 0, 0], [0, 0, 1]], bool)
+    scores = np.array([[3, -1.5, 2.5], [2, -2.5, -2], [1, 0.5, -3], [-1, -3.5, -0.5]])
+    return [Case(OVERALL_CALL, truth=truth[:, k], scores=scores[:, k]) for k in ([0, 2], [0, 1, 2])]
+
+
+@averages.random("topics of many sizes", share=2)
+def overall_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for stories, sizes in ((10, (6, 2)), (14, (1, 8, 3)), (20, (11, 5, 2, 3))):
+        truth = np.column_stack([draw_truth(rng, stories, size) for size in sizes])
+        scores = (draw_scores(rng, *truth.shape) + 0.705 * truth).round(3)
+        cases.append(Case(OVERALL_CALL, truth=truth, scores=scores))
+    return cases
+
+
+def points_and_sizes(truth: np.ndarray, scores: np.ndarray) -> tuple[list[float], list[int]]:
+    columns = [(t, s) for t, s in zip(truth.T, scores.T) if t.any()]
+    return [topic_break_even(t, s) for t, s in columns], [t.sum() for t, _ in columns]
+
+
+@averages.mistake(
+    "averages-swapped",
+    "The two averages have changed places. Macro, which comes first, gives each topic one vote.",
+)
+def micro_first(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    points, sizes = points_and_sizes(truth, scores)
+    return np.average(points, weights=sizes), np.mean(points)
+
+
+@averages.mistake(
+    "one-ranking",
+    "Your micro-average ranks the scores of all topics in one list. Here each topic keeps its own "
+    "ranking and its own cut, and only the counts are pooled.",
+)
+def one_ranking(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    points, _ = points_and_sizes(truth, scores)
+    return np.mean(points), topic_break_even(truth.ravel(), scores.ravel())
+
+
+@averages.mistake(
+    "absent-topic-counted",
+    "A topic with no stories has no break-even point: it would be 0/0. Leave it out of both "
+    "averages.",
+)
+def absent_as_zero(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    points, sizes = points_and_sizes(truth, scores)
+    return sum(points) / truth.shape[1], np.average(points, weights=sizes)
+
+
+@averages.mistake("absent-topic-counted")
+def absent_as_nan(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    points = [topic_break_even(t, s) for t, s in zip(truth.T, scores.T)]
+    return np.mean(points), np.average(points, weights=truth.sum(axis=0))
+
+
+# ---- From scores to topics
+
+assignment = Exercise(
+    "assign_topics",
+    "Repair the decision rule",
+    reference=[reuters.assign_topics],
+    hints=[
+        "Which of its arguments does the draft never use? How many topics can it give a story?",
+        "The draft's choice is still the right one in a single situation. Keep it for that.",
+    ],
+)
+ASSIGN_CALL = "assign_topics(scores, topics, threshold)"
+
+
+@assignment.fixed("several topics, none, and a score on the threshold", share=1)
+def assign_examples() -> list[Case]:
+    tables = [
+        ([[0.4, -1.0, 0.9]], 0.0),
+        ([[-0.8, -0.3, -0.6]], 0.0),
+        ([[0.0, 1.0, -0.2]], 0.0),
+        ([[2.5, 1.25, 3.0], [0.5, 1.5, -4.0]], 2.0),
+        ([[-3.0, -2.5, -1.5], [-7.0, -5.0, -6.0]], -2.75),
+        ([[-0.25, -0.75, 0.5], [-1.0, -0.5, -0.5]], -0.25),
+    ]
+    topics = ["wheat", "acq", "grain"]
+    return [Case(ASSIGN_CALL, scores=np.array(s), topics=topics, threshold=t) for s, t in tables]
+
+
+@assignment.random("random scores and thresholds", share=2)
+def assign_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for threshold in (-0.405, 0.605):
+        scores = draw_scores(rng, 6, 4)
+        scores[0], scores[1] = abs(scores[0]) + 1, -abs(scores[1]) - 1  # every topic, and none
+        scores, topics = rng.permutation(scores).round(2), rng.permutation(TOPICS)[:4].tolist()
+        cases.append(Case(ASSIGN_CALL, scores=scores, topics=topics, threshold=threshold))
+    return cases
+
+
+@assignment.mistake(
+    "as-given",
+    "Each story still gets its best topic alone. Topics do not compete: a story gets every one "
+    "that reaches the threshold.",
+)
+def best_only(scores: np.ndarray, topics: list[str], threshold: float) -> TopicLists:
+    return [[topics[row.argmax()]] for row in scores]
+
+
+@assignment.mistake(
+    "no-fallback",
+    "A story whose scores are all below the threshold gets nothing. Give it its best.",
+)
+def may_be_empty(scores: np.ndarray, topics: list[str], threshold: float) -> TopicLists:
+    return [[t for t, s in zip(topics, row) if s >= threshold] for row in scores]
+
+
+@assignment.mistake(
+    "threshold-excluded", "A score equal to the threshold is turned away. It counts as reaching it."
+)
+def strictly_above(scores: np.ndarray, topics: list[str], threshold: float) -> TopicLists:
+    return [[t for t, s in zip(topics, r) if s > threshold] or [topics[r.argmax()]] for r in scores]
+
+
+@assignment.mistake("threshold-ignored", "You compare the scores with 0, whatever `threshold` is.")
+def always_zero(scores: np.ndarray, topics: list[str], threshold: float) -> TopicLists:
+    return [[t for t, s in zip(topics, r) if s >= 0] or [topics[r.argmax()]] for r in scores]
+
+
+# ---- The student's own pipeline
+
+project = Exercise(
+    "topic_pipeline",
+    "Your own pipeline",
+    reference=[reuters.topic_pipeline],
+    needs=[against_rest, assignment],
+    # The true topics ship with the course, so reading the corpus would be looking them up.
+    forbid=["textcat_utils.load_reuters", "textcat_utils.corpora"],
+    patience=3,
+    hints=[
+        "Compare the baseline's precision with its recall. Is it wrong too often, or silent?",
+        "The decision rule matters more than the features. You repaired one in the last exercise.",
+        "Each topic's classifier sees far more negatives than positives. Try a threshold a little "
+        "below 0, or `class_weight`, and then try dropping stop words.",
+    ],
+)
+TO_LEARN, TO_FILE = 10, 30  # stories drawn for each topic
+# Over many draws a sound pipeline scores 0.83 with a standard deviation of 0.02, and the lesson's
+# baseline 0.59 with one of 0.03.
+TARGETS = (0.50, 0.65, 0.73)
+BLIND, SOUND = 0.22, 0.83  # what a Reuters draw gives for every topic, and for a sound pipeline
+LONGEST = 5000  # characters of one of the instructor's own texts
+
+
+def file_stories(pipeline: Any, rows: np.ndarray) -> Any:
+    """It gives your pipeline a draw of Reuters stories. The first 100 of `rows` are training
+    stories, with their topics among the ten, and the rest are test stories."""
+    train_rows, test_rows = np.split(rows, [TO_LEARN * len(TOPICS)])
+    train, test = load_reuters("train").iloc[train_rows], load_reuters("test").iloc[test_rows]
+    topic_lists = [[topic for topic in story if topic in TOPICS] for story in train["topics"]]
+    return pipeline(train["text"].tolist(), topic_lists, test["text"].tolist())
+
+
+def f1_up_to_target(result: Any, truth: TopicLists, target: float) -> dict[str, Any]:
+    """All pipelines that reach the target look alike. One that falls short shows its score."""
+    if len(result) != len(truth):
+        return {"stories filed": len(result)}
+    if any(isinstance(story, str) for story in result):
+        return {"a story gets": "a string, not a list"}
+    if not all(isinstance(topic, str) for story in result for topic in story):
+        return {"a story gets": "numbers, not names"}
+    hits = sum(len(set(given) & set(right)) for given, right in zip(result, truth))
+    f1 = 2 * hits / sum(len(set(story)) for story in [*result, *truth])
+    return {"micro-F1, counted up to the target": min(target, int(1000 * f1) / 1000)}
+
+
+def micro_f1(result: TopicLists, truth: TopicLists) -> float:
+    [score] = f1_up_to_target(result, truth, target=1).values()
+    return float(score)
+
+
+def draw_rows(rng: Generator, topic_lists: TopicLists, per_topic: int) -> list[int]:
+    rows: list[int] = []
+    for topic in TOPICS[::-1]:  # rarest first, before commoner topics use its stories up
+        inside = [row for row, story in enumerate(topic_lists) if topic in story]
+        rows += rng.choice(np.setdiff1d(inside, rows), per_topic, replace=False).tolist()
+    return rng.permutation(rows).tolist()  # so that a story's place says nothing of its topic
+
+
+def project_cases(rng: Generator, target: float) -> list[Case]:
+    train, test = samples.reuters()["topics"].tolist(), samples.reuters("test")["topics"].tolist()
+    train_rows, test_rows = draw_rows(rng, train, TO_LEARN), draw_rows(rng, test, TO_FILE)
+    truth = [[topic for topic in test[row] if topic in TOPICS] for row in test_rows]
+    case = Case(
+        "file_stories(topic_pipeline, rows)",
+        file_stories=file_stories,
+        rows=np.array(train_rows + test_rows),  # `check` abridges a long array, but not a list
+        view=f1_up_to_target,
+        facts={"truth": truth, "target": target},
+    )
+    return [case]
+
+
+def file_texts(pipeline: Any, texts: list[str], topic_lists: TopicLists, new: list[str]) -> Any:
+    """It gives your pipeline a draw of the course's own texts."""
+    return pipeline(texts, topic_lists, new)
+
+
+def own_cases(rng: Generator, corpus: Any, target: float) -> list[Case]:
+    """A draw of the instructor's texts, as large as one of Reuters and with as hard a target."""
+    corpus = corpus.assign(text=corpus["text"].str[:LONGEST]).drop_duplicates()
+    sizes = corpus["label"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    topics = sizes.index[sizes >= 2 * TO_LEARN][: len(TOPICS)].tolist()
+    if len(topics) < 2:
+        raise ValueError(f"They need two or more labels with {2 * TO_LEARN} texts each.")
+    corpus = corpus[corpus["label"].isin(topics)]
+    labels = corpus.groupby("text")["label"].agg(sorted).to_dict()
+    known: list[str] = []
+    new: list[str] = []
+    for topic in topics[::-1]:
+        inside = sorted({text for text in labels if topic in labels[text]} - {*known, *new})
+        drawn = [inside[row] for row in rng.permutation(len(inside))]
+        count = min(TO_LEARN * len(TOPICS) // len(topics), len(drawn) // 2)
+        known += drawn[:count]
+        new += drawn[count:][: TO_FILE * len(TOPICS) // len(topics)]
+    known, new = ([part[row] for row in rng.permutation(len(part))] for part in (known, new))
+    topic_lists, truth = ([labels[text] for text in part] for part in (known, new))
+    sound = micro_f1(reuters.topic_pipeline(known, topic_lists, new), truth)
+    blind = max(micro_f1([guess] * len(new), truth) for guess in (topics, topics[:1]))
+    if sound - blind < 0.15:
+        raise ValueError(
+            f"From {len(known)} of them, a sound pipeline scores {sound:.2f} and a blind "
+            f"guess {blind:.2f}, so marks would be luck. Use labels that are easier to tell apart."
+        )
+    share = (target - BLIND) / (SOUND - BLIND)
+    case = Case(
+        "file_texts(topic_pipeline, texts, topic_lists, new)",
+        file_texts=file_texts,
+        texts=known,
+        topic_lists=topic_lists,
+        new=new,
+        view=f1_up_to_target,
+        facts={"truth": truth, "target": round(blind + share * (sound - blind), 3)},
+    )
+    return [case]
+
+
+@project.fixed("the first target", share=1)
+def first_target() -> list[Case]:
+    return project_cases(np.random.default_rng(0), TARGETS[0])
+
+
+@project.random("the second target", share=2)
+def second_target(rng: Generator, texts: Any = None) -> list[Case]:
+    return project_cases(rng, TARGETS[1]) if texts is None else own_cases(rng, texts, TARGETS[1])
+
+
+@project.random("the third target", share=3)
+def third_target(rng: Generator, texts: Any = None) -> list[Case]:
+    return project_cases(rng, TARGETS[2]) if texts is None else own_cases(rng, texts, TARGETS[2])
+
+
+@project.mistake(
+    "baseline-unchanged",
+    "This scores just what the baseline does. With so few examples of each topic, its scores "
+    "seldom reach 0, and many stories get no topic at all.",
+)
+def baseline(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
+    words, labels = TfidfVectorizer(), MultiLabelBinarizer()
+    model = OneVsRestClassifier(LinearSVC(random_state=0))
+    model.fit(words.fit_transform(texts), labels.fit_transform(topic_lists))
+    return labels.inverse_transform(model.predict(words.transform(new_texts)))
+
+
+@project.mistake(
+    "one-label-per-story",
+    "You return one name for each story, as an ordinary classifier does. A story can have several "
+    "topics, so each needs a list of names.",
+)
+def single_label(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
+    words, first_topics = TfidfVectorizer(), [story[0] for story in topic_lists]
+    model = LinearSVC(random_state=0).fit(words.fit_transform(texts), first_topics)
+    return model.predict(words.transform(new_texts))

@@ -1,0 +1,997 @@
+"""Exercises of lesson 11: logistic regression, calibration, and who bears the errors."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_matrix
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import probabilities as reference
+from autograde.reference.probabilities import Array, Fit, Parts, bootstrap_means, sigmoid
+from autograde.reference.soft_margin import Matrix
+
+LIBRARY = [
+    "scipy.special.expit",
+    "scipy.special.log_expit",
+    "scipy.special.softmax",
+    "scipy.special.log_softmax",
+    "scipy.stats",
+    "sklearn.calibration",
+    "sklearn.linear_model",
+    "sklearn.metrics",
+]
+
+
+def digits(text: str) -> Array:
+    return np.array([int(digit) for digit in text])
+
+
+def draw_labels(rng: Generator, size: int) -> Array:
+    """Both classes, in unequal numbers, since equal ones hide a wrong denominator."""
+    return rng.permutation((np.arange(size) < 0.35 * size).astype(int))
+
+
+def draw_scores(rng: Generator, y: Array, decimals: int = 2) -> Array:
+    return rng.normal(y - 0.4, 1.2).round(decimals) + 0.0
+
+
+def draw_probabilities(rng: Generator, size: int) -> Array:
+    """Halfway between thousandths, so that none lies on a threshold or on the edge of a bin."""
+    return ((rng.integers(1000, size=size) + 0.5) / 1000).round(4)
+
+
+# ---- Sigmoid and softmax
+
+squash = Exercise(
+    "sigmoid_and_softmax",
+    "Sigmoid and softmax",
+    reference=[sigmoid, reference.softmax],
+    forbid=LIBRARY,
+    hints=[
+        "`np.exp(1000)` is infinite. One divided by infinity is 0, which does no harm, but "
+        "infinity divided by infinity is not a number.",
+        "Softmax is unchanged if you take one number from all the scores of a row. Which number "
+        "leaves no exponent above 0, and one at exactly 0?",
+        "With `axis=1, keepdims=True`, `max` and `sum` give a column with a value for each row.",
+    ],
+)
+
+
+def squash_cases(scores: Any, *tables: Any) -> list[Case]:
+    rows = [Case("softmax(scores)", scores=np.array(table, float)) for table in tables]
+    return [Case("sigmoid(scores)", scores=np.array(scores, float)), *rows]
+
+
+@squash.fixed("small scores", share=1)
+def squash_examples() -> list[Case]:
+    return squash_cases([-2, 0, 0.5, 3], [[2, 0, -1]], [[0, 1], [3, 1]])
+
+
+@squash.random("random scores", share=2)
+def squash_drawn(rng: Generator) -> list[Case]:
+    tables = [rng.normal(0, 2, shape).round(2) for shape in [(4, 3), (2, 5)]]
+    return squash_cases(rng.normal(0, 4, 6).round(2), *tables)
+
+
+@squash.random("scores in the thousands", share=1)
+def squash_extreme(rng: Generator) -> list[Case]:
+    near = rng.normal(size=(2, 3)).round(2)
+    apart = [[-1000, 1000, 1001.5], [0, 2000, -2000]]
+    return squash_cases([-1000, near[0, 0], 1000], near + [[1000], [-1000]], apart)
+
+
+@squash.mistake(
+    "sigmoid-overflow",
+    "Your sigmoid fails on a score that is far from 0, where the exponential is too large for a "
+    "float. `math.exp` stops there, and with `np.exp` you must not divide infinity by infinity.",
+    replaces="sigmoid",
+)
+def infinity_over_infinity(scores: Array) -> Array:
+    return np.exp(scores) / (1 + np.exp(scores))
+
+
+@squash.mistake("sigmoid-overflow", replaces="sigmoid")
+def range_error(scores: Array) -> Array:
+    return np.array([1 / (1 + math.exp(-score)) for score in scores])
+
+
+@squash.mistake(
+    "sigmoid-mirrored",
+    "Your sigmoid falls as the score rises: these are the probabilities of the negative class. "
+    "Look at the sign of the exponent.",
+    replaces="sigmoid",
+)
+def mirrored(scores: Array) -> Array:
+    return 1 / (1 + np.exp(scores))
+
+
+@squash.mistake(
+    "sigmoid-brackets",
+    "Your values are 1 plus the exponential, not 1 divided by that sum. Python divides before it "
+    "adds, so a denominator needs brackets.",
+    replaces="sigmoid",
+)
+def no_brackets(scores: Array) -> Array:
+    return 1 / 1 + np.exp(-scores)
+
+
+@squash.mistake(
+    "softmax-overflow",
+    "Your softmax is right until the scores are large, when the exponentials overflow or vanish. "
+    "Only differences within a row matter, so shift each row first.",
+    replaces="softmax",
+)
+def unshifted(scores: Array) -> Array:
+    return np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
+
+
+@squash.family(
+    {
+        "softmax-overflow": "",
+        "one-shift-for-all": "A row that lies far below the others vanishes, as it does when the "
+        "whole array is shifted by one number. Each row needs its own shift.",
+    },
+    {
+        "softmax-over-everything": "Your whole array adds up to 1. Each row is one document, and "
+        "should add up to 1 by itself.",
+    },
+    replaces="softmax",
+)
+def softmax_slips(slips: Slips, scores: Array) -> Array:
+    shifts = {"softmax-overflow": 0, "one-shift-for-all": scores.max()}
+    powers = np.exp(scores - slips.pick(shifts, scores.max(axis=1, keepdims=True)))
+    return powers / powers.sum(None if "softmax-over-everything" in slips else 1, keepdims=True)
+
+
+@squash.property("Each row should add up to 1, and one of yours doesn't.", of="softmax")
+def rows_add_up(result: Any) -> bool:
+    return np.allclose(np.sum(result, axis=1), 1)
+
+
+# ---- Log loss and its gradient
+
+gradient = Exercise(
+    "log_loss_and_gradient",
+    "Log loss and its gradient",
+    reference=[reference.log_losses, reference.logistic_gradient],
+    needs=[squash],
+    forbid=LIBRARY,
+    hints=[
+        "Compute the loss from the score, not from the probability, which may have been rounded "
+        "to exactly 0 or 1. Since 1 is `exp(0)`, `np.logaddexp` can give the first term.",
+        "For the gradient, first make the array of errors: probability minus label.",
+        "`X.T @ v` adds up the rows of `X`, each weighted by its entry of `v`.",
+    ],
+)
+LOSS_CALL = "log_losses(y, scores)"
+GRADIENT_CALL = "logistic_gradient(X, y, w, b, C)"
+
+
+def draw_gradient(rng: Generator, X: Matrix) -> Case:
+    w, b = rng.normal(size=X.shape[1]).round(2), round(rng.uniform(0.2, 0.8), 2)
+    y, C = draw_labels(rng, X.shape[0]), round(rng.uniform(1.2, 3), 2)
+    return Case(GRADIENT_CALL, X=X, y=y, w=w, b=b, C=C)
+
+
+@gradient.fixed("the loss of a few scores", share=1)
+def loss_examples() -> list[Case]:
+    return [Case(LOSS_CALL, y=digits("1100"), scores=np.array([0, 2, 2, -0.5]))]
+
+
+@gradient.random("the loss of random scores, some in the thousands", share=1)
+def loss_drawn(rng: Generator) -> list[Case]:
+    y = draw_labels(rng, 7)
+    far = rng.integers(1000, 2000, 4) * np.array([1.0, -1, 1, -1])
+    return [
+        Case(LOSS_CALL, y=y, scores=draw_scores(rng, y)),
+        Case(LOSS_CALL, y=digits("1100"), scores=far),
+    ]
+
+
+@gradient.random("the gradient on arrays", share=1, rules=["unchanged"])
+def gradient_dense(rng: Generator) -> list[Case]:
+    return [draw_gradient(rng, rng.normal(size=shape).round(1)) for shape in [(4, 2), (5, 5)]]
+
+
+@gradient.random("the gradient on sparse text", share=1, rules=["sparse"])
+def gradient_text(rng: Generator) -> list[Case]:
+    snippets = [samples.words(text) for text in samples.snippets(rng, 8)["text"]]
+    common = Counter(word for snippet in snippets for word in snippet).most_common(10)
+    counts = [[snippet.count(word) for word, _ in common] for snippet in snippets]
+    return [draw_gradient(rng, csr_matrix(np.array(counts) / 2))]
+
+
+@gradient.mistake(
+    "log-of-rounded-probability",
+    "Your losses are right until a score is far from 0. There a probability is rounded to exactly "
+    "0 or 1, or an exponential overflows. Work from the score, with `np.logaddexp`.",
+    replaces="log_losses",
+)
+def through_probabilities(y: Array, scores: Array) -> Array:
+    p = sigmoid(scores)
+    return -(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+
+@gradient.mistake("log-of-rounded-probability", replaces="log_losses")
+def through_the_true_class(y: Array, scores: Array) -> Array:
+    return -np.log(np.where(y == 1, sigmoid(scores), 1 - sigmoid(scores)))
+
+
+@gradient.mistake("log-of-rounded-probability", replaces="log_losses")
+def through_the_exponential(y: Array, scores: Array) -> Array:
+    return np.log(1 + np.exp(scores)) - y * scores
+
+
+@gradient.mistake(
+    "logaddexp-of-one",
+    "Your first term is ln(e + e^s). `np.logaddexp` takes the exponential of both its arguments, "
+    "so which number stands for the 1?",
+    replaces="log_losses",
+)
+def one_as_exponent(y: Array, scores: Array) -> Array:
+    return np.logaddexp(1, scores) - y * scores
+
+
+@gradient.mistake(
+    "labels-taken-as-signs",
+    "Every negative example costs ln 2, whatever its score. That happens with lesson 05's formula, "
+    "which needs labels of −1 and +1. Here they are 0 and 1.",
+    replaces="log_losses",
+)
+def as_in_lesson_05(y: Array, scores: Array) -> Array:
+    return np.logaddexp(0, -y * scores)
+
+
+@gradient.family(
+    {
+        "negatives-cost-nothing": "Your negative examples cost nothing. Each should pay for the "
+        "probability that was not given to class 0."
+    },
+    {"loss-sign": "The sign is lost. The log of a probability is negative, and a loss is not."},
+    {"loss-in-bits": "These are bits, as in lesson 01. This task uses natural logarithms."},
+    {
+        "losses-averaged": "You return the mean. The task asks for each example's own loss.",
+        "losses-summed": "You return the total. The task asks for each example's own loss.",
+    },
+    replaces="log_losses",
+)
+def loss_slips(slips: Slips, y: Array, scores: Array) -> Any:
+    losses = reference.log_losses(y, scores) * (y if "negatives-cost-nothing" in slips else 1)
+    losses *= (-1 if "loss-sign" in slips else 1) / (np.log(2) if "loss-in-bits" in slips else 1)
+    return slips.pick({"losses-averaged": losses.mean(), "losses-summed": losses.sum()}, losses)
+
+
+@gradient.property(
+    "A score on the wrong side of 0 should cost at least its own size, and one of yours costs "
+    "less. Clipping the probabilities is one way to cause that.",
+    of="log_losses",
+)
+def no_ceiling(result: Any, y: Array, scores: Array) -> bool:
+    wrong = (scores > 0) != y
+    return not np.any(wrong & (np.array(result) < np.abs(scores) - 0.01))
+
+
+@gradient.mistake(
+    "gradient-sign",
+    "The examples' part of your gradient points downhill. A gradient points uphill: the error is "
+    "probability minus label, in that order.",
+    replaces="logistic_gradient",
+)
+def label_minus_probability(X: Matrix, y: Array, w: Array, b: float, C: float) -> Any:
+    errors = y - sigmoid(X @ w + b)
+    return w + C * (X.T @ errors), C * errors.sum()
+
+
+@gradient.family(
+    {
+        "gradient-sign": "",
+        "score-for-probability": "Your error is the score minus the label, as in least squares. "
+        "Turn the score into a probability first.",
+        "bias-left-out": "Your probabilities come from scores that lack the bias.",
+    },
+    {
+        "gradient-averaged": "You average over the examples, as many books do. This objective "
+        "adds their losses up.",
+        "price-left-out": "The examples' part is not multiplied by `C`.",
+        "price-left-off-bias": "The gradient for the bias is not multiplied by `C`.",
+    },
+    {
+        "regulariser-dropped": "The regulariser is missing from your gradient for the weights.",
+        "bias-regularised": "You regularise the bias too. Only the weights are kept small.",
+    },
+    replaces="logistic_gradient",
+)
+def gradient_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> Any:
+    scores = X @ w + (0 if "bias-left-out" in slips else b)
+    errors = (scores if "score-for-probability" in slips else sigmoid(scores)) - y
+    errors *= -1 if "gradient-sign" in slips else 1
+    price = slips.pick({"gradient-averaged": C / len(y), "price-left-out": 1}, C)
+    g_w = price * (X.T @ errors) + (0 if "regulariser-dropped" in slips else w)
+    g_b = (1 if "price-left-off-bias" in slips else price) * errors.sum()
+    return g_w, g_b + (b if "bias-regularised" in slips else 0)
+
+
+# ---- The reliability diagram
+
+reliability = Exercise(
+    "reliability_points",
+    "The points of a reliability diagram",
+    reference=[reference.reliability_points],
+    forbid=LIBRARY,
+    hints=[
+        "Multiply a probability by the number of bins and round down: that is its bin, unless "
+        "the probability is exactly 1.",
+        "For each bin, make a mask of the examples in it. The mean of labels that are 0 or 1 is "
+        "the share of positives.",
+    ],
+)
+
+
+def bin_case(y: Array, probabilities: Any, bins: int) -> Case:
+    call = "reliability_points(y, probabilities, bins)"
+    return Case(call, y=y, probabilities=np.array(probabilities), bins=bins)
+
+
+@reliability.fixed("full bins, and empty ones", share=1)
+def bin_examples() -> list[Case]:
+    return [
+        bin_case(digits("10011"), [0.9, 0.1, 0.7, 0.2, 0.8], 2),
+        bin_case(digits("101"), [0.95, 0.05, 0.85], 4),
+        bin_case(digits("100"), [0.3, 0.6, 0.2], 1),
+    ]
+
+
+@reliability.fixed("probabilities on the edge of a bin", share=1)
+def bin_edges() -> list[Case]:
+    # Halves and quarters are exact in binary, so every way of finding the edges agrees.
+    return [
+        bin_case(digits("0101"), [0.2, 0.5, 0.7, 0.4], 2),
+        bin_case(digits("0101"), [0.0, 1.0, 0.8, 0.1], 2),
+        bin_case(digits("01101"), [0.0, 0.25, 0.3, 0.75, 1.0], 4),
+    ]
+
+
+@reliability.random("random probabilities", share=2)
+def bin_drawn(rng: Generator) -> list[Case]:
+    shapes = [(12, 3), (20, 5), (25, 10)]
+    return [bin_case(draw_labels(rng, n), draw_probabilities(rng, n), bins) for n, bins in shapes]
+
+
+@reliability.mistake(
+    "certainty-in-no-bin",
+    "A probability of exactly 1 is lost. The last bin holds its upper edge too.",
+)
+def open_at_the_top(y: Array, probabilities: Array, bins: int) -> Any:
+    masks = [np.floor(probabilities * bins) == k for k in range(bins)]
+    return [(probabilities[m].mean(), y[m].mean(), m.sum()) for m in masks if m.any()]
+
+
+@reliability.mistake(
+    "empty-bins-kept", "You return a point for a bin with nothing in it. Leave such bins out."
+)
+def with_empty_bins(y: Array, probabilities: Array, bins: int) -> Any:
+    masks = [np.minimum(np.floor(probabilities * bins), bins - 1) == k for k in range(bins)]
+    return [(probabilities[m].mean(), y[m].mean(), m.sum()) for m in masks]
+
+
+@reliability.family(
+    {
+        "certainty-in-no-bin": "",
+        "certainty-in-its-own-bin": "A probability of exactly 1 gets a bin to itself. It belongs "
+        "in the last one.",
+        "edge-in-lower-bin": "A probability on the edge between two bins goes to the lower one. "
+        "The task puts it in the upper.",
+        "edge-in-both-bins": "A probability on the edge between two bins is counted in both.",
+    },
+    {
+        "bin-centre": "You give the middle of each bin. Its probabilities need not be centred "
+        "there, so take their mean."
+    },
+    {
+        "accuracy-for-share": "You give each bin's accuracy. This diagram needs the share of its "
+        "examples that are positive."
+    },
+)
+def bin_slips(slips: Slips, y: Array, probabilities: Array, bins: int) -> Any:
+    place = probabilities * bins
+    homes = {
+        "certainty-in-no-bin": np.where(place < bins, np.floor(place), -1),
+        "certainty-in-its-own-bin": np.floor(place),
+        "edge-in-lower-bin": np.maximum(np.ceil(place) - 1, 0),
+    }
+    home = slips.pick(homes, np.minimum(np.floor(place), bins - 1))
+    counted = (probabilities >= 0.5) == y if "accuracy-for-share" in slips else y
+    points = []
+    for k in range(bins + 1):
+        inside = (home == k) | ((place == k + 1) & ("edge-in-both-bins" in slips))
+        if inside.any():
+            mean = (k + 0.5) / bins if "bin-centre" in slips else probabilities[inside].mean()
+            points.append((mean, counted[inside].mean(), inside.sum()))
+    return points
+
+
+@reliability.property("The counts should add up to the number of examples, and yours don't.")
+def everyone_counted(result: Any, y: Array) -> bool:
+    return sum(count for _, _, count in result) == len(y)
+
+
+# ---- Calibration
+
+repair = Exercise(
+    "calibrate",
+    "Repair the calibration",
+    reference=[reference.calibrate],
+    needs=[squash],
+    forbid=["sklearn.calibration"],
+    hints=[
+        "Which labels may a step of learning look at? And on which snippets are the scores like "
+        "those of new ones?",
+        "Compare the draft's last line with the formula, bracket by bracket.",
+    ],
+)
+
+
+def quick_fit(scores: Array, y: Array) -> tuple[float, float]:
+    """`fit` finds a slope and an offset from the scores and labels that it is given."""
+    scores, y = np.asarray(scores), np.asarray(y)
+    high, low = scores[y == 1].mean(), scores[y == 0].mean()
+    slope = (high - low) / scores.var()
+    return float(slope), float(np.log(y.mean() / (1 - y.mean())) - slope * (high + low) / 2)
+
+
+def calibration_case(scores: Parts, labels: Parts) -> Case:
+    return Case("calibrate(fit, scores, labels)", fit=quick_fit, scores=scores, labels=labels)
+
+
+@repair.fixed("three small sets", share=1)
+def calibration_examples() -> list[Case]:
+    scores = {"train": [-6.0, 5, 7], "dev": [-3.0, 2, 1, 4, 5], "test": [-2.0, 0, 3]}
+    labels = {"train": digits("011"), "dev": digits("00111"), "test": digits("010")}
+    return [calibration_case({part: np.array(s) for part, s in scores.items()}, labels)]
+
+
+@repair.random("random sets", share=1)
+def calibration_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for sizes in [(8, 7, 5), (9, 8, 8)]:
+        labels = {part: draw_labels(rng, n) for part, n in zip(["train", "dev", "test"], sizes)}
+        cases.append(calibration_case({p: draw_scores(rng, y) for p, y in labels.items()}, labels))
+    return cases
+
+
+@repair.mistake(
+    "as-given",
+    "Both of the draft's faults are still there. Ask whose labels it learns from, and compare its "
+    "last line with the formula.",
+)
+def draft(fit: Fit, scores: Parts, labels: Parts) -> Array:
+    a, c = fit(scores["test"], labels["test"])
+    return sigmoid(a * (scores["test"] + c))
+
+
+@repair.mistake(
+    "calibrated-on-test",
+    "You fit on the test set. Its labels then shape the very probabilities that they are to judge.",
+)
+def on_test(fit: Fit, scores: Parts, labels: Parts) -> Array:
+    a, c = fit(scores["test"], labels["test"])
+    return sigmoid(a * scores["test"] + c)
+
+
+@repair.mistake(
+    "calibrated-on-training",
+    "You fit on the training set. The repair is meant for documents that the classifier has not "
+    "seen, so it must be learned from such documents.",
+)
+def on_training(fit: Fit, scores: Parts, labels: Parts) -> Array:
+    a, c = fit(scores["train"], labels["train"])
+    return sigmoid(a * scores["test"] + c)
+
+
+@repair.mistake(
+    "offset-multiplied",
+    "The slope multiplies your offset too. In the formula it multiplies only the score.",
+)
+def bracketed(fit: Fit, scores: Parts, labels: Parts) -> Array:
+    a, c = fit(scores["dev"], labels["dev"])
+    return sigmoid(a * (scores["test"] + c))
+
+
+@repair.family(
+    {"calibrated-on-training": ""},
+    {"offset-multiplied": "", "offset-dropped": "You leave out the offset."},
+    {
+        "development-returned": "These are probabilities for the development set. The task asks "
+        "for those of the test set."
+    },
+    {
+        "scores-returned": "These are still scores. The sigmoid turns them into probabilities.",
+        "sigmoid-twice": "You apply the slope and offset to probabilities. They were fitted to "
+        "scores.",
+    },
+)
+def calibration_slips(slips: Slips, fit: Fit, scores: Parts, labels: Parts) -> Array:
+    part = "train" if "calibrated-on-training" in slips else "dev"
+    a, c = fit(scores[part], labels[part])
+    offset = slips.pick({"offset-multiplied": a * c, "offset-dropped": 0}, c)
+    old = scores["dev" if "development-returned" in slips else "test"]
+    new = a * (sigmoid(old) if "sigmoid-twice" in slips else old) + offset
+    return new if "scores-returned" in slips else sigmoid(new)
+
+
+# ---- The ROC curve
+
+roc = Exercise(
+    "roc_curve_and_area",
+    "The ROC curve and its area",
+    reference=[reference.roc_points, reference.roc_area],
+    forbid=LIBRARY,
+    hints=[
+        "Separate the scores of the positives from those of the negatives. Each rate is the share "
+        "of one of these arrays that reaches the threshold.",
+        "`np.unique` gives the different scores, from the lowest up.",
+        "`positives[:, None] > negatives` is a table with an entry for every pair.",
+    ],
+)
+
+
+def roc_cases(*problems: tuple[Array, Any]) -> list[Case]:
+    return [
+        Case(f"{name}(y, scores)", y=y, scores=np.array(scores, float))
+        for y, scores in problems
+        for name in ("roc_points", "roc_area")
+    ]
+
+
+@roc.fixed("no ties", share=1)
+def roc_examples() -> list[Case]:
+    return roc_cases((digits("01001"), [0.4, 0.9, -1, -0.6, -0.2]), (digits("100"), [-1, 2, 3]))
+
+
+@roc.random("random scores", share=1)
+def roc_drawn(rng: Generator) -> list[Case]:
+    labels = [draw_labels(rng, size) for size in (9, 20)]
+    return roc_cases(*((y, draw_scores(rng, y, 4)) for y in labels))
+
+
+@roc.random("tied scores", share=1)
+def roc_tied(rng: Generator) -> list[Case]:
+    y = draw_labels(rng, 17)
+    small = [(digits("0110"), [1, 1, 2, 0]), (digits("100"), [3, 3, 3])]
+    return roc_cases(*small, (y, draw_scores(rng, y, 0)))
+
+
+@roc.mistake(
+    "ties-split",
+    "You make a point for each example. Examples with equal scores are flagged together, since no "
+    "threshold can part them, so they make one point.",
+    replaces="roc_points",
+)
+def one_at_a_time(y: Array, scores: Array) -> Any:
+    ranked = y[np.argsort(-scores, kind="stable")]
+    return [(0, 0), *zip(np.cumsum(1 - ranked) / sum(1 - y), np.cumsum(ranked) / sum(y))]
+
+
+@roc.mistake("ties-split", replaces="roc_points")
+def one_at_a_time_from_the_end(y: Array, scores: Array) -> Any:
+    ranked = y[np.argsort(scores, kind="stable")[::-1]]
+    return [(0, 0), *zip(np.cumsum(1 - ranked) / sum(1 - y), np.cumsum(ranked) / sum(y))]
+
+
+@roc.mistake("ties-split", replaces="roc_points")
+def one_at_a_time_positives_first(y: Array, scores: Array) -> Any:
+    ranked = np.array([label for _, label in sorted(zip(scores, y), reverse=True)])
+    return [(0, 0), *zip(np.cumsum(1 - ranked) / sum(1 - y), np.cumsum(ranked) / sum(y))]
+
+
+@roc.mistake(
+    "labels-as-positions",
+    "Your result is what `scores[y]` and `scores[~y]` give. The labels are integers, so NumPy "
+    "reads them as positions. A mask needs booleans, which a comparison gives.",
+    replaces="roc_points",
+)
+def indexed_by_labels(y: Array, scores: Array) -> Any:
+    thresholds = np.unique(scores)[::-1]
+    return [(0, 0), *((np.mean(scores[~y] >= t), np.mean(scores[y] >= t)) for t in thresholds)]
+
+
+@roc.family(
+    {"origin-missing": "The point (0, 0), where nothing is flagged, is missing from the start."},
+    {
+        "threshold-excluded": "An example whose score equals the threshold is not flagged in your "
+        "curve, so it never reaches (1, 1).",
+        "thresholds-repeated": "A score that occurs twice gives its point twice. Take each "
+        "different score once.",
+    },
+    {"rates-swapped": "Each pair is the wrong way round. The false positive rate comes first."},
+    {
+        "rates-over-everyone": "You divide by the number of examples. Each rate is a share of its "
+        "own class."
+    },
+    replaces="roc_points",
+)
+def curve_slips(slips: Slips, y: Array, scores: Array) -> Any:
+    points: list[Any] = [] if "origin-missing" in slips else [(0, 0)]
+    for threshold in sorted(scores if "thresholds-repeated" in slips else set(scores))[::-1]:
+        flagged = scores > threshold if "threshold-excluded" in slips else scores >= threshold
+        sizes = len(y) if "rates-over-everyone" in slips else np.bincount(y)
+        rates = np.bincount(y[flagged], minlength=2) / sizes
+        points.append(rates[::-1] if "rates-swapped" in slips else rates)
+    return points
+
+
+@roc.mistake("labels-as-positions", replaces="roc_area")
+def pairs_indexed_by_labels(y: Array, scores: Array) -> float:
+    return np.mean(np.heaviside(scores[y][:, None] - scores[~y], 0.5))
+
+
+@roc.mistake(
+    "ties-lost",
+    "A tie between a positive and a negative earns nothing in your area. It should count as half.",
+    replaces="roc_area",
+)
+def strict_wins(y: Array, scores: Array) -> float:
+    return np.mean(scores[y == 1][:, None] > scores[y == 0])
+
+
+@roc.family(
+    {
+        "ties-lost": "",
+        "ties-won": "A tie between a positive and a negative is a full win in your area. It "
+        "should count as half.",
+    },
+    {"area-above": "This is the area above the curve: you count the pairs that the negative wins."},
+    {"pairs-counted": "This is a number of pairs. The area is their share of all such pairs."},
+    replaces="roc_area",
+)
+def area_slips(slips: Slips, y: Array, scores: Array) -> float:
+    leads = (scores[y == 1][:, None] - scores[y == 0]) * (-1 if "area-above" in slips else 1)
+    wins = np.heaviside(leads, slips.pick({"ties-lost": 0, "ties-won": 1}, 0.5))
+    return wins.sum() if "pairs-counted" in slips else wins.mean()
+
+
+@roc.property(
+    "You have too many points. After (0, 0) there is one for each different score: tied scores "
+    "share a threshold.",
+    of="roc_points",
+)
+def a_point_for_each_score(result: Any, scores: Array) -> bool:
+    return len(result) <= len(set(scores)) + 1
+
+
+@roc.property("The curve should run from (0, 0) to (1, 1), and yours doesn't.", of="roc_points")
+def corner_to_corner(result: Any) -> bool:
+    return np.allclose([result[0], result[-1]], [[0, 0], [1, 1]])
+
+
+# ---- What moves the ROC area
+
+intuition = Question(
+    "roc_intuition",
+    "Predict what moves the area",
+    answers={
+        "area_after_calibration": "same",
+        "area_with_rare_positives": "same",
+        "precision_with_rare_positives": 0.25,
+    },
+    hints=[
+        "The area depends only on who wins each pair of a positive and a negative.",
+        "Imagine 100 positives and 900 negatives. How many of each are flagged?",
+    ],
+)
+for guess in ("higher", "lower"):
+    intuition.wrong(
+        "calibration-reorders",
+        "Take any two scores, multiply both by a positive number, and add the same offset to "
+        "each. Can they change places?",
+        area_after_calibration=guess,
+    )
+    intuition.wrong(
+        "area-follows-the-mixture",
+        "The area is about one positive and one negative, each drawn from its own class. Does it "
+        "matter how many there were to draw from?",
+        area_with_rare_positives=guess,
+    )
+intuition.wrong(
+    "precision-when-balanced",
+    "That is the precision when the classes are equally common. Now there are nine negatives to "
+    "each positive.",
+    precision_with_rare_positives=0.75,
+)
+intuition.wrong(
+    "recall-for-precision",
+    "That is the recall. Precision is the share of the flagged examples that are positive.",
+    precision_with_rare_positives=0.6,
+)
+
+
+# ---- Costs
+
+costs = Exercise(
+    "cost_threshold",
+    "A threshold from costs",
+    reference=[reference.cost_threshold, reference.mean_cost],
+    forbid=LIBRARY,
+    hints=[
+        "At the threshold the two expected costs are equal. Gather the terms in `p` on one side.",
+        "A false positive is flagged and has label 0. A false negative is not flagged and has "
+        "label 1. Count each kind, and charge it at its own price.",
+    ],
+)
+
+
+def cost_cases(y: Array, probabilities: Any, threshold: float, fp: float, fn: float) -> list[Case]:
+    call = "mean_cost(y, probabilities, threshold, cost_fp, cost_fn)"
+    given: Any = {"y": y, "probabilities": np.array(probabilities), "threshold": threshold}
+    return [
+        Case("cost_threshold(cost_fp, cost_fn)", cost_fp=fp, cost_fn=fn),
+        Case(call, cost_fp=fp, cost_fn=fn, **given),
+    ]
+
+
+@costs.fixed("a few decisions, some on the threshold", share=1)
+def cost_examples() -> list[Case]:
+    return [
+        *cost_cases(digits("00111"), [0.9, 0.6, 0.7, 0.2, 0.95], 0.8, 4, 1),
+        *cost_cases(digits("011"), [0.5, 0.5, 0.1], 0.5, 2, 7),
+        *cost_cases(digits("01"), [0.1, 0.9], 0.3, 3, 3),
+    ]
+
+
+@costs.random("random costs", share=1)
+def cost_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for size in (11, 25):
+        fp, fn = rng.permutation([rng.uniform(0.5, 2), rng.uniform(3, 9)]).round(1).tolist()
+        y, threshold = draw_labels(rng, size), round(rng.uniform(0.3, 0.7), 2)
+        cases += cost_cases(y, draw_probabilities(rng, size), threshold, fp, fn)
+    return cases
+
+
+@costs.mistake(
+    "threshold-reversed",
+    "Your threshold falls as false positives get dearer. The dearer they are, the surer you "
+    "should be before you flag.",
+    replaces="cost_threshold",
+)
+def other_cost_on_top(cost_fp: float, cost_fn: float) -> float:
+    return cost_fn / (cost_fp + cost_fn)
+
+
+@costs.mistake(
+    "threshold-on-odds",
+    "That is the threshold for the odds, p / (1 − p). The task asks for the one on p.",
+    replaces="cost_threshold",
+)
+def ratio_of_costs(cost_fp: float, cost_fn: float) -> float:
+    return cost_fp / cost_fn
+
+
+@costs.family(
+    {
+        "costs-swapped": "Each kind of error is charged at the other's price. A false positive is "
+        "flagged, and has label 0."
+    },
+    {"cost-summed": "This is the total cost. The task asks for the mean over all the examples."},
+    {
+        "threshold-not-flagged": "A probability that equals the threshold should be flagged.",
+        "threshold-one-half": "You flag at 0.5, whatever `threshold` is.",
+        "threshold-recomputed": "You flag at the threshold that the costs suggest. Use the one "
+        "that is given, so that we can try others.",
+    },
+    replaces="mean_cost",
+)
+def cost_slips(
+    slips: Slips, y: Array, probabilities: Array, threshold: float, cost_fp: float, cost_fn: float
+) -> float:
+    others = {
+        "threshold-not-flagged": np.nextafter(threshold, 1),
+        "threshold-one-half": 0.5,
+        "threshold-recomputed": cost_fp / (cost_fp + cost_fn),
+    }
+    prices = (cost_fn, cost_fp) if "costs-swapped" in slips else (cost_fp, cost_fn)
+    mean = reference.mean_cost(y, probabilities, slips.pick(others, threshold), *prices)
+    return mean * len(y) if "cost-summed" in slips else mean
+
+
+# ---- The bootstrap
+#
+# Resamples are judged by their centre and spread, so any source of randomness will do. Each limit
+# is over six standard errors from what a right answer gives.
+
+bootstrap = Exercise(
+    "bootstrap_interval",
+    "The bootstrap",
+    reference=[bootstrap_means, reference.bootstrap_differences],
+    forbid=LIBRARY,
+    hints=[
+        "Make the generator once, before any loop. `rng.choice(values, size)` draws with "
+        "replacement.",
+        "Row `i` of `first` and row `i` of `second` must be drawn together. Is there a single "
+        "array whose mean is the difference of their means?",
+    ],
+)
+
+
+def resampling_facts(result: Any, whole_numbers: Array) -> dict[str, Any]:
+    means, centre = np.array(result, float), np.mean(whole_numbers)
+    error = np.std(whole_numbers) / np.sqrt(len(whole_numbers))
+    if means.ndim != 1 or len(means) < 2:
+        return {"one mean for each round": False}
+    if np.ptp(means) < 1e-9:
+        same = "the mean of the data" if abs(means[0] - centre) < 1e-9 else "another number"
+        return {"means": len(means), "every mean is": same}
+    reach, spread = 6.5 * means.std() / np.sqrt(len(means)), means.std() / error
+    places = {"the mean of the data": centre, "minus the mean of the data": -centre}
+    near = [name for name, place in places.items() if abs(means.mean() - place) < reach]
+    widths = {"too narrow": 0.8, "as expected": 1.22, "too wide": 15, "far too wide": np.inf}
+    totals = means * len(whole_numbers)
+    return {
+        "means": len(means),
+        "centred on": near[0] if near else "something else",
+        "spread": next((name for name, limit in widths.items() if spread < limit), "unknown"),
+        "each could be a mean of as many values as the data hold": bool(
+            np.allclose(totals, totals.round(), atol=1e-3)
+        ),
+    }
+
+
+def means_case(values: Array, rounds: int, seed: int) -> Case:
+    return Case(
+        "bootstrap_means(values, rounds, seed)",
+        values=values.astype(float),
+        rounds=rounds,
+        seed=seed,
+        view=resampling_facts,
+        facts={"whole_numbers": values},
+    )
+
+
+@bootstrap.random("resamples of one array", share=1, rules=["seeded"])
+def means_drawn(rng: Generator) -> list[Case]:
+    # In the first, the centre moves a long way if either end is never drawn.
+    arrays = [np.array([-50, 1, 2, 4, 8, 16, 32, 150]), rng.integers(100, size=13)]
+    return [means_case(a, n, int(rng.integers(1000))) for a, n in zip(arrays, (600, 550))]
+
+
+@bootstrap.random("paired resamples", share=1, rules=["seeded"])
+def differences_drawn(rng: Generator) -> list[Case]:
+    # The two arrays rise and fall together, so drawing them apart gives far too wide a spread.
+    second = rng.permutation(11) * 100.0
+    first = second + rng.permutation(11) * 3 + rng.integers(1, 9, 11)
+    given = {"first": first, "second": second, "rounds": 550, "seed": int(rng.integers(1000))}
+    call = "bootstrap_differences(first, second, rounds, seed)"
+    return [Case(call, view=resampling_facts, facts={"whole_numbers": first - second}, **given)]
+
+
+@bootstrap.mistake(
+    "without-replacement",
+    "Every one of your means is the mean of the data. Drawing all the values without replacement "
+    "only reorders them: put each back before the next draw.",
+    replaces="bootstrap_means",
+)
+def reordered(values: Array, rounds: int, seed: int) -> Array:
+    rng = np.random.default_rng(seed)
+    return np.array([rng.permutation(values).mean() for _ in range(rounds)])
+
+
+@bootstrap.mistake(
+    "seeded-every-round",
+    "Every round gives the same resample, as it does when the generator is made anew from the "
+    "seed in each round. Make it once.",
+    replaces="bootstrap_means",
+)
+def reseeded(values: Array, rounds: int, seed: int) -> Array:
+    draws = [np.random.default_rng(seed).choice(values, len(values)) for _ in range(rounds)]
+    return np.mean(draws, axis=1)
+
+
+@bootstrap.mistake(
+    "resamples-too-small",
+    "Your means vary too much, as they do when a resample is shorter than the data. Each round "
+    "draws as many values as there are, and takes their mean.",
+    replaces="bootstrap_means",
+)
+def single_draws(values: Array, rounds: int, seed: int) -> Array:
+    return np.random.default_rng(seed).choice(values, rounds)
+
+
+@bootstrap.mistake(
+    "resampled-apart",
+    "Your differences vary far too much, as they do when the two arrays are resampled apart. Both "
+    "classifiers must face the same rows in each round.",
+    replaces="bootstrap_differences",
+)
+def apart(first: Array, second: Array, rounds: int, seed: int) -> Array:
+    return bootstrap_means(first, rounds, seed) - bootstrap_means(second, rounds, seed + 1)
+
+
+@bootstrap.mistake(
+    "difference-reversed",
+    "Your differences have the opposite sign. The task asks for `first` minus `second`.",
+    replaces="bootstrap_differences",
+)
+def second_minus_first(first: Array, second: Array, rounds: int, seed: int) -> Array:
+    return bootstrap_means(second - first, rounds, seed)
+
+
+# ---- Slices
+
+audit = Exercise(
+    "slice_rates",
+    "Error rates on a slice",
+    reference=[reference.slice_rates],
+    forbid=LIBRARY,
+    hints=[
+        "`inside & (y == 0)` picks the slice's negatives. What share of them is flagged?",
+        "For the second rate, pick the slice's positives. What share of them is not flagged?",
+    ],
+)
+SLICE_CALL = "slice_rates(y, flagged, inside)"
+
+
+@audit.fixed("a small slice", share=1)
+def slice_examples() -> list[Case]:
+    tables = [("0001101", "1001010", "1111100"), ("0111", "0100", "1111")]
+    return [
+        Case(SLICE_CALL, y=digits(y), flagged=digits(flagged) == 1, inside=digits(inside) == 1)
+        for y, flagged, inside in tables
+    ]
+
+
+@audit.random("random slices", share=1)
+def slice_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for size in (20, 40):
+        y = draw_labels(rng, size)
+        inside = rng.random(size) < 0.6
+        inside[[y.argmin(), y.argmax()]] = True  # the task promises both classes
+        cases.append(Case(SLICE_CALL, y=y, flagged=draw_scores(rng, y) > 0, inside=inside))
+    return cases
+
+
+@audit.mistake(
+    "rates-over-the-slice",
+    "You divide by the size of the whole slice. Each rate is a share of one class within it.",
+    replaces="slice_rates",
+)
+def over_the_slice(y: Array, flagged: Array, inside: Array) -> Any:
+    return np.mean((flagged & (y == 0))[inside]), np.mean((~flagged & (y == 1))[inside])
+
+
+@audit.mistake(
+    "slice-ignored", "These are the rates of all the examples, not of those in the slice."
+)
+def over_everything(y: Array, flagged: Array, inside: Array) -> Any:
+    return np.mean(flagged[y == 0]), np.mean(~flagged[y == 1])
+
+
+@audit.family(
+    {"slice-ignored": ""},
+    {
+        "rates-over-the-slice": "",
+        "rates-over-predictions": "You divide by how many are flagged, or not flagged, as "
+        "precision does. Each rate is a share of a true class.",
+        "errors-counted": "These are counts. Divide each by the size of its class in the slice.",
+    },
+    {
+        "recall-for-misses": "Your second number is about the positives that are found. The false "
+        "negative rate is about those that are missed.",
+        "slice-rates-swapped": "The pair is the wrong way round. The false positive rate is first.",
+    },
+    replaces="slice_rates",
+)
+def slice_slips(slips: Slips, y: Array, flagged: Array, inside: Array) -> Any:
+    cells = 2 * y + flagged
+    tn, fp, fn, tp = np.bincount(cells if "slice-ignored" in slips else cells[inside], minlength=4)
+    sizes = {
+        "rates-over-the-slice": tn + fp + fn + tp,
+        "rates-over-predictions": [fp + tp, fn + tn],
+        "errors-counted": 1,
+    }
+    counts = np.array([fp, tp if "recall-for-misses" in slips else fn])
+    rates = counts / slips.pick(sizes, [fp + tn, fn + tp])
+    return rates[::-1] if "slice-rates-swapped" in slips else rates

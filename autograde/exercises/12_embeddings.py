@@ -1,0 +1,1012 @@
+"""Exercises of lesson 12: embeddings."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse import csr_array, csr_matrix, vstack
+
+from autograde.authoring import Case, Exercise, Question, Slips, samples
+from autograde.reference import embeddings
+from autograde.reference.embeddings import Documents, Labels, Pair, truncated_svd
+
+LIBRARY = ["sklearn"]
+
+# A mistake takes its function's name in a notebook, so it must reach the right one by another.
+right_nearest = embeddings.nearest_words
+right_ppmi = embeddings.positive_pmi
+right_svd = embeddings.truncated_svd
+right_lsa = embeddings.lsa_vectors
+right_curve = embeddings.averaged_curve
+right_groups = embeddings.who_is_right
+
+
+# ---- Co-occurrence counts
+
+cooccurrence = Exercise(
+    "cooccurrence_counts",
+    "Co-occurrence counts",
+    reference=[embeddings.cooccurrence_counts],
+    forbid=LIBRARY,
+    hints=[
+        "Start from a square array of zeros. For each position in each document, visit the "
+        "positions around it, and add 1 to a cell if both tokens are in the vocabulary.",
+        "A negative index counts from the end of a list, so keep the window's start at 0 or more. "
+        "A range or a slice stops just before its end.",
+        "Skip the centre by its position, not by its word.",
+    ],
+)
+
+
+def window_case(documents: Documents, words: Sequence[str], window: int) -> Case:
+    return Case(
+        "cooccurrence_counts(documents, vocabulary, window)",
+        documents=documents,
+        vocabulary={word: row for row, word in enumerate(words)},
+        window=window,
+    )
+
+
+@cooccurrence.fixed("short documents", share=1)
+def window_examples() -> list[Case]:
+    return [
+        window_case([["oil", "rose", "again"]], ["oil", "rose", "again"], 1),
+        window_case([["oil", "rose"], ["gas", "fell"]], ["oil", "gas", "rose", "fell"], 1),
+        window_case([["oil", "and", "gas", "rose"]], ["rose", "oil", "gas", "and"], 2),
+        window_case([["oil", "rose"]], ["oil", "rose"], 3),
+    ]
+
+
+@cooccurrence.fixed("repeats, unknown words and empty documents", share=1)
+def window_edges() -> list[Case]:
+    return [
+        window_case([["oil", "oil", "zib", "up"]], ["oil", "up"], 2),
+        window_case([["oil", "zib", "up"]], ["oil", "up"], 1),
+        window_case([["up", "oil", "up"]], ["oil", "up", "gas"], 1),
+        window_case([[], ["oil"], ["up", "oil"]], ["oil", "up"], 2),
+    ]
+
+
+@cooccurrence.random("snippets of film reviews", share=2)
+def window_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for window in (1, 2, 4):
+        documents = [samples.words(text) for text in samples.snippets(rng, 5)["text"]]
+        commonest = Counter(token for tokens in documents for token in tokens).most_common(12)
+        cases.append(window_case(documents, [word for word, _ in commonest], window))
+    return cases
+
+
+def window_slips(
+    slips: Slips, documents: Documents, vocabulary: Mapping[str, int], window: int
+) -> np.ndarray:
+    counts = np.zeros((len(vocabulary), len(vocabulary)), dtype=int)
+    if "documents-joined" in slips:
+        documents = [[token for tokens in documents for token in tokens]]
+    if "unknown-tokens-removed" in slips:
+        documents = [[token for token in tokens if token in vocabulary] for tokens in documents]
+    for tokens in documents:
+        for i, word in enumerate(tokens):
+            start = i if "one-side-only" in slips else max(i - window, 0)
+            stop = i + window + ("window-short-on-the-right" not in slips)
+            places = list(range(len(tokens)))
+            around = places[start:stop]
+            if "negative-start" in slips:
+                around = places[i - window : i] + places[i:stop]
+            for j in around:
+                if j == i and "own-context" not in slips:
+                    continue
+                if tokens[j] == word and "same-word-skipped" in slips:
+                    continue
+                if word in vocabulary and tokens[j] in vocabulary:
+                    counts[vocabulary[word], vocabulary[tokens[j]]] += 1
+    return slips.pick({"pairs-counted-twice": 2 * counts, "met-or-not": np.sign(counts)}, counts)
+
+
+cooccurrence.family(
+    {
+        "one-side-only": "You count only the tokens after a word. Its context lies on both sides.",
+        "window-short-on-the-right": "Your window is one place short on the right. A range or a "
+        "slice stops just before its end.",
+        "negative-start": "Near the start of a document you lose the tokens on the left. A slice "
+        "that starts below 0 counts from the end of the list.",
+    },
+    {
+        "own-context": "You count each token as part of its own context, which swells the "
+        "diagonal. Skip the centre's position.",
+        "same-word-skipped": "Your diagonal is always 0. Only the centre's own position is left "
+        "out: the same word at another place in the window counts.",
+    },
+    {
+        "pairs-counted-twice": "Every count is doubled. If each token has its turn at the centre, "
+        "a pair reaches both of its cells without your adding to the mirror cell.",
+        "met-or-not": "Your cells say only whether two words met. They should say how often.",
+    },
+)(window_slips)
+
+
+@cooccurrence.mistake(
+    "unknown-tokens-removed",
+    "You take out the unknown tokens first, which brings distant words together. They are not "
+    "counted, but they keep their places.",
+)
+def closed_up(documents: Documents, vocabulary: Mapping[str, int], window: int) -> np.ndarray:
+    return window_slips(Slips({"unknown-tokens-removed"}), documents, vocabulary, window)
+
+
+@cooccurrence.mistake(
+    "documents-joined",
+    "Your windows run on from one document into the next. A context stops at its document's ends.",
+)
+def one_long_text(documents: Documents, vocabulary: Mapping[str, int], window: int) -> np.ndarray:
+    return window_slips(Slips({"documents-joined"}), documents, vocabulary, window)
+
+
+@cooccurrence.mistake(
+    "wrapped-round",
+    "Near the start of a document your window reaches its last tokens. A position below 0 counts "
+    "from the end of the list.",
+)
+def wrapped(documents: Documents, vocabulary: Mapping[str, int], window: int) -> np.ndarray:
+    counts = np.zeros((len(vocabulary), len(vocabulary)), dtype=int)
+    for tokens in documents:
+        for i, word in enumerate(tokens):
+            for j in range(i - window, min(i + window + 1, len(tokens))):
+                if j != i and word in vocabulary and tokens[j] in vocabulary:
+                    counts[vocabulary[word], vocabulary[tokens[j]]] += 1
+    return counts
+
+
+@cooccurrence.property(
+    "If one word is near another, the other is near it, so the matrix should equal its "
+    "transpose. Yours doesn't."
+)
+def symmetric(result: Any) -> bool:
+    table = np.asarray(result)
+    return table.ndim != 2 or len(table) != table.shape[1] or np.array_equal(table, table.T)
+
+
+# ---- The nearest words
+
+nearest = Exercise(
+    "nearest_words",
+    "The nearest words",
+    reference=[embeddings.nearest_words],
+    forbid=LIBRARY,
+    hints=[
+        "`words.index(word)` finds the word's row. One matrix product gives its dot product with "
+        "every row, and `np.linalg.norm` with `axis=1` gives every length.",
+        "`np.argsort` puts the least first. Leave the word out by its name or its row, since "
+        "another word may tie with it.",
+        "Before you divide, replace any length of 0 by 1. That row's dot product is 0 anyway.",
+    ],
+)
+GOODS = ["wheat", "corn", "oil", "gas", "gold", "tin", "rice", "tea", "zinc"]
+
+
+def cosines_of_choice(result: Any, word: str, cosines: dict[str, float]) -> dict[str, Any]:
+    """Tied words are equally right, so each is judged by its cosine."""
+    if not all(isinstance(each, str) for each in result):
+        return {"a list of words": False}
+    return {
+        "cosines of the words": [cosines[each] for each in result],
+        "different words, besides the word itself": len(set(result) - {word}),
+    }
+
+
+def cosines_with(own: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=1) * np.linalg.norm(own)
+    return vectors @ own / np.where(lengths == 0, 1, lengths)
+
+
+def nearest_case(row: int, vectors: Any, count: int) -> Case:
+    vectors = np.array(vectors)
+    words = GOODS[: len(vectors)]
+    return Case(
+        "nearest_words(word, vectors, words, count)",
+        word=words[row],
+        vectors=vectors,
+        words=words,
+        count=count,
+        view=cosines_of_choice,
+        facts={"cosines": dict(zip(words, cosines_with(vectors[row], vectors).tolist()))},
+    )
+
+
+@nearest.fixed("long and short vectors", share=1)
+def nearest_examples() -> list[Case]:
+    return [
+        nearest_case(0, [[2, 1], [9, 4], [1, 2], [5, 20]], 2),
+        nearest_case(2, [[0.1, 0.4], [3.0, 2.0], [0.2, 0.5], [-0.2, -0.4]], 3),
+        nearest_case(1, [[1, 0, 1], [1, 2, 0], [0, 1, 1]], 1),
+    ]
+
+
+@nearest.fixed("twins and zero vectors", share=1)
+def nearest_edges() -> list[Case]:
+    twins = [[2.0, 0.0], [1.0, 1.0], [4.0, 0.0], [0.0, 3.0]]
+    zero = [[1.0, 2.0], [0.0, 0.0], [-1.0, -1.0], [2.0, 1.0]]
+    return [
+        nearest_case(0, twins, 2),
+        nearest_case(2, twins, 2),
+        nearest_case(0, zero, 3),
+        nearest_case(1, zero, 3),
+    ]
+
+
+@nearest.random("random vectors", share=2)
+def nearest_drawn(rng: Generator) -> list[Case]:
+    return [
+        nearest_case(
+            int(rng.integers(rows)),
+            (rng.normal(size=(rows, columns)) * rng.uniform(0.2, 5, (rows, 1))).round(2),
+            count,
+        )
+        for rows, columns, count in ((6, 3, 3), (9, 4, 8), (9, 2, 5), (7, 7, 4))
+    ]
+
+
+def ranked(word: str, words: list[str], scores: np.ndarray) -> list[str]:
+    return [words[i] for i in np.argsort(-scores, kind="stable") if words[i] != word]
+
+
+@nearest.mistake(
+    "dot-product-for-cosine",
+    "Your order is that of the dot products, which favour long vectors and so frequent words. A "
+    "cosine divides by the length of each vector.",
+)
+def by_dot_product(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked(word, words, vectors @ vectors[words.index(word)])[:count]
+
+
+@nearest.mistake(
+    "distance-for-cosine",
+    "Your order is that of the distances, which depend on length. The cosine looks only at "
+    "direction.",
+)
+def by_distance(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    distances = np.linalg.norm(vectors - vectors[words.index(word)], axis=1)
+    return ranked(word, words, -distances)[:count]
+
+
+@nearest.mistake(
+    "least-cosine-first",
+    "These are the farthest words. The nearest has the greatest cosine, and a sort puts the least "
+    "first.",
+)
+def farthest(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked(word, words, -cosines_with(vectors[words.index(word)], vectors))[:count]
+
+
+@nearest.mistake(
+    "own-neighbour", "The word itself is in your list. The task asks for the nearest other words."
+)
+def with_itself(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return [word, *right_nearest(word, vectors, words, count - 1)]
+
+
+@nearest.mistake("own-neighbour")
+def among_the_rest(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked("", words, cosines_with(vectors[words.index(word)], vectors))[:count]
+
+
+@nearest.mistake("own-neighbour")
+def own_cosine_zeroed(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    cosines = cosines_with(vectors[words.index(word)], vectors)
+    cosines[words.index(word)] = 0
+    return ranked("", words, cosines)[:count]
+
+
+@nearest.mistake("nearest-last", "These are the right words, but the nearest should come first.")
+def nearest_last(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return right_nearest(word, vectors, words, count)[::-1]
+
+
+def bare_cosines(own: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return vectors @ own / (np.linalg.norm(vectors, axis=1) * np.linalg.norm(own))
+
+
+@nearest.mistake(
+    "zero-vector-misplaced",
+    "A vector of zeros lands at one end of your ranking, as the NaN from 0 / 0 would. Its cosine "
+    "is 0, which puts it between the positive and the negative ones.",
+)
+def nan_last(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked(word, words, bare_cosines(vectors[words.index(word)], vectors))[:count]
+
+
+@nearest.mistake("zero-vector-misplaced")
+def nan_first(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked(word, words, -bare_cosines(vectors[words.index(word)], vectors))[::-1][:count]
+
+
+@nearest.mistake(
+    "first-place-dropped",
+    "When another word ties with the word itself, you can drop the wrong one. The word need not "
+    "come first in the ranking, so leave it out by its name or its row.",
+)
+def after_the_first(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    return ranked("", words, cosines_with(vectors[words.index(word)], vectors))[1 : count + 1]
+
+
+@nearest.mistake("first-place-dropped")
+def before_the_last(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
+    order = np.argsort(cosines_with(vectors[words.index(word)], vectors), kind="stable")
+    return [words[i] for i in order[::-1][1 : count + 1]]
+
+
+@nearest.mistake(
+    "not-only-words", "Your list holds something else, such as rows or cosines. Return the words."
+)
+def row_numbers(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[int]:
+    return [words.index(each) for each in right_nearest(word, vectors, words, count)]
+
+
+# ---- Positive PMI
+
+ppmi = Exercise(
+    "positive_pmi",
+    "Positive PMI",
+    reference=[embeddings.positive_pmi],
+    forbid=LIBRARY,
+    hints=[
+        "First make the table that chance would give: the outer product of the row sums and the "
+        "column sums, over the total.",
+        "The logarithm is positive only where a count is above its expected value. Every other "
+        "cell is 0, so you need not take a logarithm there, nor divide.",
+    ],
+)
+
+
+def table_cases(*tables: Any) -> list[Case]:
+    return [Case("positive_pmi(counts)", counts=np.array(table)) for table in tables]
+
+
+@ppmi.fixed("small tables", share=1, rules=["unchanged"])
+def ppmi_examples() -> list[Case]:
+    return table_cases([[3, 1], [1, 3]], [[6, 1], [4, 5]], [[1.0, 2.0, 9.0], [7.0, 3.0, 1.0]])
+
+
+@ppmi.fixed("zeros, and empty rows and columns", share=1)
+def ppmi_zeros() -> list[Case]:
+    return table_cases(
+        [[5, 0], [1, 2]], [[2, 1], [0, 0], [1, 4]], [[1, 0, 0], [0, 0, 6]], [[1, 2], [2, 4]]
+    )
+
+
+@ppmi.random("random tables", share=2)
+def ppmi_drawn(rng: Generator) -> list[Case]:
+    shapes = [(3, 3), (3, 5), (6, 4)]
+    tables = [
+        rng.poisson(rng.exponential(6, shape)) + np.eye(*shape, dtype=int) for shape in shapes
+    ]
+    return table_cases(*tables)
+
+
+@ppmi.family(
+    {
+        "natural-log": "These are nats, from the natural logarithm. The task asks for bits.",
+        "log-base-ten": "You use logarithms to base 10. Bits need base 2.",
+        "no-logarithm": "These are the ratios of observed to expected. PMI is their logarithm.",
+    },
+    {
+        "negative-pmi-kept": "You keep the negative scores of pairs that meet less often than "
+        "chance. Positive PMI replaces them by 0.",
+    },
+    {
+        "total-left-out": "Your results are what the formula gives without the table's total. The "
+        "expected count is the row's sum times the column's sum, divided by that total.",
+        "column-sums-left-out": "You compare a count with its row alone. The expected count also "
+        "depends on how common the context is: the column's sum.",
+    },
+)
+def ppmi_slips(slips: Slips, counts: np.ndarray) -> np.ndarray:
+    rows, columns = counts.sum(axis=1, keepdims=True), counts.sum(axis=0)
+    shares = slips.pick(
+        {"total-left-out": columns, "column-sums-left-out": 1 / counts.sum()},
+        columns / counts.sum(),
+    )
+    logs = {"natural-log": np.log, "log-base-ten": np.log10, "no-logarithm": np.positive}
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scores = np.where(counts > 0, slips.pick(logs, np.log2)(counts / (rows * shares)), 0)
+    return scores if "negative-pmi-kept" in slips else np.maximum(scores, 0)
+
+
+def plain_pmi(counts: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.log2(counts * counts.sum() / np.outer(counts.sum(axis=1), counts.sum(axis=0)))
+
+
+@ppmi.mistake("negative-pmi-kept")
+def nothing_clipped(counts: np.ndarray) -> np.ndarray:
+    return plain_pmi(counts)
+
+
+@ppmi.mistake(
+    "empty-row-or-column",
+    "A row or column of zeros makes you divide 0 by 0, and `np.maximum` keeps the NaN. A count of "
+    "0 should give 0.",
+)
+def nan_when_empty(counts: np.ndarray) -> np.ndarray:
+    return np.maximum(plain_pmi(counts), 0)
+
+
+@ppmi.mistake(
+    "scores-cut-to-integers",
+    "Your scores have lost their fractions. An array made like `counts`, or copied from it, holds "
+    "only whole numbers if `counts` does.",
+)
+def like_the_counts(counts: np.ndarray) -> np.ndarray:
+    return right_ppmi(counts).astype(counts.dtype)
+
+
+@ppmi.property("Positive PMI is never below 0, and one of your scores is.")
+def never_negative(result: Any) -> bool:
+    return not np.any(np.asarray(result, dtype=float) < -1e-6)
+
+
+# ---- The truncated SVD
+
+svd = Exercise(
+    "truncated_svd",
+    "The truncated SVD",
+    reference=[truncated_svd],
+    forbid=LIBRARY,
+    hints=[
+        "`svds(matrix, k=k)` returns `U`, `s` and `Vt`. Each singular value in `s` belongs to one "
+        "column of `U` and one row of `Vt`.",
+        "`np.argsort` of the negated singular values gives the order. Apply it to all three.",
+        "Multiplying `U` by a one-dimensional array scales each of its columns.",
+    ],
+)
+
+
+def signs_aside(result: Any, names: list[str], right: Any) -> dict[str, Any]:
+    """Both parts of a pair may have an axis negated, so long as they have it together."""
+    if len(result) != 2:
+        return {"number of parts": len(result)}
+    parts = [np.asarray(part, dtype=float) for part in result]
+    if [part.shape for part in parts] != [np.shape(part) for part in right]:
+        return {f"shape of {name}": part.shape for name, part in zip(names, parts)}
+    seen = {f"{name}, without signs": np.abs(part) for name, part in zip(names, parts)}
+    # The signs of a wrong answer may be random, and would hide which mistake it is.
+    if not all(np.allclose(np.abs(a), np.abs(b), atol=1e-4) for a, b in zip(parts, right)):
+        return seen
+    signs = np.sign(np.sum(parts[0] * right[0], axis=0))
+    turned = parts[0] * signs, parts[1] * (signs[:, None] if "directions" in names else signs)
+    agree = all(np.allclose(a, b, atol=1e-3) for a, b in zip(turned, right))
+    return seen | {"the two parts' signs match, as when both come from one call of svds": agree}
+
+
+def pair_facts(names: list[str], pair: Pair) -> dict[str, Any]:
+    """With signs of our own choosing, as those of the SVD differ between computers."""
+    first, second = pair
+    signs = np.sign(first[np.abs(first).argmax(axis=0), range(first.shape[1])])
+    second = second * (signs[:, None] if "directions" in names else signs)
+    return {
+        "names": names,
+        "right": [(part.round(6) + 0.0).tolist() for part in (first * signs, second)],
+    }
+
+
+def svd_case(matrix: Any, k: int) -> Case:
+    facts = pair_facts(["vectors", "directions"], truncated_svd(matrix, k))
+    return Case("truncated_svd(matrix, k)", matrix=matrix, k=k, view=signs_aside, facts=facts)
+
+
+def weights(rng: Generator, rows: int, columns: int) -> np.ndarray:
+    """Some zeros, and a diagonal that keeps the rank full so that the directions are unique."""
+    kept = (rng.random((rows, columns)) < 0.6) | np.eye(rows, columns, dtype=bool)
+    kept[0, -1] = False
+    return (rng.uniform(0.5, 4, (rows, columns)) * kept).round(2)
+
+
+@svd.fixed("small tables", share=1)
+def svd_examples() -> list[Case]:
+    return [
+        svd_case(np.array([[3.0, 1, 0], [2, 2, 0], [0, 1, 2], [0, 0, 1]]), 2),
+        svd_case(np.array([[4.0, 1, 0], [2, 3, -1]]), 1),
+    ]
+
+
+@svd.random("random tables", share=1)
+def svd_drawn(rng: Generator) -> list[Case]:
+    return [svd_case(weights(rng, n, m), k) for n, m, k in ((5, 5, 3), (7, 5, 4), (4, 6, 2))]
+
+
+@svd.random("sparse matrices", share=1, rules=["sparse"])
+def svd_sparse(rng: Generator) -> list[Case]:
+    return [svd_case(csr_array(weights(rng, 6, 8)), 3), svd_case(csr_matrix(weights(rng, 7, 5)), 2)]
+
+
+@svd.family(
+    {
+        "singular-values-dropped": "Your vectors are `U` alone, in which every direction counts "
+        "the same. Scale each column by its singular value.",
+        "singular-values-twice": "Your vectors hold the singular values twice. `matrix @ Vt.T` is "
+        "already `U` times the singular values.",
+        "singular-values-rooted": "You scale by the square roots of the singular values, as some "
+        "word vectors do. This task asks for the values themselves.",
+        "directions-scaled": "You scale the directions, which should keep a length of 1. The "
+        "singular values belong in the vectors.",
+    },
+    {
+        "weakest-first": "Your weakest direction comes first, as `svds` tends to leave it. Put "
+        "the strongest first.",
+        "only-vectors-sorted": "Your vectors are in the right order, but the rows of the "
+        "directions have not moved with them.",
+    },
+)
+def svd_slips(slips: Slips, matrix: Any, k: int) -> Pair:
+    vectors, directions = right_svd(matrix, k)
+    s = np.linalg.norm(vectors, axis=0)
+    powers = {
+        "singular-values-dropped": 0,
+        "directions-scaled": 0,
+        "singular-values-rooted": 0.5,
+        "singular-values-twice": 2,
+    }
+    vectors = vectors / s * s ** slips.pick(powers, 1)
+    if "directions-scaled" in slips:
+        directions = directions * s[:, None]
+    if "weakest-first" in slips:
+        return vectors[:, ::-1], directions[::-1]
+    return vectors, directions[::-1] if "only-vectors-sorted" in slips else directions
+
+
+@svd.mistake(
+    "directions-as-columns",
+    "Your directions have the transposed shape. Each should be a row, as in the `Vt` of `svds`.",
+)
+def transposed(matrix: Any, k: int) -> Pair:
+    vectors, directions = right_svd(matrix, k)
+    return vectors, directions.T
+
+
+@svd.mistake(
+    "rebuilt-not-reduced",
+    "Your vectors are as wide as the matrix itself. An embedding has only `k` numbers: it stops "
+    "short of multiplying by the directions.",
+)
+def rebuilt(matrix: Any, k: int) -> Pair:
+    vectors, directions = right_svd(matrix, k)
+    return vectors @ directions, directions
+
+
+@svd.mistake(
+    "three-factors",
+    "You return three things. The task asks for a pair, with the singular values multiplied into "
+    "the first.",
+)
+def factors(matrix: Any, k: int) -> tuple[np.ndarray, ...]:
+    vectors, directions = right_svd(matrix, k)
+    s = np.linalg.norm(vectors, axis=0)
+    return vectors / s, s, directions
+
+
+# ---- Folding in
+
+lsa = Exercise(
+    "lsa_vectors",
+    "Repair the document vectors",
+    reference=[embeddings.lsa_vectors],
+    needs=[svd],
+    forbid=LIBRARY,
+    hints=[
+        "The draft throws away the second result of `truncated_svd`. Call it just once, and keep "
+        "both.",
+        "You want the dot product of each new row with each direction. The directions are rows "
+        "too, so one of the two matrices needs transposing.",
+    ],
+)
+
+
+def lsa_case(train: Any, new: Any, k: int, form: Any = csr_array) -> Case:
+    train, new = form(np.array(train, dtype=float)), form(np.array(new, dtype=float))
+    facts = pair_facts(["train's vectors", "new's vectors"], embeddings.lsa_vectors(train, new, k))
+    call = "lsa_vectors(train, new, k)"
+    return Case(call, train=train, new=new, k=k, view=signs_aside, facts=facts)
+
+
+@lsa.fixed("a few documents, one of them empty", share=1)
+def lsa_examples() -> list[Case]:
+    train = [[3, 1, 0], [2, 2, 0], [0, 1, 2], [0, 0, 1]]
+    return [
+        lsa_case(train, [[1, 0, 0], [0, 1, 3]], 1),
+        lsa_case(train, [[3, 1, 0], [0, 0, 0], [1, 0, 4]], 2),
+    ]
+
+
+@lsa.random("random documents", share=2)
+def lsa_drawn(rng: Generator) -> list[Case]:
+    """`svds` varies its signs on wide matrices. With many axes, two calls won't agree by luck."""
+    shapes = [(4, 5, 3, 2), (5, 8, 5, 3), (7, 8, 9, 5), (8, 10, 7, 6), (8, 9, 7, 6), (9, 10, 8, 7)]
+    return [
+        lsa_case(weights(rng, old, columns), weights(rng, new, columns), k, form)
+        for (old, columns, new, k), form in zip(shapes, [csr_array, csr_matrix] * 3)
+    ]
+
+
+@lsa.mistake(
+    "as-given",
+    "The new rows still get an SVD of their own, so their columns mean something else. Measure "
+    "them along the directions of `train`.",
+)
+def two_decompositions(train: Any, new: Any, k: int) -> Pair:
+    return truncated_svd(train, k)[0], truncated_svd(new, k)[0]
+
+
+@lsa.mistake(
+    "fitted-on-both",
+    "Your directions come from both sets together, so the new documents help to make their own "
+    "features. Find the directions from `train` alone.",
+)
+def stacked(train: Any, new: Any, k: int) -> Pair:
+    vectors = truncated_svd(vstack([train, new]), k)[0]
+    return vectors[: train.shape[0]], vectors[train.shape[0] :]
+
+
+@lsa.mistake(
+    "fitted-on-new",
+    "Your directions come from `new`. They are learned, so they must come from `train`.",
+)
+def roles_swapped(train: Any, new: Any, k: int) -> Pair:
+    folded, old = right_lsa(new, train, k)
+    return old, folded
+
+
+@lsa.mistake(
+    "new-as-columns",
+    "Your new vectors have the transposed shape. Each document should be a row, as for `train`.",
+)
+def folded_transposed(train: Any, new: Any, k: int) -> Pair:
+    old, folded = right_lsa(train, new, k)
+    return old, folded.T
+
+
+@lsa.family(
+    {
+        "new-divided-by-singular-values": "You divide the new vectors by the singular values, as "
+        "books do that embed by `U` alone. Our training vectors keep them, so the new ones must.",
+        "new-times-singular-values": "You multiply the new vectors by the singular values. Dot "
+        "products with the directions are on the training vectors' scale already.",
+    },
+    {
+        "train-without-singular-values": "Your training vectors are `U` alone. They should be "
+        "scaled by the singular values."
+    },
+    {"weakest-first": "Your weakest direction comes first. Put the strongest first."},
+)
+def lsa_slips(slips: Slips, train: Any, new: Any, k: int) -> Pair:
+    old, folded = right_lsa(train, new, k)
+    s = np.linalg.norm(old, axis=0)
+    powers = {"new-divided-by-singular-values": -1, "new-times-singular-values": 1}
+    folded = folded * s ** slips.pick(powers, 0)
+    old = old / s if "train-without-singular-values" in slips else old
+    return (old[:, ::-1], folded[:, ::-1]) if "weakest-first" in slips else (old, folded)
+
+
+# ---- Mean pooling
+
+pooling = Exercise(
+    "mean_pool",
+    "Mean pooling",
+    reference=[embeddings.mean_pool],
+    forbid=LIBRARY,
+    hints=[
+        "Multiplying by the mask turns the padding into zeros. `mask[:, :, None]` lines it up with "
+        "the three axes of the vectors. A loop over the texts is fine too.",
+        "Add up over the positions, which are axis 1. Then divide each text by its own number of "
+        "real tokens, or by 1 if it has none.",
+    ],
+)
+
+
+def pool_case(token_vectors: Any, mask: Any) -> Case:
+    vectors = np.array(token_vectors, dtype=float)
+    return Case("mean_pool(token_vectors, mask)", token_vectors=vectors, mask=np.array(mask))
+
+
+@pooling.fixed("small batches", share=1, rules=["unchanged"])
+def pool_examples() -> list[Case]:
+    return [
+        pool_case([[[1, 2], [3, 6], [9, 9]]], [[1, 1, 0]]),
+        pool_case([[[1, 0], [2, 4], [6, 2]], [[5, -1], [7, 7], [8, 8]]], [[1, 1, 1], [1, 0, 0]]),
+    ]
+
+
+@pooling.fixed("padding first, and nothing but padding", share=1)
+def pool_edges() -> list[Case]:
+    return [
+        pool_case([[[9, 9], [0, 0], [3, -4]]], [[0, 1, 1]]),
+        pool_case([[[1, 2, 3], [3, 2, 5]], [[7, 7, 7], [8, 8, 8]]], [[1, 1], [0, 0]]),
+    ]
+
+
+@pooling.random("random batches", share=2)
+def pool_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for texts, positions, dimensions in ((3, 5, 2), (4, 4, 4), (2, 6, 3)):
+        lengths = rng.choice(np.arange(1, positions + 1), (texts, 1), replace=False)
+        vectors = rng.normal(size=(texts, positions, dimensions)).round(2)
+        cases.append(pool_case(vectors, (np.arange(positions) < lengths).astype(int)))
+    return cases
+
+
+@pooling.mistake(
+    "mask-ignored",
+    "You average every position, padding and all. Only those with a mask of 1 belong to the text.",
+)
+def plain_mean(token_vectors: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return token_vectors.mean(axis=1)
+
+
+@pooling.mistake(
+    "no-real-tokens",
+    "A text that is all padding makes you divide 0 by 0. The task gives it a vector of zeros.",
+)
+def nan_when_all_padding(token_vectors: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return (token_vectors * mask[:, :, None]).sum(axis=1) / mask.sum(axis=1, keepdims=True)
+
+
+@pooling.mistake(
+    "mask-as-positions",
+    "You use the mask's 0s and 1s as positions, and so fetch only the first two vectors. To "
+    "select with a mask, it must hold booleans, as `mask == 1` does.",
+)
+def indexed_by_mask(token_vectors: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    return np.array([vectors[row].mean(axis=0) for vectors, row in zip(token_vectors, mask)])
+
+
+@pooling.family(
+    {
+        "padding-summed": "You divide by the number of real tokens, but the padding's vectors are "
+        "still in your sum. They need not be zeros.",
+        "padding-taken-to-be-last": "You take the first positions for the real tokens. Padding may "
+        "come first, so go by the mask itself.",
+    },
+    {
+        "padding-counted": "You leave the padding out of the sum, but divide by the number of all "
+        "positions. Divide by the number of real tokens.",
+        "sum-for-mean": "You add up the vectors, so a longer text gets a longer vector. Divide by "
+        "its number of real tokens.",
+        "one-count-for-the-batch": "You divide by the real tokens of the whole batch. Each text "
+        "has its own number of them.",
+        "means-rescaled": "You scale each mean to length 1. An encoder does that next, but this "
+        "task asks for the means as they are.",
+    },
+)
+def pool_slips(slips: Slips, token_vectors: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    real = mask.sum(axis=1, keepdims=True)
+    masks = {"padding-summed": np.ones_like(mask), "padding-taken-to-be-last": -np.sort(-mask)}
+    totals = np.einsum("tpd,tp->td", token_vectors, slips.pick(masks, mask))
+    divisors = {
+        "padding-counted": mask.shape[1],
+        "sum-for-mean": 1,
+        "one-count-for-the-batch": mask.sum(),
+        "means-rescaled": np.linalg.norm(totals, axis=1, keepdims=True),
+    }
+    divisor = slips.pick(divisors, real)
+    return totals / np.where(divisor == 0, 1, divisor)
+
+
+# ---- Predicting what dense vectors keep
+
+intuition = Question(
+    "embedding_intuition",
+    "Predict what dense vectors keep",
+    answers={"cosine_after_swap": 1, "length_if_all_unseen": 0, "takes_more_memory": "dense"},
+    hints=[
+        "Which vectors go into each of the two sums? And what is the tf-idf row of a snippet "
+        "with no known word?",
+        "A sparse row stores a value and a column number for each entry that is not 0, and "
+        "nothing for the others.",
+    ],
+)
+intuition.wrong(
+    "mean-keeps-order",
+    "The two sentences mean different things, but does a sum depend on the order of its terms?",
+    cosine_after_swap=-1,
+)
+intuition.wrong(
+    "swapped-is-unrelated",
+    "A cosine of 0 is a right angle. Write out the vectors that go into each of the two means.",
+    cosine_after_swap=0,
+)
+intuition.wrong(
+    "folding-in-knows-new-words",
+    "Folding in starts from the tf-idf row, which has columns only for the training set's words, "
+    "and it does not rescale its result.",
+    length_if_all_unseen=1,
+)
+intuition.wrong(
+    "entries-for-length",
+    "That is the vector's number of entries. The question asks for its length as an arrow.",
+    length_if_all_unseen=100,
+)
+intuition.wrong(
+    "more-columns-more-memory",
+    "A sparse row pays nothing for its zeros. Count the bytes that each really stores.",
+    takes_more_memory="sparse",
+)
+
+
+# ---- An averaged learning curve
+
+curve = Exercise(
+    "averaged_curve",
+    "An averaged learning curve",
+    reference=[embeddings.averaged_curve],
+    forbid=LIBRARY,
+    hints=[
+        "For one size, collect an accuracy from each order. That list gives one mean and one "
+        "deviation.",
+        "`np.std` divides by the number of values, unless you give it `ddof=1`.",
+    ],
+)
+
+
+def toy_accuracy(rows: Any) -> float:
+    """Stands in for training: the accuracy is 1 - 1 / (2 + sum(rows) / 10)."""
+    return 1 - 1 / (2 + float(sum(rows)) / 10)
+
+
+def curve_case(orders: Any, sizes: list[int]) -> Case:
+    call = "averaged_curve(toy_accuracy, orders, sizes)"
+    return Case(call, toy_accuracy=toy_accuracy, orders=list(np.array(orders)), sizes=sizes)
+
+
+@curve.fixed("two and three orders", share=1)
+def curve_examples() -> list[Case]:
+    return [
+        curve_case([[0, 5, 30], [30, 0, 5]], [1, 2, 3]),
+        curve_case([[1, 8, 20, 4], [20, 4, 1, 8], [8, 20, 4, 1]], [2]),
+    ]
+
+
+@curve.random("random orders", share=1)
+def curve_drawn(rng: Generator) -> list[Case]:
+    cases = []
+    for repeats, sizes in ((3, [1, 3, 6]), (5, [2, 7]), (4, [5, 1, 3])):
+        rows = rng.choice(40, 8, replace=False)
+        cases.append(curve_case([rng.permutation(rows) for _ in range(repeats)], sizes))
+    return cases
+
+
+@curve.family(
+    {
+        "divided-by-repeats": "Your deviations divide by the number of orders, as `np.std` does "
+        "unless told otherwise. The formula divides by one less.",
+    },
+    {
+        "variance-for-deviation": "These are variances. A standard deviation is the square root.",
+        "standard-error": "You divide each deviation by the root of the number of orders, which "
+        "gives the error of the mean. The task asks for the spread of the accuracies themselves.",
+    },
+    {
+        "averaged-over-sizes": "You have an entry for each order. Average across the orders, to "
+        "get an entry for each size.",
+        "last-rows": "You train on the last rows of each order. The task asks for the first.",
+        "size-ignored": "You train on the whole of each order, whatever the size.",
+    },
+)
+def curve_slips(
+    slips: Slips, accuracy_of: Callable[[Any], float], orders: Sequence[Any], sizes: Sequence[int]
+) -> Pair:
+    parts = [
+        slips.pick({"last-rows": slice(-n, None), "size-ignored": slice(None)}, slice(n))
+        for n in sizes
+    ]
+    table = np.array([[accuracy_of(order[part]) for order in orders] for part in parts])
+    axis = 0 if "averaged-over-sizes" in slips else 1
+    spread = table.std(axis=axis, ddof=0 if "divided-by-repeats" in slips else 1)
+    others = {"variance-for-deviation": spread**2, "standard-error": spread / len(orders) ** 0.5}
+    return table.mean(axis=axis), slips.pick(others, spread)
+
+
+@curve.mistake(
+    "a-pair-for-each-size",
+    "You return a pair for each size. The task asks for one pair: all the means, then all the "
+    "deviations.",
+)
+def pairs(accuracy_of: Callable[[Any], float], orders: Sequence[Any], sizes: list[int]) -> Any:
+    return list(zip(*right_curve(accuracy_of, orders, sizes)))
+
+
+@curve.mistake("divided-by-repeats")
+def numpy_default(accuracy_of: Callable[[Any], float], orders: Sequence[Any], sizes: Any) -> Pair:
+    table = np.array([[accuracy_of(order[:n]) for order in orders] for n in sizes])
+    return table.mean(axis=1), table.std(axis=1)
+
+
+# ---- Who is right
+
+verdicts = Exercise(
+    "who_is_right",
+    "Who is right",
+    reference=[embeddings.who_is_right],
+    forbid=LIBRARY,
+    hints=[
+        "Start with four empty lists. `enumerate(zip(...))` gives each position with its three "
+        "labels.",
+        "Compare each prediction with the true label, not with the other prediction. Each "
+        "position belongs in just one list.",
+    ],
+)
+
+
+def verdict_case(actual: Any, first: Any, second: Any) -> Case:
+    call = "who_is_right(actual, first, second)"
+    return Case(call, actual=list(actual), first=list(first), second=list(second))
+
+
+@verdicts.fixed("two classes, three classes, and empty groups", share=1)
+def verdict_examples() -> list[Case]:
+    return [
+        verdict_case([1, 0, 1, 0, 0], [1, 0, 0, 1, 0], [1, 1, 1, 1, 0]),
+        verdict_case("abc", "bbc", "cac"),
+        verdict_case([0, 1], [0, 1], [0, 1]),
+    ]
+
+
+@verdicts.random("random predictions", share=1)
+def verdict_drawn(rng: Generator) -> list[Case]:
+    choices: list[tuple[Any, int]] = [
+        ([0, 1], 14),
+        (["corn", "oil", "tin"], 20),
+        ([3, 700, 900], 16),
+    ]
+    return [verdict_case(*rng.choice(labels, (3, size)).tolist()) for labels, size in choices]
+
+
+@verdicts.mistake(
+    "sizes-for-positions",
+    "You return how many there are in each group. The task asks which: lists of positions.",
+)
+def group_sizes(actual: Labels, first: Labels, second: Labels) -> dict[str, int]:
+    groups = right_groups(actual, first, second)
+    return {name: len(positions) for name, positions in groups.items()}
+
+
+@verdicts.mistake(
+    "empty-groups-missing",
+    "A group with no positions is missing from your dict. All four keys should be there.",
+)
+def only_those_met(actual: Labels, first: Labels, second: Labels) -> dict[str, list[int]]:
+    groups = right_groups(actual, first, second)
+    return {name: positions for name, positions in groups.items() if positions}
+
+
+@verdicts.family(
+    {
+        "groups-overlap": 'Your "first" and "second" include the positions at which both are '
+        "right. They are for those at which only that one is.",
+        "agreement-for-right": 'Your "both" holds every position at which the two agree. They can '
+        "agree and both be wrong.",
+        "one-must-be-right": "Where the two differ and the first is wrong, you take the second to "
+        "be right. With more than two classes, both can be wrong.",
+    },
+    {
+        "named-for-the-wrong-one": 'Your "first" and "second" are swapped. Each is named for the '
+        "classifier that is right."
+    },
+)
+def verdict_slips(slips: Slips, actual: Labels, first: Labels, second: Labels) -> dict[str, Any]:
+    groups = right_groups(actual, first, second)
+    if "groups-overlap" in slips:
+        groups |= {name: groups[name] + groups["both"] for name in ("first", "second")}
+    for i in list(groups["neither"]):
+        slip, name = (
+            ("agreement-for-right", "both")
+            if first[i] == second[i]
+            else ("one-must-be-right", "second")
+        )
+        if slip in slips:
+            groups["neither"].remove(i)
+            groups[name].append(i)
+    if "named-for-the-wrong-one" in slips:
+        groups["first"], groups["second"] = groups["second"], groups["first"]
+    return {name: sorted(positions) for name, positions in groups.items()}

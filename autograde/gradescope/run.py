@@ -1,0 +1,60 @@
+"""What a bundle's scripts run. It imports only what `bundle.ENGINE` lists."""
+
+import argparse
+import json
+import pickle
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograde.gradescope import container
+from autograde.gradescope.bundle_settings import KEYS, SETTINGS
+from autograde.gradescope.results_json import results_of
+from autograde.grading.intake.listing import read_files
+from autograde.grading.intake.notebook_cells import NeedsReview
+from autograde.grading.limits import TextcatLimits
+from autograde.grading.result import NotebookResult
+from autograde.grading.worker import GradingOptions
+
+UNFINISHED = "The grader ran out of time or memory, or stopped, before it had finished."
+
+
+def run(home: Path, account: int | None, *, prove: bool = False) -> None:
+    """Grades `home`/submission. To `prove` the installation, it grades the master's answers."""
+    keys = (home / "source" / KEYS).read_bytes()
+    settings = pickle.loads((home / "source" / SETTINGS).read_bytes())
+
+    def write(found: Sequence[NotebookResult]) -> None:
+        draft = home / "results" / "draft"
+        draft.parent.mkdir(exist_ok=True)
+        # JSON can hold half of a character, which a strict reader refuses.
+        text = json.dumps(results_of(settings, found), ensure_ascii=False)
+        draft.write_bytes(text.encode(errors="replace"))
+        draft.replace(draft.with_name("results.json"))
+
+    def hold(reason: str, *, retry: bool) -> None:
+        write([NotebookResult([reason], retry=retry)] * len(pickle.loads(keys)))
+
+    options = GradingOptions(TextcatLimits(**settings.limits), (home,), account=account)
+    if prove:
+        found = container.grade_within(float("inf"), keys, container.solved_files(keys), options)
+        if faults := container.shortfalls(found):
+            sys.exit("\n".join(["The master's answers don't earn full marks here.", *faults]))
+        return
+    hold(UNFINISHED, retry=True)  # this stands if we are killed
+    try:
+        files = read_files(home / "submission", options.limits)
+    except NeedsReview as problem:
+        hold(str(problem), retry=False)
+        return
+    write(found := container.grade_within(container.container_mb(), keys, files, options))
+    for reason in {result.unconfined for result in found} - {""}:
+        print(f"Landlock was not applied ({reason}). The code ran as account {account}.")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("home", type=Path)
+    parser.add_argument("--account", type=int)
+    parser.add_argument("--prove", action="store_true")
+    run(**vars(parser.parse_args()))

@@ -1,0 +1,1 @@
+"""Build what students get: the kit, and its files for Colab."""

@@ -1,0 +1,178 @@
+"""One student's lessons: when each is due, what they handed in, and what has come back."""
+
+import copy
+import functools
+import json
+import logging
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+import dateutil.tz
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+from nbgrader.utils import compute_checksum, get_username, parse_utc
+from traitlets.config import Config
+
+from . import places, update
+
+BACKUPS = "earlier-copies"  # outside the lesson's folder, all of which is handed in
+
+
+@dataclass
+class StudentAccount:
+    config: Config
+    home: Path  # the server's root folder
+
+    def step(self, name: str, course: str = "", lesson: str = "", **options: Any) -> Any:
+        """One of nbgrader's exchange classes, ready to start."""
+        config = copy.deepcopy(self.config)
+        config.Exchange.assignment_dir = str(self.home / config.Exchange.get("assignment_dir", ""))
+        if course:
+            config.CourseDirectory.update(course_id=course, assignment_id=lesson)
+        make = getattr(ExchangeFactory(config=config), name)
+        shared = {"config": config, "log": logging.Logger("exchange", logging.ERROR)}
+        directory = CourseDirectory(config=config)
+        return make(coursedir=directory, authenticator=Authenticator(**shared), **shared, **options)
+
+    @functools.cached_property
+    def settings(self) -> Any:
+        return self.step("List")
+
+    @property
+    def exchange(self) -> Path:
+        return Path(self.settings.root)
+
+    def lessons(self) -> list["ListedLesson"]:
+        """Those that are released, and any that was withdrawn after they handed it in."""
+        names = {(each["course_id"], each["assignment_id"]) for each in self.step("List").start()}
+        for folder in Path(self.settings.cache).glob("*/*+*+*"):
+            if (self.exchange / folder.parent.name).is_dir():
+                names.add((folder.parent.name, folder.name.split("+")[1]))
+        return [ListedLesson(self, *name) for name in sorted(names)]
+
+    def message(self) -> str:
+        return places.read_text(places.message_file(self.exchange, get_username()))
+
+
+@dataclass(frozen=True)
+class Receipt:
+    at: datetime
+    files: dict[str, str]  # with a word on each notebook
+    pages: dict[str, Path]  # of feedback
+
+
+@dataclass
+class ListedLesson:
+    student: StudentAccount
+    course: str
+    id: str
+
+    def __post_init__(self) -> None:
+        settings = self.student.settings
+        self.shared = self.student.exchange / self.course
+        self.released = self.shared / "outbound" / self.id
+        self.cache = Path(settings.cache, self.course)
+        self.fetched = self.cache / "fetched" / self.id
+        course = self.course * settings.path_includes_course
+        self.folder = Path(settings.assignment_dir, course, self.id)
+        self.key = places.read_text(places.key_file(self.student.exchange, get_username()))
+        self.names = sorted(path.stem for path in self.released.glob("*.ipynb")) or [self.id]
+        dates = _read_json(self.shared / places.DATES)
+        own = _read_json(places.extensions_file(self.shared, self.key)) if self.key else {}
+        self.zone: tzinfo = dateutil.tz.gettz(dates.get("zone", "UTC")) or UTC
+        self.extended = self.id in own
+        due = (dates.get("due", {}) | own).get(self.id)
+        self.due = datetime.fromisoformat(due) if due else None
+
+    @property
+    def notebooks(self) -> list[Path]:
+        return sorted(self.folder.glob("[!.]*.ipynb"))
+
+    @property
+    def has_changed(self) -> bool:
+        old, new = update.files_in(self.fetched), update.files_in(self.released)
+        try:
+            return bool(new) and (old != new if old else bool(update.changes(self.folder, {}, new)))
+        except ExchangeError:
+            return False
+
+    @functools.cached_property
+    def receipts(self) -> list[Receipt]:
+        """The latest first."""
+        folders = (each for each in self.cache.glob("*+*+*") if each.name.split("+")[1] == self.id)
+        return sorted(map(self._receipt, folders), key=lambda each: each.at, reverse=True)
+
+    def _receipt(self, folder: Path) -> Receipt:
+        files = {
+            path.relative_to(folder).as_posix(): _answers_in(path)
+            if path.suffix == ".ipynb"
+            else ""
+            for path in sorted(folder.rglob("*"))
+            if path.is_file() and path.name not in ("timestamp.txt", places.SECRET)
+        }
+        secret = places.read_text(folder / places.SECRET)
+        pages = {name: places.page_file(self.shared, secret, name) for name in self.names if secret}
+        return Receipt(parse_utc(folder.name.split("+")[2]), files, _distinct(pages))
+
+    @property
+    def by_hand(self) -> dict[str, Path]:
+        """Feedback on work that reached the instructor some other way."""
+        names = self.names if self.key else []
+        return _distinct({n: places.by_hand_file(self.shared, self.key, self.id, n) for n in names})
+
+    def shown(self, utc: datetime) -> str:
+        return f"{utc.replace(tzinfo=UTC).astimezone(self.zone):%a %Y-%m-%d %H:%M %Z}"
+
+    def lateness(self, at: datetime) -> str:
+        """Empty for work on time. Rounded up to a minute, as on the feedback page."""
+        if not self.due or at <= self.due:
+            return ""
+        hours, minutes = divmod(int(-((self.due - at).total_seconds() // 60)), 60)
+        units = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"))
+        return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in units if count)
+
+    def fetch(self) -> Path | None:
+        """Or take a change. Returns where the earlier files were copied, if any were replaced."""
+        if not self.released.is_dir():
+            raise ExchangeError(f"{self.id} is not released now.")
+        now = datetime.now(self.zone)
+        backup = self.student.home / BACKUPS / f"{self.id} {now:%Y-%m-%d %H.%M.%S}"
+        return backup if update.take(self.released, self.folder, self.fetched, backup) else None
+
+    def submit(self) -> None:
+        self.student.step("Submit", self.course, self.id).start()
+
+    def fetch_feedback(self, name: str) -> Path:
+        """`name` is that of its file in the exchange."""
+        groups = [(f"{each.at} UTC", each.pages) for each in self.receipts]
+        for folder, pages in [*groups, ("by hand", self.by_hand)]:
+            for notebook, page in pages.items():
+                if page.name == name:
+                    own = self.folder / "feedback" / folder / f"{notebook}.html"
+                    own.parent.mkdir(parents=True, exist_ok=True)
+                    own.write_bytes(page.read_bytes())
+                    return own
+        raise ExchangeError("That feedback is no longer there.")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(places.read_text(path) or "{}"))
+
+
+def _distinct(pages: dict[str, Path]) -> dict[str, Path]:
+    """A lesson of several notebooks may have the same page for each."""
+    names = {places.read_text(path): name for name, path in reversed(pages.items())}
+    return {name: pages[name] for content, name in names.items() if content}
+
+
+@functools.cache  # what was handed in never changes
+def _answers_in(path: Path) -> str:
+    try:
+        cells = filter(update.is_answer, update.read_notebook(path.read_bytes(), path.name).cells)
+        filled = [compute_checksum(c) != c.metadata.nbgrader.get("checksum") for c in cells]
+    except (ExchangeError, KeyError, AttributeError):
+        return "can't be read as a notebook"
+    return f"{sum(filled)} of {len(filled)} answers filled in" if filled else ""

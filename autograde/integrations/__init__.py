@@ -1,1 +1,0 @@
-"""Adapters to the systems that a class uses: nbgrader, an LMS, JupyterHub, students' laptops."""

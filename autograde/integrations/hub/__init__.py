@@ -1,1 +1,0 @@
-"""`textcat hub`: run the course on a JupyterHub."""

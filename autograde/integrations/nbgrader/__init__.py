@@ -1,1 +1,0 @@
-"""All that nbgrader loads by name: its steps, exporter, collector, late policy and hidden tests."""

@@ -1,0 +1,139 @@
+"""`textcat report --to`: a lesson's feedback, as one zip for Canvas or Moodle to take back."""
+
+import io
+import json
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from autograde.common.errors import CourseError
+from autograde.course.folder import Course
+from autograde.course.lessons.ordinary import why_left_to_nbgrader
+from autograde.course.marks.current import read_marks
+from autograde.course.marks.mark import LessonMark
+from autograde.lms.collect_log import CollectLog, read_log
+from autograde.lms.export import Exported, final_score
+from autograde.lms.system import Lms, Notes
+from autograde.reports.feedback_page import feedback_page
+from autograde.reports.outline import outline_of
+
+COMMENT = b"textcat feedback"  # tells our zip from a download, which must not be overwritten
+Page = Callable[[LessonMark], str]
+Files = Iterator[tuple[str, bytes]]
+
+
+def feedback_zip(course: Course, system: Lms, lesson_id: str) -> Exported:
+    """Like a sheet, it holds only final marks."""
+    lesson, log, result = course.catalogue().find(lesson_id), read_log(course), Exported()
+    if reason := why_left_to_nbgrader(course, lesson):
+        raise CourseError(f"{lesson.id} is left to nbgrader, because {reason}. It has no page.")
+    everyone = read_marks(course, [lesson.id])
+    marks = [mark for mark in everyone if final_score(mark, result) is not None]
+    outline = outline_of(lesson, marks)
+
+    def page(mark: LessonMark) -> str:
+        return feedback_page(outline, mark, simulated=course.simulated)
+
+    files = _for_moodle if system.per_assignment else _for_canvas
+    found = dict(files(marks, page, log, system.scope(lesson.id), result.notes))
+    result.content, result.written = zipped(found, COMMENT), len(found)
+    return result
+
+
+def check_output(path: Path) -> None:
+    if path.is_file() and path.stat().st_size and not path.read_bytes().endswith(COMMENT):
+        raise CourseError(f"{path} exists, and is not a zip of feedback. Choose another --output.")
+
+
+def _for_moodle(
+    marks: list[LessonMark], page: Page, log: CollectLog, scope: str, notes: Notes
+) -> Files:
+    """Moodle reads the number after the first underscore, as a participant's, never a group's."""
+    keys = {id: key for key, id in log.students.get(scope, {}).items()}
+    for mark in marks:
+        if not (key := keys.get(mark.student.id)):
+            notes[
+                "Left out, as their Moodle id for this lesson is unknown. Collect Moodle's "
+                "download, with the worksheet as --sheet"
+            ].append(mark.student.id)
+            continue
+        name = " ".join(re.findall(r"[^\W_]+", mark.student.name or mark.student.id))[:50]
+        folder = f"{name or 'Participant'}_{key}_assignsubmission_file"
+        yield f"{folder}/{mark.lesson}-feedback.html", page(mark).encode()
+    if keys and scope not in log.by_groups and not any(mark.student.email for mark in marks):
+        notes[
+            "If this is a group assignment that was collected with no --sheet, don't upload this: "
+            "a group's id would pass for a student's. Collect again with the worksheet first"
+        ] = []
+
+
+def _for_canvas(
+    marks: list[LessonMark], page: Page, log: CollectLog, scope: str, notes: Notes
+) -> Files:
+    """Canvas takes feedback only in answer to a file, and shows it under that file's name."""
+    reached = defaultdict(list)
+    names = {m.student.id: log.history(m.lesson, m.student.id).canvas_file for m in marks}
+    for mark in marks:
+        if name := names[mark.student.id]:
+            reached[mark.group].append(mark.student.id)
+            notebook = _as_notebook(page(_for_whole_group(mark) if mark.group else mark))
+            packed = name.lower().endswith(".zip")
+            yield name, zipped({"feedback.ipynb": notebook}) if packed else notebook
+    for mark in marks:
+        if mark.group and mark.adjustment:
+            notes[
+                "Canvas shows a group's feedback to every member, so it leaves out these students' "
+                "adjustments. Tell them the reasons yourself"
+            ].append(mark.student.id)
+        if names[mark.student.id]:
+            continue
+        if mark.group and reached[mark.group]:
+            sentence = "Reached through a teammate's file, if Canvas has them in the same group"
+        else:
+            sentence = (
+                "Left out, as no notebook or zip of theirs is known from Canvas. If they handed "
+                "one in, collect the download again"
+            )
+        notes[sentence].append(mark.student.id)
+
+
+def _for_whole_group(mark: LessonMark) -> LessonMark:
+    group = replace(mark.student, id=mark.group, first_name="", last_name="")
+    return replace(mark, student=group, adjustment=0.0, adjusted_for="")
+
+
+def _as_notebook(page: str) -> bytes:
+    """The page's body as a cell's output. Its style sheet would restyle all of Jupyter."""
+    body = re.split(r"</?main\b[^>]*>", page)[1]
+    # With no style sheet, a part reads best under one plain heading.
+    body = re.sub(r"(?s)<summary>.*?</summary>", _as_heading, body)
+    body = re.sub(r"<(/?)details\b[^>]*>", r"<\1div>", body)
+    body = re.sub(r'class="[^"]*\btyped\b[^"]*"', 'style="white-space: pre-wrap"', body)
+    data = {"text/html": body, "text/plain": "Open this notebook in Jupyter or Colab."}
+    cell: dict[str, object] = {
+        "id": "feedback",
+        "cell_type": "code",
+        "metadata": {},
+        "source": "# This is your feedback, not your work. There is nothing to run.\n"
+        "# If formulas look flat, choose Trust Notebook.",
+        "execution_count": None,
+        "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],
+    }
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": [cell], "metadata": {"kernelspec": kernel}}
+    return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
+
+
+def _as_heading(summary: re.Match[str]) -> str:
+    return f"<h3>{re.sub(r'<[^>]*>', '', summary[0].replace('</h3>', ' · '))}</h3>"
+
+
+def zipped(files: dict[str, bytes], comment: bytes = b"") -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = comment
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()

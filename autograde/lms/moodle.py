@@ -1,0 +1,142 @@
+"""Moodle: whose the folders of "Download all submissions" are, and a worksheet from nothing."""
+
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from autograde.common.errors import CourseError
+from autograde.common.sheets import fold
+from autograde.lms.download import Member
+from autograde.lms.moodle_worksheet import (
+    NO_GROUP,
+    WORKSHEET,
+    identifier_column,
+    read_worksheet,
+    shows_status,
+)
+from autograde.lms.system import GradeSheet, Known, Lms, Notes, Person, Table, Upload
+
+# The number is a participant's id or a group's. Those who are in no group share a folder with none.
+NAME = re.compile(
+    r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S
+)
+HEADINGS = ("Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)")
+
+
+def _upload(member: Member) -> Upload | None:
+    for depth, part in enumerate(member.parts, 1):
+        if match := NAME.fullmatch(part):
+            name = "/".join(filter(None, [match["file"], *member.parts[depth:]]))
+            return Upload(member, Person(match["key"] or "", match["name"]), name or "file")
+    return None
+
+
+def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upload]:
+    found, grades = list(filter(None, map(_upload, members))), known.grades
+    if not grades and not all(upload.person.key for upload in found):
+        raise CourseError(
+            "This download has a folder with no number, as Moodle makes for a group assignment. "
+            f"It doesn't say who is in the groups, so give {WORKSHEET} as --sheet."
+        )
+    if not grades:
+        notes[
+            "Without --sheet, a draft counts as handed in, and a group's folder is taken for a "
+            "student's. If the assignment has either, collect again with the worksheet"
+        ] = []
+    elif not shows_status(grades.sheet):
+        notes[
+            "The worksheet has no Status in English, so drafts and extensions can't be told, and "
+            "a draft counts as handed in. Switch Moodle to English, download it, and collect again"
+        ] = []
+    folders = {upload.person for upload in found}
+    owners = _owners(folders, grades) if grades else {f: [f] for f in folders}
+    uploads = []
+    for upload in found:
+        if not (people := owners.get(upload.person, [])):
+            notes[
+                "Not placed, as the folder's name and number fit no one participant or group. "
+                "Download the submissions and the worksheet together and give --sheet, or copy "
+                "the work into submitted/<student>/<lesson>/"
+            ].append(upload.member.path)
+        group = _group_of(upload.person, people, grades) if grades and people else ""
+        uploads += [
+            replace(upload, person=p, group=group, by_group=p != upload.person) for p in people
+        ]
+    return uploads
+
+
+def _group_of(folder: Person, owners: list[Person], grades: GradeSheet) -> str:
+    if owners != [folder]:
+        return grades.groups_named(folder.name)[0]
+    # Older Moodles give each member a copy, with the group's name before their own.
+    theirs = (name for name, them in grades.groups.items() if folder.key in (p.key for p in them))
+    named = (
+        name for name in theirs if name != NO_GROUP and grades.sheet.column("Group") is not None
+    )
+    return next(named, "")
+
+
+def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Person]]:
+    """A group's id may be some participant's too, so a number alone never decides."""
+    rows = {person.key: row for row, person in grades.people.items()}
+    groups = {folder: grades.groups_named(folder.name) for folder in folders}
+    by_groups = any(groups.values()) or grades.sheet.column("Group") is not None
+    one_name = len(folders) > 1 and len({folder.name for folder in folders}) == 1  # when blind
+
+    def is_participant(folder: Person) -> bool:
+        if not (row := rows.get(folder.key)):
+            return bool(folder.key) and not by_groups
+        # Under blind marking, every folder is named with the identifier's word.
+        word = fold(row[identifier_column(grades.sheet)].removesuffix(folder.key))
+        if word and fold(folder.name).endswith(word):
+            return True
+        name = grades.people[row].name
+        garbled = bool(re.search("[?\ufffd]", folder.name))  # by a zip tool's encoding
+        surely_blind = not name and bool(grades.columns) and not grades.groups
+        return _same_name(folder.name, name) or (
+            not by_groups and (one_name or garbled or surely_blind)
+        )
+
+    owners = {}
+    for folder, names in groups.items():
+        rivals = sum(others == names for others in groups.values())
+        if len(names) == rivals == 1 and folder.key:
+            owners[folder] = grades.groups[names[0]]
+        elif not names and is_participant(folder):
+            owners[folder] = [folder]
+    return owners
+
+
+def _same_name(folder: str, listed: str) -> bool:
+    """Older Moodles give each member a folder, with the group's name before their own."""
+    words = [set(map(fold, re.split(r"[\s_-]", name))) - {""} for name in (folder, listed)]
+    return all(words) and (words[1] <= words[0] or (len(words[0]) > 1 and words[0] <= words[1]))
+
+
+def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:
+    [(lesson, maximum)] = points.items()
+    # Moodle skips a row that is older than its own grade, and a row with no time always is.
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    table: Table = [list(HEADINGS)]
+    for person, scores in marks.items():
+        table.append([f"Participant {person.key}", person.name, scores[lesson], maximum, now])
+    return table
+
+
+MOODLE = Lms(
+    name="Moodle",
+    sheet_name=WORKSHEET,
+    separators=",",
+    headings=HEADINGS,
+    recognises=lambda member: _upload(member) is not None,
+    read_uploads=_read_uploads,
+    read_grades=read_worksheet,
+    new_sheet=_new_sheet,
+    per_assignment=True,
+    upload_advice=(
+        "Moodle skips a student whose grade it changed after this sheet was made or downloaded, "
+        "and any graded student if the sheet's dates are not in English. To replace those grades, "
+        "tick 'Allow updating records that have been modified more recently in Moodle than in the "
+        "spreadsheet' when you upload"
+    ),
+)

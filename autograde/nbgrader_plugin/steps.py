@@ -1,0 +1,93 @@
+"""The preprocessors that `nbgrader_plugin.configure` installs."""
+
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+from nbgrader.converters import Autograde, GenerateAssignment
+
+from autograde.authoring.lesson import Lesson
+from autograde.authoring.masters import for_a_lesson
+from autograde.course.folder import Course
+from autograde.course.gradebook import open_gradebook
+from autograde.course.lessons.build import finish_release, prove
+from autograde.course.lessons.cells import SaveCells
+from autograde.course.lessons.ordinary import why_left_to_nbgrader
+from autograde.course.marks.batch import carry_out, prepare_lesson
+from autograde.course.marks.grading_plan import LessonPlan
+from autograde.course.people.penalties import store_late_penalties
+from autograde.course.work.submitted import Submission
+from autograde.grading.executors import here
+from autograde.grading.worker import GradingOptions
+
+Converted = tuple[NotebookNode, Any]
+
+
+def our_lesson(course: Course, resources: Any) -> Lesson | None:
+    """The lesson of the notebook in hand, if our grader takes it."""
+    details = resources["nbgrader"]
+    lesson = course.catalogue().lessons.get(details["assignment"])
+    if lesson and details["notebook"] in lesson.notebooks:
+        return None if why_left_to_nbgrader(course, lesson) else lesson
+    return None
+
+
+class Step(preprocessors.NbGraderPreprocessor):
+    @property
+    def course(self) -> Course:
+        converter = self.parent.parent
+        return Course(converter.config, converter.coursedir)
+
+    def run_steps(self, steps: list[Any], nb: NotebookNode, resources: Any) -> Converted:
+        for step in steps:
+            nb, resources = step(parent=self.parent)(nb, resources)
+        return nb, resources
+
+
+class Generate(Step):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Converted:
+        course, steps = self.course, GenerateAssignment.preprocessors.default()
+        if lesson := course.catalogue().lessons.get(resources["nbgrader"]["assignment"]):
+            for remark in prove(course, lesson):
+                self.log.warning("%s", remark)
+        if lesson and our_lesson(course, resources):
+            steps = [SaveCells if step is preprocessors.SaveCells else step for step in steps]
+            steps = for_a_lesson(steps) if lesson.module else steps
+        converted = self.run_steps(steps, nb, resources)
+        if lesson:
+            finish_release(course, lesson)
+        return converted
+
+
+class Sanitize(Step):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Converted:
+        if our_lesson(self.course, resources):
+            # `Grade` starts from the submitted files, and has its own intake.
+            return nbformat.v4.new_notebook(), resources
+        return self.run_steps(Autograde.sanitize_preprocessors.default(), nb, resources)
+
+
+class Grade(Step):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Converted:
+        course, details = self.course, resources["nbgrader"]
+        if not (lesson := our_lesson(course, resources)):
+            known = course.catalogue().lessons.get(details["assignment"])
+            if known and not why_left_to_nbgrader(course, known):
+                return nb, resources  # a notebook with no marks in it, which need not run at all
+            return self.run_steps(Autograde.autograde_preprocessors.default(), nb, resources)
+        student = details["student"]
+        submission = Submission(student, lesson.id, course.path("submitted", student, lesson.id))
+        with course.locked(wait=True), open_gradebook(course) as book:
+            graders = here(GradingOptions(course.limits, (course.root,)))
+            packed = prepare_lesson(course, book, lesson)
+            plan = LessonPlan(course, lesson, [submission], force=True).look(book)
+            [results] = carry_out(plan, book, packed, graders)
+            store_late_penalties(course, book, lesson.id, student)
+        result = results[list(lesson.notebooks).index(details["notebook"])]
+        for note in result.remarks:
+            self.log.warning("%s (%s): %s", student, result.status, note)
+        if result.unconfined:
+            self.log.warning("Students' code was not confined: %s", result.unconfined)
+        marked = course.marked_path(student, lesson.id, details["notebook"])
+        return nbformat.read(marked, as_version=4), resources

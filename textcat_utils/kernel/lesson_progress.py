@@ -1,0 +1,107 @@
+"""`progress`: where a student stands in a lesson."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from textcat_utils.checking import stored
+from textcat_utils.checking.stored import Part
+from textcat_utils.kernel.advice import RUN_ABOVE, about_answer
+from textcat_utils.kernel.diagnose import diagnose
+from textcat_utils.kernel.saved import SavedCell, notebook_path, saved_cells
+from textcat_utils.message import TONES, Message
+
+
+@dataclass
+class PartRow:
+    part: Part
+    # As a tone. It is "hint" if there is no telling.
+    state: Literal["right", "wrong", "waiting", "noted", "hint"]
+    words: str
+
+
+def progress(lesson: str) -> None:
+    """List each exercise of `lesson` as right, wrong or not attempted, with the marks so far.
+
+    Written answers are looked for in the notebook as it was last saved.
+    """
+    if "NBGRADER_EXECUTION" not in os.environ:  # nbgrader shows nothing of this cell
+        try:
+            _report(lesson, sys._getframe(1).f_globals).show()
+        except stored.ChecksUnavailable as problem:
+            Message("wrong", "The checks can't be loaded.", [str(problem)]).show()
+
+
+def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
+    parts, cells = stored.find_outline(lesson), saved_cells()
+    if "check" not in namespace:
+        advice = f"The kernel has just started, and knows none of your answers: {RUN_ABOVE}."
+        return Message("waiting", "There is nothing to check yet.", [advice])
+    if not any(part.id in (cell.id, cell.grade_id) for part in parts for cell in cells):
+        cells = []  # some other notebook
+    rows = [_row(part, namespace, cells) for part in parts]
+    checked = [row for row in rows if row.part.kind == "exercise" and row.state != "noted"]
+    right = [row for row in checked if row.state == "right"]
+    to_do = [row for row in rows if row.state in ("wrong", "waiting")]
+    earned, most = (sum(row.part.points for row in some) for some in (right, checked))
+    tally = f"{len(right)} of {len(checked)} exercises right, for {earned:g} of {most:g} marks."
+    notes = ["The grader tries more cases than `check`, and can give part marks."]
+    if noted := sum(row.part.points for row in rows if row.state == "noted"):
+        notes[0] += f" It marks the answered questions, for up to {noted:g} more."
+    if others := sum(part.points for part in parts if part.kind == "written"):
+        notes.append(f"A person marks the written work, for up to {others:g} more.")
+        if cells and (path := notebook_path()):
+            notes.append(f"What you write shows here once you have saved `{path.name}`.")
+    if any(row.words.startswith("not checked: ") for row in rows):
+        notes.insert(0, f"To check the answers as they now stand, {RUN_ABOVE}.")
+    if to_do:
+        opening = "Not finished yet:"
+    elif any(row.state == "hint" for row in rows):
+        opening = "All that can be checked here is done:"
+    else:
+        opening, notes[2:] = "Finished:", ["Save the notebook, and hand it in."]
+    return Message(
+        "waiting" if to_do else "right",
+        f"{opening} {tally}",
+        rows=[(f"{TONES[row.state][0]} {row.part.title}", row.words) for row in rows],
+        footer=" ".join(notes),
+    )
+
+
+def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> PartRow:
+    if part.kind == "written":
+        return _written_row(part, cells)
+    if part.kind == "test" or not (spec := stored.find_spec(part.id)):
+        return PartRow(part, "hint", "not checked here: see that its test cell runs")
+    if about_answer(spec.id, spec.names):
+        return PartRow(part, "waiting", f'not checked: check("{spec.id}") says why')
+    state = diagnose(spec.id, namespace, search=False).tone
+    if state == "right":
+        marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
+        return PartRow(part, "right", f"right ({marks})")
+    if state == "noted":
+        return PartRow(part, "noted", "answered")
+    if state == "wrong":
+        return PartRow(part, "wrong", f'wrong: see check("{spec.id}")')
+    return PartRow(part, "waiting", "not attempted")
+
+
+def _written_row(part: Part, cells: list[SavedCell]) -> PartRow:
+    if not cells or part.blank is None:
+        return PartRow(part, "hint", "can't tell from here: see that you have written it")
+    own = [cell for cell in cells if part.id in (cell.id, cell.grade_id)]
+    ids = [cell.id for cell in cells]
+    # The grader also takes prose from beside the answer's own cell.
+    if len(part.between) == 2 and set(part.between) <= set(ids):
+        start, end = map(ids.index, part.between)
+        own += [cell for cell in cells[start + 1 : end] if not cell.is_code]
+    if not own:
+        return PartRow(
+            part, "waiting", "its cell is gone: write it in a new one, below the question"
+        )
+    blanks = ("", part.blank.strip(), part.blank.partition(" (")[0])
+    if all(cell.source.strip() in blanks for cell in own):
+        return PartRow(part, "waiting", "still blank")
+    return PartRow(part, "right", "written")

@@ -1,0 +1,106 @@
+"""A cell that needs an unwritten answer says so in one line, and lets Run All go on."""
+
+import ast
+import inspect
+import os
+import sys
+import traceback
+from dataclasses import dataclass, field
+from typing import Any
+
+from textcat_utils.checking.probe import is_stub
+from textcat_utils.kernel.statements import names_set
+
+RAISE = "`raise NotImplementedError()`"
+
+
+@dataclass(eq=False)
+class Wait:
+    names: dict[str, Any]  # the answer's, with their values while it was unwritten
+    notices: list[Any] = field(default_factory=list)  # on the page, to be taken back
+
+    def is_over(self, namespace: dict[str, Any]) -> bool:
+        return all(
+            namespace.get(name, ...) is not old and not _is_blank(namespace.get(name, ...))
+            for name, old in self.names.items()
+        )
+
+
+class Waiting:
+    def __init__(self, shell: Any) -> None:
+        self.shell, self.namespace = shell, shell.user_ns
+        self.waits: list[Wait] = []
+        self.held_up: dict[str, Wait] = {}  # by a name that a waiting cell has yet to set
+        self.now: Wait | None = None  # of the running cell
+
+    def handles(self, error: BaseException) -> bool:
+        """Says what the cell is waiting for, if it is waiting."""
+        if is_stub(error):
+            *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+            name = frame.f_code.co_qualname.partition(".")[0]
+            self.now = Wait({} if name == "<module>" else {name: self.namespace.get(name)})
+        elif isinstance(error, NameError) and error.name in self.held_up:
+            self.now = Wait(self.held_up[error.name].names)
+        return self.now is not None
+
+    def after_cell(self, result: Any) -> None:
+        for wait in [wait for wait in self.waits if wait.is_over(self.namespace)]:
+            self.waits.remove(wait)
+            self.held_up = {name: its for name, its in self.held_up.items() if its is not wait}
+            for notice in wait.notices:
+                notice.update({"text/plain": "Your answer is in. Run this cell again."}, raw=True)
+        if self.now is None:
+            return
+        wait, self.now = self.now, None
+        assigned = names_set(result.info.raw_cell)
+        if wait.names:
+            self._say(self._about_function(next(iter(wait.names))), wait)
+        else:
+            wait.names = {name: self.namespace.get(name) for name in assigned}
+            blank = not assigned or any(value is ... for value in wait.names.values())
+            self._say(
+                "Waiting for your answer: write it in this cell, and delete the `raise` line."
+                if blank
+                else f"This cell still has its {RAISE} line. Once your answer is in, delete it."
+            )
+        self.waits.append(wait)
+        self.held_up |= dict.fromkeys(assigned, wait)
+        # The grader must still see that an assert cell did not get to its end.
+        result.error_in_exec = None if hasattr(self.shell, "kernel") else NotImplementedError()
+
+    def _about_function(self, name: str) -> str:
+        return about_raise_line(self.namespace.get(name)) or (
+            f"Waiting for your answer to `{name}`: write it and run its cell, then run this one."
+        )
+
+    def _say(self, text: str, wait: Wait | None = None) -> None:
+        from IPython.display import display
+
+        if "NBGRADER_EXECUTION" in os.environ:
+            print(text, file=sys.stderr)  # or nbgrader would pass an assert cell
+        elif wait and hasattr(self.shell, "kernel"):
+            wait.notices.append(display({"text/plain": text}, raw=True, display_id=True))
+        else:
+            print(text)
+
+
+def about_raise_line(function: Any) -> str | None:
+    """For a function that has code of its own, and the blank's last line as well."""
+    if not inspect.isfunction(function) or not _is_blank(function):
+        return None
+    try:
+        definition: Any = ast.parse(inspect.getsource(function)).body[0]
+    except (OSError, SyntaxError):
+        return None
+    if len(definition.body) - bool(function.__doc__) < 2:
+        return None
+    return (
+        f"`{function.__name__}` still reaches its {RAISE} line. Once your answer is in, delete "
+        "that line and run its cell again."
+    )
+
+
+def _is_blank(value: Any) -> bool:
+    if inspect.isfunction(value):
+        return "NotImplementedError" in value.__code__.co_names
+    return value is ...

@@ -34,8 +34,12 @@ def take(released: Path, own: Path, fetched: Path, backup: Path) -> bool:
 
 
 def _write(path: Path, content: bytes) -> None:
+    """Write a file whole, and keep its mode. Students don't have `autograde.common`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    (draft := path.with_name(f".{path.name}.part")).write_bytes(content)
+    draft = path.with_name(f".{secrets.token_hex(8)}.part")
+    draft.write_bytes(content)
+    if path.exists():
+        shutil.copymode(path, draft)
     draft.replace(path)
 
 

@@ -148,8 +148,7 @@ def _case_spec(
     spec.expected = _expected(spec, right, case.place)
     if "seeded" in group.rules and not isinstance(spec.arguments.get(rules.SEED), int):
         raise CourseError(f'{case.place}: the rule "seeded" needs a whole number, as in seed=0.')
-    if group.rules:
-        spec.arguments[rules.KEY] = list(group.rules)
+    spec.rules = list(group.rules)
     return spec
 
 
@@ -177,9 +176,8 @@ def _expected(case: CaseSpec, right: dict[str, Any], place: str) -> Any:
 
 
 def _run(case: CaseSpec, namespace: dict[str, Any]) -> Outcome:
-    """Without the case's rules: they bind an answer, and not what is only there for its results."""
-    arguments = {name: data for name, data in case.arguments.items() if name != rules.KEY}
-    return read_outcome(case, probe.run_case(case.call, case.uses, arguments, namespace))
+    """Run a case without its rules, which apply only to a student's answer."""
+    return read_outcome(case, probe.run_case(case.call, case.uses, case.arguments, namespace))
 
 
 def _stored(value: Any) -> Any:

@@ -11,7 +11,7 @@ from nbgrader.utils import is_grade
 from autograde.authoring.masters import StateMarks, checked_exercises
 from autograde.grading.master import Master
 from textcat_utils.checking.results import close
-from textcat_utils.checking.spec import ADVISORY, Spec
+from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.stored import Part
 
 NOTEBOOK_METADATA = {
@@ -64,7 +64,6 @@ def check_data(spec: Spec) -> str:
         if name in ("cases", "mistakes", "variants")
         else f"{dump(name)}:{dump(value)}"
         for name, value in spec.to_json().items()
-        if value or name not in ADVISORY
     ]
     return "{\n" + ",\n".join(fields) + "\n}\n"
 

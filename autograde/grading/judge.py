@@ -18,12 +18,12 @@ from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import answer_elsewhere
 from autograde.grading.key import AnswerKey, stand_in_sources
-from autograde.grading.libraries import first_match, libraries_used
-from autograde.grading.names import global_names
+from autograde.grading.names import global_names, parse_cell
 from autograde.grading.notebook_run import NotebookRun, StartOver
 from autograde.grading.plan import continues_after_test, supporting_cells
 from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.grading.sandbox.session import Stopped
+from textcat_utils.checking.libraries import first_match, used_in
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import Verdict, judge
 
@@ -194,7 +194,8 @@ def _doubt(
     used: set[str] = set()
     # Few notebooks so much as mention one, and the rest need no parsing.
     if any(package in cell.source for cell in cells for package in packages):
-        used = libraries_used((cell.source for cell in cells), spec.names, skip=judged_already)
+        trees = filter(None, (parse_cell(cell.source) for cell in cells))
+        used = used_in(trees, spec.names, judged_already)
     if name := first_match(used, key.forbid[id]):
         return f"the answer uses {name}, where the task says from scratch."
     if attempt.verdict.state == "right":

@@ -10,7 +10,6 @@ from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.hub import checks
 from autograde.hub.accounts import accounts_to_make, is_ours
-from autograde.hub.assignments.places import read_text
 from autograde.hub.layout import Layout
 from autograde.hub.logins import Person, read_roster
 from autograde.hub.unix import find_account
@@ -72,13 +71,12 @@ def make_plan(
 
 
 def _is_running(layout: Layout, can_stay: bool) -> bool:
-    """Raises if it is, and would have to be stopped."""
+    """Say whether the hub is running. Raise an error if it would have to be stopped."""
     try:
         if layout.private.exists():
             os.close(lock_hub(layout))
     except CourseError:
-        # One that an earlier release started reads its roster only once.
-        if can_stay and "LiveRoster" in read_text(layout.hub_config):
+        if can_stay:
             return True
         raise
     return False
@@ -104,7 +102,7 @@ def lock_hub(layout: Layout) -> int:
         os.close(descriptor)
         raise CourseError(
             "This course's hub is running. Stop it, then run this again. Only --roster on its own "
-            "can change a running hub, and only one that this release started."
+            "can change a running hub."
         ) from None
     return descriptor
 

@@ -25,8 +25,7 @@ from autograde.reports.rendering import ticks
 from textcat_utils.checking import results, stored
 from textcat_utils.checking.diagnosis import apart, explain
 from textcat_utils.checking.diagnosis.code import Code
-from textcat_utils.checking.spec import ADVISORY, Spec
-from textcat_utils.checking.verdict import judge, judge_namespace
+from textcat_utils.checking.verdict import judge
 from textcat_utils.kernel import diagnose
 
 CELLS = itertools.count()
@@ -501,11 +500,3 @@ def test_long_doubles_earn_their_marks(launcher):
     source = wrapped("entropy", "p", "return np.array([right(p)], np.longdouble).reshape(())")
     found = graded(launcher, "01_entropy", "entropy", source)
     assert found.score == found.points
-
-
-def test_specs_load_across_releases():
-    data = stored.shipped_spec("entropy").to_json()
-    earlier = Spec.from_json({name: data[name] for name in data if name not in ADVISORY})
-    nats = kernel("def entropy(p): return -sum(q * np.log(q) for q in p if q)")
-    assert [mistake.id for mistake in judge_namespace(earlier, nats).mistakes] == ["natural-log"]
-    assert Spec.from_json(data | {"of a later release": 1}).to_json() == data

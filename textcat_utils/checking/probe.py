@@ -8,7 +8,7 @@ import re
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from types import CodeType, FrameType
 from typing import Any
 
@@ -29,7 +29,11 @@ def stub_name(error: BaseException) -> str | None:
 
 
 def run_case(
-    call: str, uses: list[str], arguments: dict[str, Any], namespace: Mapping[str, Any]
+    call: str,
+    uses: list[str],
+    arguments: dict[str, Any],
+    namespace: Mapping[str, Any],
+    rule_names: Collection[str] = (),
 ) -> dict[str, Any]:
     """Evaluate `call` with the student's names `uses` and the encoded `arguments`.
 
@@ -61,7 +65,7 @@ def run_case(
             contextlib.redirect_stderr(_Discard()),
         ):
             warnings.showwarning = note
-            value, broke = rules.run_watched(run, arguments)
+            value, broke = rules.run_watched(run, arguments, rule_names)
     except (Exception, SystemExit) as error:
         if is_stub(error):
             return {"unwritten": stub_name(error) or uses[0]}

@@ -1,15 +1,12 @@
 """What a task may rule out besides wrong results, and how a case watches for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
 from textcat_utils.checking import inputs, results
 
-# A case's rules travel among its arguments, so they reach the sandbox as its inputs do, and a
-# kit that knows no rules sees one more argument.
-KEY = "__rules__"
 MESSAGES = {
     "unchanged": "Your code changes `{}`, which the task says to leave as it was. A function is "
     "given the caller's own object, not a copy.",
@@ -24,10 +21,12 @@ SEED = "seed"
 
 
 def run_watched(
-    run: Callable[[dict[str, Any]], Any], arguments: dict[str, Any]
+    run: Callable[[dict[str, Any]], Any], arguments: dict[str, Any], rules: Collection[str]
 ) -> tuple[Any, list[str] | None]:
-    """What `run` gives for the encoded `arguments`, flattened, and any [rule, argument] broken."""
-    rules = arguments.get(KEY, ())
+    """Call `run` on the encoded `arguments`. Return its flattened result, and any broken rule.
+
+    A broken rule is given as [rule, argument].
+    """
     given = decoded(arguments)
     made_dense: list[str] = []
     if "sparse" in rules:
@@ -52,7 +51,7 @@ def run_watched(
 
 
 def decoded(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {name: inputs.decode(data) for name, data in arguments.items() if name != KEY}
+    return {name: inputs.decode(data) for name, data in arguments.items()}
 
 
 def _watched(matrix: Any, name: str, made_dense: list[str]) -> Any:

@@ -6,7 +6,7 @@ hidden cases added.
 
 import ast
 import functools
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 from textcat_utils.checking import results
@@ -20,6 +20,7 @@ class CaseSpec:
     arguments: dict[str, Any]  # encoded by `inputs`
     view: Any = None  # an encoded function that turns a result into the facts to compare
     facts: dict[str, Any] = field(default_factory=dict)  # for the view alone
+    rules: list[str] = field(default_factory=list)  # names from `rules.NAMES`
     hidden: bool = False
     expected: Any = None  # flattened, after the view
 
@@ -67,7 +68,7 @@ class Spec:
     concealed: bool  # a question: the expected results are digests, never shown
     cases: list[CaseSpec]
     mistakes: list[MistakeSpec]
-    # The fields from here on bear on no mark, and earlier releases don't know them.
+    # The fields from here on bear on no mark.
     forbid: list[str] = field(default_factory=list)
     slips: dict[str, str] = field(default_factory=dict)  # of the families: id -> message
     # [function, ids of slips, `differs` on the public cases] for each way to combine the slips
@@ -94,8 +95,5 @@ class Spec:
         cases = [CaseSpec(**case) for case in data["cases"]]
         mistakes = [MistakeSpec(**mistake) for mistake in data["mistakes"]]
         properties = [PropertySpec(**each) for each in data.get("properties", [])]
-        known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
-        return cls(**{**known, "cases": cases, "mistakes": mistakes, "properties": properties})
-
-
-ADVISORY = [each.name for each in fields(Spec) if each.default_factory is not MISSING]
+        parts: dict[str, Any] = {"cases": cases, "mistakes": mistakes, "properties": properties}
+        return cls(**data | parts)

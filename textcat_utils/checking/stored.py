@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from textcat_utils.checking.spec import ADVISORY, Spec
+from textcat_utils.checking.spec import Spec
 
 SHIPPED = Path(__file__).parents[1] / "_checks"  # a file for each exercise of the shipped lessons
 OUTLINES = SHIPPED.with_name("_outlines")  # and one for each of those lessons
 SUFFIX = ".checks.json"  # after the lesson's id
-FORMAT = 2  # 1 has no questions that count, and is written wherever it will do
+FORMAT = 3
 STARTED_IN = Path.cwd()  # the notebook's folder, wherever its code goes later
 
 current_lesson: str | None = None  # if the notebook names it
@@ -39,13 +39,8 @@ def pattern(lesson: str) -> str:
 
 
 def lesson_file(specs: Iterable[Spec], outline: Iterable[Part]) -> bytes:
-    specs = list(specs)
     exercises = {spec.id: spec.to_json() for spec in specs}
-    # Apart, because an earlier kit refuses an exercise with a field that it doesn't know.
-    advice = {id: {name: data.pop(name) for name in ADVISORY} for id, data in exercises.items()}
-    parts = [asdict(part) for part in outline]
-    needed = FORMAT if any(spec.form_only for spec in specs) else 1
-    content = {"format": needed, "exercises": exercises, "advice": advice, "outline": parts}
+    content = {"format": FORMAT, "exercises": exercises, "outline": [asdict(p) for p in outline]}
     return json.dumps(content, separators=(",", ":")).encode()
 
 
@@ -110,9 +105,20 @@ def _read(_changed: int, path: Path) -> dict[str, Any]:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise ChecksUnavailable(f"`{path.name}` needs a newer `textcat_utils`. Update the kit.")
-        advice, exercises = dict(stored.get("advice", {})), dict(stored["exercises"])
-        return {**stored, "exercises": {id: exercises[id] | advice.get(id, {}) for id in exercises}}
-    except (OSError, ValueError, KeyError, TypeError):
+        return _upgraded(stored)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise ChecksUnavailable(
             f"The file `{path.name}` is damaged. Replace it with a new copy from your course."
         ) from None
+
+
+def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """Return the content of a released file in the current format."""
+    exercises = dict(stored["exercises"])
+    if stored["format"] < 3:
+        # These formats kept the advice apart, and a case's rules among its arguments.
+        for id, exercise in exercises.items():
+            exercise.update(stored.get("advice", {}).get(id, {}))
+            for case in exercise["cases"]:
+                case["rules"] = case["arguments"].pop("__rules__", [])
+    return stored | {"exercises": exercises}

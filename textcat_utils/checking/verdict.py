@@ -24,7 +24,7 @@ class Verdict:
 
 def judge_namespace(spec: Spec, namespace: Mapping[str, Any]) -> Verdict:
     """Run and judge in one process, for code that is the user's own."""
-    replies = [probe.run_case(c.call, c.uses, c.arguments, namespace) for c in spec.cases]
+    replies = [probe.run_case(c.call, c.uses, c.arguments, namespace, c.rules) for c in spec.cases]
     return judge(spec, replies)
 
 

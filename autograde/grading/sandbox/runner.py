@@ -3,7 +3,7 @@
     {"files": {name: base64}, "render": bool, "output_limit": n}   once, first
     {"cell": source, "skip": [statement], "pause", "forgiving"}   -> {"step": n}..., {"outputs"...}
     {"snapshot": label}   -> {"reused": [name]}
-    {"cases": [[call, uses, arguments]], "at": label, "restored": [name], "stand_in"}   -> one each
+    {"cases": [[call, uses, arguments, rules]], "at": label, "restored", "stand_in"}   -> one each
 
 Students' code can forge any of these replies. None of them is a verdict.
 """
@@ -99,8 +99,9 @@ class Runner:
         if stand_in:
             content |= stand_ins(*stand_in)
         with showing(namespace, content):
-            for number, (call, uses, arguments) in enumerate(cases, 1):
-                self.reply(run_case(call, uses, arguments, namespace), urgent=number == len(cases))
+            for number, (call, uses, arguments, rules) in enumerate(cases, 1):
+                outcome = run_case(call, uses, arguments, namespace, rules)
+                self.reply(outcome, urgent=number == len(cases))
 
 
 def _described(error: BaseException) -> list[str]:

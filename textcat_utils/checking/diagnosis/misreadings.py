@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from textcat_utils.checking import rules
 from textcat_utils.checking.diagnosis.remark import listed
 from textcat_utils.checking.spec import CaseSpec
 
@@ -38,8 +37,7 @@ FORMS_OF_ONE = {
 def misreadings(cases: list[CaseSpec]) -> Iterator[tuple[str, Iterator[CaseSpec]]]:
     """Words to follow "if it were given", and the cases as they would then be."""
     names = [n for n in cases[0].arguments if all(n in case.arguments for case in cases)]
-    names = [name for name in names if name != rules.KEY]
-    must_stay_sparse = any("sparse" in case.arguments.get(rules.KEY, ()) for case in cases)
+    must_stay_sparse = any("sparse" in case.rules for case in cases)
     forms = {words: f for words, f in FORMS.items() if not (must_stay_sparse and "toarray" in f)}
     pairs = list(itertools.combinations(names, 2))
     for one, other in pairs:
@@ -59,5 +57,4 @@ def _recast(cases: list[CaseSpec], changes: dict[str, str]) -> Iterator[CaseSpec
             if isinstance(node, ast.Name):
                 node.id = changes.get(node.id, node.id)  # `unparse` writes out whatever it is given
         # The rules are about the arguments as they really come.
-        arguments = {name: data for name, data in case.arguments.items() if name != rules.KEY}
-        yield replace(case, call=ast.unparse(call), arguments=arguments)
+        yield replace(case, call=ast.unparse(call), rules=[])

@@ -88,7 +88,7 @@ class Rehearsal:
         self.lines, self.steps = set(), 0
         try:
             sys.settrace(on_step)
-            reply = probe.run_case(case.call, case.uses, case.arguments, namespace)
+            reply = probe.run_case(case.call, case.uses, case.arguments, namespace, case.rules)
         except OutOfTime:
             reply = None
         finally:

@@ -12,9 +12,9 @@ from unittest import mock
 
 from measure import print_header, print_row
 
+from autograde.actions.grade import grade_course
 from autograde.cli.demo import make_demo
 from autograde.course.lessons.catalogue import CHECKOUT, shipped_catalogue
-from autograde.course.marks.grade import grade_course
 from autograde.grading import submission
 
 sys.path.append(str(CHECKOUT / "tests" / "support"))

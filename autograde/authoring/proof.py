@@ -11,7 +11,7 @@ from autograde.authoring.definition import Exercise
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.loader import authors_code
 from autograde.common.errors import CourseError
-from autograde.grading.intake.notebook_cells import NeedsReview
+from autograde.common.reasons import NeedsReview, in_words
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.key import AnswerKey
 from autograde.grading.master import MasterCell
@@ -35,7 +35,7 @@ def prove_master(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> None:
     result = _grade(key, master.solved_version(), launcher)
     failed = [each for each in result.exercises if each.state != "right" or each.score is None]
     if result.reasons and not failed:
-        raise CourseError(f"{path} can't be graded: {' '.join(result.reasons)}")
+        raise CourseError(f"{path} can't be graded: {in_words(result.reasons)}")
     if not failed:
         return
     test = next(cell for cell in master.cells if cell.id == failed[0].cell)
@@ -51,7 +51,7 @@ def prove_master(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> None:
             raise master_rules.fault(
                 path, master, test, f"the master fails it. {failed[0].problem}"
             )
-        detail = " ".join(result.reasons) or _first_failure(key.specs[test.exercise], run)
+        detail = in_words(result.reasons) or _first_failure(key.specs[test.exercise], run)
     raise master_rules.fault(
         *(path, master, master.by_exercise("answer").get(test.exercise, test)),
         f"this answer doesn't earn full marks against the reference of '{test.exercise}' "

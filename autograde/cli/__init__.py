@@ -8,6 +8,7 @@ import typer
 from autograde.cli import (
     desk_command,
     due_command,
+    fixing_commands,
     gradescope_command,
     grading_commands,
     hosting_commands,
@@ -19,6 +20,7 @@ from autograde.cli import (
 )
 from autograde.cli.similar_command import similar
 from autograde.common.errors import CourseError
+from autograde.common.reasons import NeedsReview
 
 app = typer.Typer(
     help="A notebook course on text categorization, and its grader. Try `textcat demo` first.",
@@ -31,8 +33,13 @@ for when, commands in {
     "To begin": (grading_commands.demo, init_command.init, desk_command.desk),
     "To write lessons": (lesson_commands.new, lesson_commands.build),
     "To hand them out": (hosting_commands.kit, hosting_commands.hub, gradescope_command.gradescope),
-    "Before a deadline": (due_command.due, people_commands.groups),
-    "After it": (lms_commands.collect, grading_commands.grade, similar, people_commands.adjust),
+    "Before a deadline": (people_commands.roster, due_command.due, people_commands.groups),
+    "After it": (lms_commands.collect, grading_commands.grade, similar),
+    "To put things right": (
+        fixing_commands.adjust,
+        fixing_commands.attempts,
+        fixing_commands.rename,
+    ),
     "To return the marks": (report_command.report, lms_commands.export),
 }.items():
     for command in commands:
@@ -47,7 +54,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
-    except CourseError as error:
+    except (CourseError, NeedsReview) as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         sys.exit(

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,12 +10,12 @@ import typer
 from rich.console import Console
 
 from autograde.common.errors import CourseError
+from autograde.common.files import write_whole
 from autograde.common.progress import Progress
 
 if TYPE_CHECKING:
-    from autograde.course.folder import Course
+    from autograde.actions.telling import ActionResult, Deliver
 
-MOST_STRAYS = 20  # that are each given a line
 # No markup: much of what is printed is students' text.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -23,6 +23,7 @@ CoursePath = Annotated[
     Path, typer.Argument(metavar="COURSE", help="The course folder.", show_default=False)
 ]
 OneLesson = Annotated[str, typer.Option(metavar="ID", help="The lesson, by id or number.")]
+OneStudent = Annotated[str, typer.Option(metavar="ID", help="The student.")]
 Lessons = Annotated[
     list[str] | None,
     typer.Option("--lesson", metavar="ID", help="Only this lesson, by id or number. Repeatable."),
@@ -46,23 +47,26 @@ def progress_bar(title: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def warn_of_outdated(count: int) -> None:
-    if count:
-        console.print(
-            f"Marks from before the exercises, a limit or the grader changed: {count}. They stand "
-            "until you run `textcat grade`.",
-            style="yellow",
-        )
+def print_result(result: "ActionResult") -> None:
+    for line in result.said:
+        console.print(printable(line))
+    print_warnings(result.warnings)
+    print_notes(result.notes)
 
 
-def warn_of_strays(course: "Course") -> None:
-    from autograde.course.work.strays import find_strays
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        console.print(printable(warning), style="yellow")
 
-    strays = find_strays(course)
-    for stray in strays[:MOST_STRAYS]:
-        console.print(printable(str(stray)), style="yellow")
-    if rest := strays[MOST_STRAYS:]:
-        console.print(printable(f"Nor are: {', '.join(stray.path for stray in rest)}"))
+
+def writing_to(output: Path) -> "Deliver":
+    """Return a way for an action to deliver its file to `output`."""
+
+    def deliver(name: str, content: bytes) -> None:
+        write_whole(output, content)
+        console.print(f"Saved {output}.")
+
+    return deliver
 
 
 def print_notes(notes: Mapping[str, list[str]]) -> None:

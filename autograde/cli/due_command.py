@@ -23,13 +23,12 @@ def due(
     ] = False,
 ) -> None:
     """Show or set due dates and extensions. Late penalties follow at once, with no regrade."""
-    from nbgrader.plugins import LateSubmissionPlugin
-
+    from autograde.actions.scheduling import set_due_date, set_extension
     from autograde.common import times
     from autograde.course.folder import open_course
-    from autograde.course.people import due_dates
+    from autograde.course.gradebook import transaction
+    from autograde.course.people.due_dates import read_due_dates
     from autograde.course.people.penalties import late_policy
-    from autograde.late import PerDay
 
     changing = at is not None or clear
     if at is not None and clear:
@@ -40,22 +39,21 @@ def due(
         raise CourseError("Say which lesson, as in `--lesson 1`.")
     opened = open_course(course)
     chosen, policy = [each.id for each in opened.lessons(lessons or [])], late_policy(opened)
-    usual_zone = opened.config.NbGraderAPI.get("timezone")
-    moment = None if at is None else times.read_deadline(at, usual_zone)
-    zone = (moment and moment.tzinfo) or times.find_zone(usual_zone or "UTC")
-    for lesson in chosen if changing else []:
+    moment = None if at is None else times.read_deadline(at, opened.zone_name)
+    zone = moment.tzinfo if moment and moment.tzinfo else opened.zone
+    if changing:
         when = times.stored(moment) if moment else None
-        if student is None:
-            due_dates.set_due_date(opened, lesson, when)
-        else:
-            due_dates.set_extension(opened, lesson, student, when)
-    for deadline in due_dates.read_deadlines(opened, chosen):
-        text = f"due {times.shown(deadline.due, zone)}" if deadline.due else "no due date"
-        console.print(f"{deadline.lesson}: {text}")
-        for id, until in deadline.extensions.items():
-            console.print(printable(f"  {id}: extended to {times.shown(until, zone)}"))
-    if type(policy) is LateSubmissionPlugin:
-        loses = "all its marks" if policy.penalty_method == "zero" else "nothing: no policy is set"
-    else:
-        loses = str(policy) if isinstance(policy, PerDay) else f"what {type(policy).__name__} says"
-    console.print(f"Late work loses {loses}.")
+        for lesson in chosen:
+            if student is None:
+                set_due_date(opened, lesson, when)
+            else:
+                set_extension(opened, lesson, student, when)
+    with transaction(opened) as db:
+        found = [read_due_dates(db, lesson) for lesson in chosen]
+    for dates in found:
+        text = f"due {times.shown(dates.due, zone)}" if dates.due else "no due date"
+        console.print(f"{dates.lesson}: {text}")
+        for id, until in sorted((dates.extensions | dates.extended()).items()):
+            why = "" if until == dates.extensions.get(id) else ", with their group"
+            console.print(printable(f"  {id}: extended to {times.shown(until, zone)}{why}"))
+    console.print(f"Late work loses {policy}.")

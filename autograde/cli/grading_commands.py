@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.console import CoursePath, Lessons, console, print_faults, warn_of_strays
+from autograde.cli.console import CoursePath, Lessons, console, print_faults, print_warnings
 
 
 def demo(
@@ -59,6 +59,7 @@ def grade(
     from autograde.cli.head_start import head_start
 
     with head_start(course, force=force, elsewhere=bool(scheduler)):
+        from autograde.actions.telling import course_warnings
         from autograde.cli import summary
         from autograde.course.folder import open_course
         from autograde.course.marks.current import read_marks
@@ -69,5 +70,5 @@ def grade(
         )
     marks = read_marks(opened, lessons or [], answers=False)
     summary.print_statuses([mark for mark in marks if mark.lesson not in done.faults])
-    warn_of_strays(opened)
+    print_warnings(course_warnings(opened))
     print_faults(done.faults)

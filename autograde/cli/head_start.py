@@ -29,9 +29,9 @@ def quicken_imports() -> None:
 
 
 def _may_have_new_work(course: Path) -> bool:
-    """A guess, on which only speed depends. Grading ends with a backup."""
+    """Guess whether there is new work. Only speed depends on the guess."""
     try:
-        last = (course / ".textcat" / "backups").stat().st_mtime
+        last = (course / ".textcat" / "cache" / "last-graded").stat().st_mtime
         found = os.walk(course / "submitted")
         return any(Path(at, name).lstat().st_ctime > last for at, _, its in found for name in its)
     except OSError:

@@ -147,16 +147,16 @@ def _print_plan(plan: "Plan", hand_over: bool) -> None:
 def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder: Path) -> None:
     from autograde.course.folder import open_course
     from autograde.hub.configuration import SERVICE_CONFIG, write_for_existing_hub
-    from autograde.hub.enrol import add_students
+    from autograde.hub.enrol import enrol_users
     from autograde.hub.layout import inner_ports
-    from autograde.hub.logins import read_roster
+    from autograde.hub.logins import read_logins
     from autograde.hub.panel import NAME
 
     if not roster:
         raise CourseError("--config-only needs --roster FILE, to know who the instructors are.")
-    people, opened = read_roster(roster, unix_names=False), open_course(course)
+    people, opened = read_logins(roster, unix_names=False), open_course(course)
     service = write_for_existing_hub(opened, people, inner_ports(port).formgrader, folder)
-    add_students(opened, people)
+    enrol_users(opened, people)
     folder = folder.resolve()
     console.print(
         f"Wrote the configuration, and put the students in the gradebook. What is left:\n"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograde.cli.console import CoursePath, Lessons, console
+from autograde.cli.console import CoursePath, Lessons, console, print_warnings
 from autograde.common.errors import CourseError
 
 if TYPE_CHECKING:
@@ -23,12 +23,13 @@ def new(
 
     For a shipped lesson, it gives you its definitions to change. Upgrades then leave it alone.
     """
+    from autograde.course.changing import acting
     from autograde.course.folder import open_course
     from autograde.course.lessons.build import build_lessons
     from autograde.course.lessons.new import new_lesson
 
     opened = open_course(course)
-    with opened.locked(), console.status("Writing and checking the lesson"):
+    with acting(opened, wait=False), console.status("Writing and checking the lesson"):
         id, written = new_lesson(opened, lesson)
         [built] = build_lessons(opened, opened.lessons([id]))
     for path in written:
@@ -54,6 +55,8 @@ def build(
     """
     if course is None:
         return _build_checkout(lessons or [], check)
+    from autograde.actions.telling import course_warnings
+    from autograde.course.changing import acting
     from autograde.course.folder import open_course
     from autograde.course.lessons.build import build_lessons
 
@@ -61,7 +64,7 @@ def build(
     if check:
         states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or []), write=False))
     else:
-        with opened.locked():
+        with acting(opened, wait=False):
             states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or [])))
     if not states:
         console.print(f"There are no lessons yet. Start one with `textcat new {course} LESSON`.")
@@ -69,6 +72,7 @@ def build(
         console.print(f"The student versions are in {opened.path('release', '.', '<lesson>')}.")
     if "stale" in states:
         console.print(f"Stale lessons are sound, but need `textcat build {course}`.")
+    print_warnings(course_warnings(opened))
     if states & {"stale", "broken"}:
         raise typer.Exit(1)
 

@@ -1,5 +1,6 @@
-"""Commands for group work, and for adjusting one student's mark."""
+"""Commands for the roster and for groups."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,41 @@ import typer
 
 from autograde.cli.console import CoursePath, OneLesson, console, print_notes, printable
 from autograde.common.errors import CourseError
+
+
+def roster(
+    course: CoursePath,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A roster or an LMS's sheet, with the whole class."),
+    ] = None,
+    add: Annotated[
+        bool, typer.Option("--add", help="The sheet is only a part of the class: drop nobody.")
+    ] = False,
+) -> None:
+    """Show the class, or take it from a sheet. Staff are not students, and no mark is ever lost."""
+    from autograde.actions.enrolling import take_roster
+    from autograde.course.folder import open_course
+    from autograde.course.gradebook import transaction
+    from autograde.course.people.roster import read_roster
+
+    if add and not sheet:
+        raise CourseError("--add needs --sheet.")
+    opened = open_course(course)
+    notes = take_roster(opened, sheet, add=add).notes if sheet else {}
+    with transaction(opened) as db:
+        people = [each for each in read_roster(opened, db).people.values() if each.role != "undone"]
+    for person in sorted(people, key=lambda each: (each.role != "student", each.role, each.id)):
+        role = "" if person.role == "student" else f"({person.role})"
+        console.print(
+            printable("  ".join(filter(None, [person.id, person.name, person.email, role])))
+        )
+    roles = Counter(person.role for person in people)
+    console.print(
+        f"Students: {roles['student']}. Staff: {roles['staff']}. Dropped: {roles['dropped']}.",
+        style="bold",
+    )
+    print_notes(notes)
 
 
 def groups(
@@ -25,46 +61,26 @@ def groups(
     clear: Annotated[bool, typer.Option("--clear", help="Have no groups for the lesson.")] = False,
 ) -> None:
     """Show or set a lesson's groups. One member's work is graded, and all get its mark."""
+    from autograde.actions.enrolling import choose_member, set_groups
     from autograde.course.folder import open_course
-    from autograde.course.gradebook import open_gradebook
-    from autograde.course.work.group_work import choose_work, group_work
-    from autograde.lms.group_list import load_groups
+    from autograde.course.gradebook import transaction
+    from autograde.course.work.group_work import group_work
+    from autograde.course.work.lesson_work import read_lesson_work
+    from autograde.reports.rendering import counted
 
     if bool(sheet) + (count is not None) + clear > 1:
         raise CourseError("Give only one of --sheet, --count and --clear.")
     opened = open_course(course)
-    lesson = opened.catalogue().find(lesson).id
-    notes = load_groups(opened, lesson, sheet) if sheet or clear else {}
+    found = opened.catalogue().find(lesson)
+    notes = set_groups(opened, found.id, sheet).notes if sheet or clear else {}
     if count is not None:
-        choose_work(opened, lesson, count)
-    with open_gradebook(opened) as book:
-        found = sorted(group_work(opened, book, lesson), key=lambda group: group.name)
-    named = sum(bool(group.name) for group in found)
-    console.print(f"{lesson}: {named} group{'s' * (named != 1)}.")
-    for group in (group for group in found if group.name or group.doubt):
-        work = f"The work is under {group.counts}." if group.counts else "No work is in."
-        line = f"  {group.name or 'Alone'}: {', '.join(group.members)}. {group.doubt or work}"
-        console.print(printable(line), style="yellow" if group.doubt else None)
+        choose_member(opened, found.id, count)
+    with transaction(opened) as db:
+        teams = group_work(opened, db, read_lesson_work(opened, db, found))
+    console.print(f"{found.id}: {counted(sum(bool(group.name) for group in teams), 'group')}.")
+    for group in sorted(teams, key=lambda group: group.name):
+        if group.name or group.doubt:
+            work = f"The work is under {group.counts}." if group.counts else "No work is in."
+            line = f"  {group.name or 'Alone'}: {', '.join(group.members)}. {group.doubt or work}"
+            console.print(printable(line), style="yellow" if group.doubt else None)
     print_notes(notes)
-
-
-def adjust(
-    course: CoursePath,
-    lesson: OneLesson,
-    student: Annotated[str, typer.Option(metavar="ID", help="The student.")],
-    by: Annotated[
-        float, typer.Option(metavar="MARKS", help="To add, such as 1.5 or -2. 0 clears it.")
-    ],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="The student will see it.")] = "",
-) -> None:
-    """Raise or lower one student's total for a lesson, and not their group's."""
-    from autograde.course.folder import open_course
-    from autograde.course.marks.current import read_marks
-    from autograde.course.people.groups import set_adjustment
-
-    student = set_adjustment(opened := open_course(course), lesson, student, by, reason)
-    [mark] = (m for m in read_marks(opened, [lesson], answers=False) if m.student.id == student)
-    done = f"adjusted by {by:+g}" if by else "not adjusted"
-    total = f"{mark.score:g} of {mark.max_score:g}" if mark.score is not None else "no mark"
-    so_far = " so far" * bool(mark.unmarked or mark.score is None)
-    console.print(printable(f"{student}, {mark.lesson}: {done}, and has {total}{so_far}."))

@@ -10,10 +10,10 @@ from autograde.cli.console import (
     CoursePath,
     console,
     print_faults,
-    print_notes,
+    print_result,
+    print_warnings,
     progress_bar,
-    warn_of_outdated,
-    warn_of_strays,
+    writing_to,
 )
 from autograde.common.errors import CourseError
 
@@ -21,12 +21,6 @@ from autograde.common.errors import CourseError
 class Destination(StrEnum):
     canvas = "canvas"
     moodle = "moodle"
-
-
-UPLOAD = {
-    Destination.canvas: "On the assignment's page, choose Re-Upload Submissions.",
-    Destination.moodle: "In the assignment, choose Upload multiple feedback files in a zip.",
-}
 
 
 def report(
@@ -46,7 +40,9 @@ def report(
         return _write_upload(course, lesson, to, output)
     if lesson or to or output:
         raise CourseError("A zip of feedback needs all of --lesson, --to and --output.")
+    from autograde.actions.telling import course_warnings
     from autograde.course.folder import open_course
+    from autograde.course.marks.counts import count_marks
     from autograde.course.marks.current import read_marks
     from autograde.reports.writing import write_pages
 
@@ -57,34 +53,25 @@ def report(
     console.print(f"Class report: {pages.report}")
     where = opened.path("feedback", "<student>", "<lesson>")
     console.print(f"Feedback pages: {len(pages.feedback)}, in {where}")
-    warn_of_outdated(sum(mark.outdated for mark in marks))
-    if waiting := sum(mark.status == "review" or bool(mark.unmarked) for mark in marks):
+    not_final = count_marks(marks).not_final
+    if not_final:
         console.print(
-            f"Marks not final yet: {waiting}. The report says why. "
+            f"Marks that are not final: {not_final}. The report says why. "
             "Run this again after you grade or mark."
         )
-    warn_of_strays(opened)
+    print_warnings(course_warnings(opened, marks))
     print_faults(pages.faults)
 
 
 def _write_upload(course: Path, lesson: str, to: Destination, output: Path) -> None:
-    from autograde.common.files import write_whole
+    from autograde.actions.exporting import find_lms
+    from autograde.actions.returning import return_through_lms
     from autograde.course.folder import open_course
-    from autograde.lms.collect import SYSTEMS
-    from autograde.lms.feedback_zip import check_output, feedback_zip
+    from autograde.lms.feedback_zip import check_output
 
-    opened, system = open_course(course), next(s for s in SYSTEMS if s.name.lower() == to)
+    opened, system = open_course(course), find_lms(to)
+    assert system
     check_output(output)
     with console.status("Writing the feedback"):
-        done = feedback_zip(opened, system, lesson)
-    if done.written:
-        write_whole(output, done.content)
-        files = f"{done.written} feedback file{'s' * (done.written != 1)}"
-        console.print(f"Wrote {files} to {output}. {UPLOAD[to]}")
-    warn_of_outdated(done.outdated)
-    warn_of_strays(opened)
-    print_notes(done.notes)
-    if not done.written:
-        raise CourseError(
-            f"There is no feedback for {system.name} yet, so {output} was not written."
-        )
+        result = return_through_lms(opened, lesson, system, writing_to(output))
+    print_result(result)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.console import CoursePath, console, printable, warn_of_strays
+from autograde.cli.console import CoursePath, console, print_warnings, printable
 from autograde.common.errors import CourseError
 
 
@@ -25,6 +25,7 @@ def similar(
 
     It is evidence for a person to look at, and changes no mark.
     """
+    from autograde.actions.telling import course_warnings
     from autograde.common.files import write_whole
     from autograde.common.sheets import csv_bytes
     from autograde.course.folder import open_course
@@ -46,4 +47,4 @@ def similar(
     console.print(f"Wrote {output}")
     for line in found.unread:
         console.print(printable(f"Not compared: {line}"), style="yellow")
-    warn_of_strays(opened)
+    print_warnings(course_warnings(opened))

@@ -6,13 +6,15 @@ from typing import Any
 
 from rich.table import Table
 
+from autograde.actions.grade import GradingSummary, grade_course
 from autograde.cli.console import console, printable, progress_bar
+from autograde.common.reasons import in_words
 from autograde.course.folder import Course
-from autograde.course.marks.grade import Summary, grade_course
+from autograde.course.marks.counts import count_marks
 from autograde.course.marks.mark import LessonMark
 
 
-def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) -> Summary:
+def grade_with_progress(course: Course, lessons: Sequence[str], **options: Any) -> GradingSummary:
     with progress_bar("Grading") as progress:
         done = grade_course(course, lessons, progress=progress, **options)
     if done.graded or done.unchanged:
@@ -30,11 +32,12 @@ def print_statuses(marks: list[LessonMark]) -> None:
         these = [mark for mark in marks if mark.lesson == lesson]
         counts = Counter(mark.status for mark in these)
         line = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        unmarked = sum(len(mark.unmarked) for mark in these if not mark.shared)
+        unmarked = len(count_marks(these).to_mark)
         console.print(f"\n{lesson}: {line}; {unmarked} written answers to mark.", style="bold")
         for mark in these:
-            if notes := mark.reasons or (mark.remarks if not mark.shared else []):
-                console.print(printable(f"  {mark.student.id} ({mark.status}): {' '.join(notes)}"))
+            notes = mark.reasons or ([] if mark.shared else mark.remarks)
+            if notes:
+                console.print(printable(f"  {mark.student.id} ({mark.status}): {in_words(notes)}"))
 
 
 def print_marks(marks: list[LessonMark]) -> None:

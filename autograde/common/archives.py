@@ -17,9 +17,10 @@ def package_files(package: Path) -> dict[str, bytes]:
     }
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
     """The same files give the same bytes, on any day. A script can be run once it is unpacked."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.comment = comment
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             mode = 0o100755 if content.startswith(b"#!") else 0o100644

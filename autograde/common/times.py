@@ -23,7 +23,7 @@ ZONE_AT_END = re.compile(
 )
 # These never have summer time, though the places that people mean by them do. In the last kind,
 # the sign is the reverse of an offset's.
-MISLEADING = re.compile(r"EST|MST|Etc/GMT[-+][1-9]\d?", re.IGNORECASE)
+MISLEADING = re.compile(r"EST|MST|GMT|Etc/GMT[-+][1-9]\d?", re.IGNORECASE)
 
 
 def read_time(text: str, home: Sequence[tzinfo] = (), *, need_clock: bool = False) -> datetime:
@@ -41,6 +41,8 @@ def read_time(text: str, home: Sequence[tzinfo] = (), *, need_clock: bool = Fals
     for moment in (local.replace(tzinfo=zone, fold=fold) for zone in home for fold in (0, 1)):
         if moment.tzname() == found["zone"].upper():
             return moment.astimezone(timezone(moment.utcoffset() or timedelta(), found["zone"]))
+    if found["zone"].upper() == "GMT":  # clear after one time, though not as the name of a zone
+        return local.replace(tzinfo=UTC)
     return local.replace(tzinfo=find_zone(found["zone"]))
 
 
@@ -95,7 +97,7 @@ def read_deadline(text: str, default_zone: str | None = None) -> datetime:
 
 
 def find_zone(name: str) -> tzinfo:
-    if name.upper() in ("UTC", "Z", "GMT"):
+    if name.upper() in ("UTC", "Z"):
         return UTC
     if offset := re.fullmatch(r"([-+][01]\d)(?::?([0-5]\d))?", name):
         return datetime.strptime(offset[1] + (offset[2] or "00"), "%z").tzinfo or UTC
@@ -105,6 +107,8 @@ def find_zone(name: str) -> tzinfo:
     near = [zone for key, zone in zones.items() if key.endswith(f"/{name.lower()}")]
     places = [key for key in zones if "/" in key and not key.startswith("etc/")]
     near += [zones[key] for key in difflib.get_close_matches(name.lower(), places, cutoff=0.8)]
+    if name.upper() == "GMT":
+        near = ["Europe/London"]
     raise CourseError(
         f"{name!r} is not a time zone that reads in only one way. Give a place such as "
         f"{(near or ['America/New_York'])[0]}, an offset such as +01:00, or UTC."
@@ -123,6 +127,11 @@ def _zones() -> dict[str, str]:
 def stored(moment: datetime) -> datetime:
     """A time with no zone is taken to be UTC already."""
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def now() -> datetime:
+    """Return the present time, as it is stored."""
+    return stored(datetime.now(UTC))
 
 
 def local(utc: datetime, zone: tzinfo) -> datetime:

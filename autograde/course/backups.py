@@ -1,4 +1,4 @@
-"""Dated copies of the gradebook, which holds the only record of what people have marked."""
+"""Keep dated copies of the gradebook, which holds every fact about the course."""
 
 import contextlib
 import sqlite3
@@ -8,14 +8,16 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import sqlalchemy as sql
+from filelock import FileLock
 
 from autograde.course.folder import Course
 
-LATEST, DAYS = 3, 7  # kept: the latest few, and the last of each recent day on which one was made
+# Kept: the latest few, and the last of each recent hour and day in which one was made.
+LATEST, HOURS, DAYS = 3, 4, 7
 
 
 def gradebook_file(course: Course) -> Path | None:
-    """None if the gradebook is on a database server, which has backups of its own."""
+    """Return the gradebook's file, or None if it is on a database server."""
     url = sql.make_url(course.directory.db_url)
     if url.get_backend_name() != "sqlite" or not url.database:
         return None
@@ -27,21 +29,30 @@ def backups(course: Course) -> list[Path]:
     return sorted((course.private / "backups").glob("gradebook-*.db"))
 
 
-def back_up(course: Course) -> None:
-    """Unless the gradebook is as it was at the last one."""
-    file, made = gradebook_file(course), backups(course)
-    if not file or (made and made[-1].stat().st_mtime_ns > file.stat().st_mtime_ns):
+def back_up(course: Course, name: str = "gradebook") -> None:
+    """Copy the gradebook to `.textcat/backups/`. A copy with another `name` is kept for ever."""
+    file = gradebook_file(course)
+    if file is None:  # a database server has backups of its own
         return
-    draft = course.private / "backups" / "draft"
-    draft.parent.mkdir(exist_ok=True)
-    draft.unlink(missing_ok=True)
-    with (
-        contextlib.closing(sqlite3.connect(file)) as source,
-        contextlib.closing(sqlite3.connect(draft)) as copy,
-    ):
-        source.backup(copy)
-    draft.replace(draft.with_name(f"gradebook-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.db"))
-    made = backups(course)
-    last_of_day = list({path.stem.rpartition("-")[0]: path for path in made}.values())
-    for path in set(made) - {*made[-LATEST:], *last_of_day[-DAYS:]}:
+    folder = course.private / "backups"
+    folder.mkdir(exist_ok=True)
+    # Markers save at the same time, and the newest copy must hold the newest marks.
+    with FileLock(folder / "lock"):
+        draft = folder / "draft"
+        draft.unlink(missing_ok=True)
+        with (
+            contextlib.closing(sqlite3.connect(file, timeout=30)) as source,
+            contextlib.closing(sqlite3.connect(draft)) as copy,
+        ):
+            source.backup(copy)
+        draft.replace(folder / f"{name}-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.db")
+        _remove_old(backups(course))
+
+
+def _remove_old(made: list[Path]) -> None:
+    last_of_hour = {path.stem[:-4]: path for path in made}
+    last_of_day = {path.stem[:-6]: path for path in made}
+    kept = made[-LATEST:] + list(last_of_hour.values())[-HOURS:]
+    kept += list(last_of_day.values())[-DAYS:]
+    for path in set(made) - set(kept):
         path.unlink()

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from pathlib import Path
 
 import dateutil.tz
@@ -18,11 +18,12 @@ from traitlets.config import Config, PyFileConfigLoader
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.marking_texts import SETTING
 from autograde.common.errors import CourseError
+from autograde.common.times import find_zone
 from autograde.course.lessons.catalogue import Catalogue, course_catalogue, shipped_catalogue
 from autograde.course.settings import CONFIG, TextcatCourse, read_section
 from autograde.grading.limits import TextcatLimits
 
-FORMAT = 2
+FORMAT = 3
 PRIVATE = ".textcat"
 ON_A_HUB = "hub"  # a file in PRIVATE, which says how to run a command as the course's owner
 
@@ -38,8 +39,13 @@ class Course:
 
     @property
     def private(self) -> Path:
-        """Holds the secret, the lock, the cached keys and what was taken from the package."""
+        """Return the folder of the secret, the attempts' files, the backups and the lock."""
         return self.root / PRIVATE
+
+    @property
+    def cache(self) -> Path:
+        """Return the folder of what can be computed again. It can be deleted at any time."""
+        return self.private / "cache"
 
     @property
     def simulated(self) -> bool:
@@ -64,20 +70,25 @@ class Course:
     def settings(self) -> TextcatCourse:
         return read_section(TextcatCourse, self.config)
 
-    @functools.cached_property
-    def zones(self) -> list[tzinfo]:
-        """Those that the settings name, as nbgrader reads them."""
-        names = (self.config.get(part, {}).get("timezone") for part in ("Exchange", "NbGraderAPI"))
-        return [zone for name in names if name and (zone := dateutil.tz.gettz(name))]
-
     @property
     def zone_name(self) -> str:
-        """Of the one that times are shown and typed in."""
-        return str(self.config.get("NbGraderAPI", {}).get("timezone") or "UTC")
+        """Return the name of the course's time zone, or "" if none is set."""
+        return str(self.config.get("NbGraderAPI", {}).get("timezone") or "")
 
     @functools.cached_property
     def zone(self) -> tzinfo:
-        return dateutil.tz.gettz(self.zone_name) or UTC
+        """Return the course's time zone, in which times are shown and typed."""
+        try:
+            return find_zone(self.zone_name or "UTC")
+        except CourseError as fault:
+            raise CourseError(f"c.NbGraderAPI.timezone in {CONFIG} has a fault. {fault}") from None
+
+    @functools.cached_property
+    def receipt_zones(self) -> list[tzinfo]:
+        """Return the zones whose abbreviations nbgrader may have written in a timestamp.txt."""
+        names = [self.config.get("Exchange", {}).get("timezone"), self.zone_name]
+        zones = [dateutil.tz.gettz(name) for name in names if name]
+        return [zone for zone in zones if zone]
 
     @property
     def exercises(self) -> Path:
@@ -128,10 +139,11 @@ class Course:
 
     @contextlib.contextmanager
     def locked(self, *, wait: bool = False) -> Iterator[None]:
-        """One writer at a time. The system frees the lock if its holder is killed."""
-        lock = FileLock(self.private / "lock", timeout=-1 if wait else 0, is_singleton=False)
+        """Keep other writers out. The system frees the lock if its holder is killed."""
+        # A singleton, so that a thread that holds the lock can take it again.
+        lock = FileLock((self.private / "lock").resolve(), is_singleton=True)
         try:
-            lock.acquire()
+            lock.acquire(timeout=-1 if wait else 0)
         except Timeout:
             raise CourseError(
                 f"Another grader is at work on {self.root}. Let it finish, then run this again."
@@ -140,6 +152,11 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def refuse_newer(root: Path, stored_format: int) -> None:
+    if stored_format > FORMAT:
+        raise CourseError(f"{root} was made by a newer textcat-course. Upgrade this installation.")
 
 
 def open_course(root: Path) -> Course:
@@ -151,8 +168,8 @@ def open_course(root: Path) -> Course:
             f"{root} belongs to its hub's grader account. Use a terminal on the hub, or start the "
             f"command with `{hub.read_text('utf-8')}`."
         )
-    if state.exists() and json.loads(state.read_bytes())["format"] > FORMAT:
-        raise CourseError(f"{root} was made by a newer textcat-course. Upgrade this installation.")
+    if state.exists():
+        refuse_newer(root, json.loads(state.read_bytes())["format"])
     config = Config()
     for folder in [*reversed(jupyter_config_path()), str(root.resolve())]:  # as nbgrader reads them
         if (path := Path(folder, CONFIG)).is_file():

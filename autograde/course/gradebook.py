@@ -1,4 +1,4 @@
-"""nbgrader's gradebook, with tables of ours for what it has no place for."""
+"""Open the course's gradebook. One in an older format is migrated first."""
 
 import contextlib
 import functools
@@ -10,112 +10,90 @@ from nbgrader import api, dbutil
 
 from autograde.common.errors import CourseError
 from autograde.course.backups import backups, gradebook_file
-from autograde.course.folder import Course
+from autograde.course.folder import FORMAT, Course, refuse_newer
+from autograde.course.tables import COURSE_FACTS, RESULTS, course_fact
 
 QUIET = logging.getLogger("textcat.nbgrader")  # for nbgrader's own steps
 QUIET.setLevel(logging.ERROR)
-
-STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS, CELLS = (
-    table.__table__
-    for table in (
-        api.Student,
-        api.SubmittedAssignment,
-        api.SubmittedNotebook,
-        api.Grade,
-        api.Comment,
-        api.BaseCell,
-    )
-)
-# Without these, finding one student's notebook or its marks means reading the whole course's.
-INDEXES = [
-    *(sql.Index(f"textcat_{t.name}_notebook", t.c.notebook_id) for t in (GRADES, COMMENTS)),
-    sql.Index("textcat_notebook_submission", NOTEBOOKS.c.assignment_id),
-]
-# In the same database as the marks, so that one transaction writes both.
-RESULTS = sql.Table(
-    "textcat_result",
-    sql.MetaData(),
-    sql.Column("notebook_id", sql.String(32), primary_key=True),  # a submitted_notebook.id
-    sql.Column("fingerprint", sql.String(64), nullable=False),
-    sql.Column("result", sql.JSON, nullable=False),
-    # By cell, where the answer changed after a person saw it: the score, and what it was for.
-    sql.Column("changed_answers", sql.JSON, nullable=False),
-)
-# Their details are a groups.Membership, and a groups.Adjustment.
-MEMBERS, ADJUSTMENTS = (
-    sql.Table(
-        name,
-        RESULTS.metadata,
-        sql.Column("lesson", sql.String(128), primary_key=True),
-        sql.Column("student_id", sql.String(128), primary_key=True),
-        sql.Column("details", sql.JSON, nullable=False),
-    )
-    for name in ("textcat_group_member", "textcat_adjustment")
-)
-# nbgrader keeps an extension on the submission, so has no place for one granted beforehand.
-EXTENSIONS = sql.Table(
-    "textcat_extension",
-    RESULTS.metadata,
-    sql.Column("lesson", sql.String(128), primary_key=True),
-    sql.Column("student_id", sql.String(128), primary_key=True),
-    sql.Column("until", sql.DateTime, nullable=False),  # UTC
-)
-# A question's rubric, once it has been used or changed. Until then it is the master's.
-RUBRICS = sql.Table(
-    "textcat_rubric",
-    RESULTS.metadata,
-    sql.Column("cell_id", sql.String(32), primary_key=True),
-    sql.Column("entries", sql.JSON, nullable=False),  # each item's id, text and worth
-)
-# How a mark was made up. It holds only while `score` is still the grade's manual score.
-TICKS = sql.Table(
-    "textcat_ticks",
-    RESULTS.metadata,
-    sql.Column("grade_id", sql.String(32), primary_key=True),
-    sql.Column("ticked", sql.JSON, nullable=False),  # items' ids
-    sql.Column("adjustment", sql.Float, nullable=False),
-    sql.Column("score", sql.Float, nullable=False),
-)
-HISTORY = sql.Table(
-    "textcat_history",
-    RESULTS.metadata,
-    sql.Column("id", sql.Integer, primary_key=True),
-    sql.Column("grade_id", sql.String(32), nullable=False, index=True),
-    sql.Column("at", sql.DateTime, nullable=False),  # UTC
-    sql.Column("who", sql.String(128), nullable=False),
-    sql.Column("was", sql.JSON, nullable=False),  # of what changed: its name, and its value
-    sql.Column("became", sql.JSON, nullable=False),
-    sql.Column("reason", sql.Text, nullable=False),
-)
-
-
-@contextlib.contextmanager
-def open_gradebook(course: Course, *, may_be_new: bool = False) -> Iterator[api.Gradebook]:
-    with _explaining_faults(course):
-        if may_be_new or not (course.private / "course.json").exists():
-            _start_if_empty(course)
-        else:
-            _require_our_tables(course)
-        with api.Gradebook(
-            course.directory.db_url, course.directory.course_id or "default_course"
-        ) as book:
-            RESULTS.metadata.create_all(book.engine)
-            yield book
+PATIENCE = 30  # seconds to wait for another writer
 
 
 @contextlib.contextmanager
 def transaction(course: Course) -> Iterator[sql.Connection]:
-    """Far quicker than opening the gradebook, which must have been done once before."""
+    """Yield a connection. All that is written through it is saved at the end, or none of it."""
     with _explaining_faults(course):
-        if (file := gradebook_file(course)) and not file.exists():
-            _require_our_tables(course)
-        with _engine(course.directory.db_url).begin() as db:
+        _make_current(course)
+        with engine_of(course).begin() as db:
             yield db
+
+
+@contextlib.contextmanager
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
+    """Yield nbgrader's own interface to the gradebook. It is much slower than `transaction`."""
+    with _explaining_faults(course):
+        _make_current(course)
+        with _nbgraders(course) as book:
+            yield book
+
+
+def start_gradebook(course: Course) -> None:
+    """Make the gradebook, or add our tables to one that only nbgrader has used."""
+    from alembic.runtime.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with _explaining_faults(course):
+        with engine_of(course).begin() as db:
+            # nbgrader would run the program `alembic` for this, which is slow and may not be found.
+            if not sql.inspect(db).get_table_names():
+                MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+        _nbgraders(course).close()  # opening it makes nbgrader's tables
+        RESULTS.create(engine_of(course), checkfirst=True)
+        _make_current(course)
+
+
+def engine_of(course: Course) -> sql.Engine:
+    return _engine(course.directory.db_url)
 
 
 @functools.cache
 def _engine(address: str) -> sql.Engine:
-    return sql.create_engine(address, poolclass=sql.NullPool)  # the file may be restored meanwhile
+    is_sqlite = sql.make_url(address).get_backend_name() == "sqlite"
+    options = {"timeout": PATIENCE} if is_sqlite else {}
+    # No connection is kept open, as the file may be restored from a backup at any time.
+    return sql.create_engine(address, poolclass=sql.NullPool, connect_args=options)
+
+
+def _nbgraders(course: Course) -> api.Gradebook:
+    return api.Gradebook(course.directory.db_url, course.directory.course_id or "default_course")
+
+
+def stored_format(course: Course) -> int | None:
+    """Return the gradebook's format, or None if it is from before the format was kept in it."""
+    file = gradebook_file(course)
+    if file is None or file.exists():
+        with engine_of(course).connect() as db:
+            tables = sql.inspect(db).get_table_names()
+            if COURSE_FACTS.name in tables:
+                found: int | None = course_fact(db, "format")
+                return found
+            if RESULTS.name in tables:
+                return None
+    # An empty gradebook has no due dates and no manual marks, and would give other totals.
+    name = f"The gradebook, {file}," if file else "The gradebook"
+    raise CourseError(
+        f"{name} is missing, or an empty one is in its place. It held the due dates and manual "
+        f"marks. {_way_back(course)}"
+    )
+
+
+def _make_current(course: Course) -> None:
+    """Check the format at every opening, as a restored backup may have an older one."""
+    found = stored_format(course)
+    if found != FORMAT:
+        from autograde.course.migrations import migrate  # it imports most of the course
+
+        refuse_newer(course.root, found or 0)
+        migrate(course)
 
 
 @contextlib.contextmanager
@@ -128,27 +106,6 @@ def _explaining_faults(course: Course) -> Iterator[None]:
             "that it is on a local disk with free space, and that no other program has it locked. "
             f"If it is damaged: {_way_back(course)}"
         ) from error
-
-
-def _start_if_empty(course: Course) -> None:
-    """nbgrader would run the program `alembic` for this, which is slow and may not be found."""
-    from alembic.runtime.migration import MigrationContext
-    from alembic.script import ScriptDirectory
-
-    with _engine(course.directory.db_url).begin() as db:
-        if not sql.inspect(db).get_table_names():
-            MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
-
-
-def _require_our_tables(course: Course) -> None:
-    """An empty gradebook has no due dates and no manual marks, and would give other totals."""
-    file, engine = gradebook_file(course), _engine(course.directory.db_url)
-    if (file is None or file.exists()) and sql.inspect(engine).has_table(RESULTS.name):
-        return
-    raise CourseError(
-        f"The gradebook{f', {file},' * bool(file)} is missing, or an empty one is in its place. "
-        f"It held the due dates and manual marks. {_way_back(course)}"
-    )
 
 
 def _way_back(course: Course) -> str:

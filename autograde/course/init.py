@@ -12,15 +12,14 @@ from typing import Any
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.common.progress import Progress, reporting, unwatched
-from autograde.course.backups import gradebook_file
+from autograde.course.backups import back_up, gradebook_file
 from autograde.course.folder import FORMAT, PRIVATE, Course, open_course
-from autograde.course.gradebook import open_gradebook
+from autograde.course.gradebook import start_gradebook, transaction
 from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.lessons.upgrade import (
     Upgrade,
     apply_upgrade,
-    format_1_masters,
     master_digest,
     plan_upgrade,
 )
@@ -81,8 +80,14 @@ def init_course(
         _write_settings(root)
     course = open_course(root)
     with course.locked() if write else contextlib.nullcontext():
+        is_new = not (course.private / "course.json").exists()
         if write and new_gradebook:
-            _start_gradebook(course)
+            _replace_gradebook(course)
+        elif write and is_new:
+            start_gradebook(course)
+        elif not is_new:
+            with transaction(course):  # first, so that nothing is changed if it is missing
+                pass
         record = _read_record(course)
         if lessons:
             record["lessons"] = chosen
@@ -99,20 +104,18 @@ def init_course(
             done.upgrades[id] = plan_upgrade(course, shipped.lessons[id], copied, insist=insist)
         if write:
             _carry_out(course, record, done, progress)
+            back_up(course)
     return done
 
 
-def _start_gradebook(course: Course) -> None:
-    """One that is there is set aside, not deleted."""
+def _replace_gradebook(course: Course) -> None:
+    """Start an empty gradebook. One that is there is set aside, not deleted."""
     if (file := gradebook_file(course)) and file.exists():
         file.rename(f"{file}.{datetime.now(UTC):%Y-%m-%d-%H%M%S}")
-    with open_gradebook(course, may_be_new=True):
-        pass
+    start_gradebook(course)
 
 
 def _carry_out(course: Course, record: Any, done: Initialised, progress: Progress) -> None:
-    with open_gradebook(course):  # first, so that nothing is changed if it is missing
-        pass
     for id, upgrade in done.upgrades.items():
         apply_upgrade(course, id, upgrade)
         if upgrade.master:
@@ -125,10 +128,9 @@ def _carry_out(course: Course, record: Any, done: Initialised, progress: Progres
 
 
 def _read_record(course: Course) -> Any:
-    """The lessons that were chosen, if any were, and the digest of each master as it was taken."""
+    """Return the lessons that were chosen, if any, and each master's digest as it was taken."""
     path = course.private / "course.json"
-    record = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "masters": {}}
-    return {"format": FORMAT, "masters": format_1_masters()} if record["format"] == 1 else record
+    return json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "masters": {}}
 
 
 def _write_settings(root: Path) -> None:

@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -12,12 +12,15 @@ import sqlalchemy as sql
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import around_name
-from autograde.course import gradebook as tables
+from autograde.course import tables
 from autograde.course.folder import Course, open_course
-from autograde.course.marks.current import read_marks
+from autograde.course.gradebook import transaction
+from autograde.course.marks.counts import MarkCounts, count_marks
+from autograde.course.marks.current import lesson_marks, listed_students
+from autograde.course.marks.loose_ends import lessons_gone, loose_ends
 from autograde.course.marks.mark import LessonMark
-from autograde.course.people.due_dates import Deadline, read_deadlines
-from autograde.course.work.attempts import SUPERSEDED
+from autograde.course.people.due_dates import DueDates, read_due_dates
+from autograde.course.people.roster import Roster, read_roster
 from autograde.course.work.strays import Stray, find_strays
 from autograde.reports.findings import LessonFindings, findings_of
 from autograde.reports.outline import Outline, outline_of
@@ -26,8 +29,8 @@ from autograde.reports.outline import Outline, outline_of
 @dataclass
 class LessonNow:
     lesson: Lesson
-    marks: list[LessonMark]  # of every known student
-    deadline: Deadline
+    marks: list[LessonMark]  # of every student
+    dates: DueDates
 
     @functools.cached_property
     def outline(self) -> Outline:
@@ -49,34 +52,8 @@ class LessonNow:
         return findings_of(self.lesson, self.marks)
 
     @functools.cached_property
-    def handed_in(self) -> list[LessonMark]:
-        return [mark for mark in self.marks if mark.status != "missing"]
-
-    @functools.cached_property
-    def final(self) -> set[str]:
-        return {mark.student.id for mark in self.marks if mark.is_final}
-
-    @functools.cached_property
-    def reviews(self) -> list[LessonMark]:
-        """A group's is listed once."""
-        waiting = (
-            mark for mark in self.marks if mark.status == "review" and not mark.needs_grading
-        )
-        distinct: dict[object, LessonMark] = {}
-        for mark in waiting:
-            distinct.setdefault(
-                (mark.group, *mark.reasons) if mark.group else mark.student.id, mark
-            )
-        return list(distinct.values())
-
-    @functools.cached_property
-    def readable(self) -> list[LessonMark]:
-        """Less the work that could not be read, which waits for its review and not for a marker."""
-        return [m for m in self.marks if m.status != "review" or (m.result and m.result.written)]
-
-    @functools.cached_property
-    def unmarked(self) -> int:
-        return len({mark.cells[id].grade for mark in self.readable for id in mark.unmarked})
+    def counts(self) -> MarkCounts:
+        return count_marks(self.marks)
 
     def of(self, student: str) -> LessonMark | None:
         return next((mark for mark in self.marks if mark.student.id == student), None)
@@ -89,26 +66,45 @@ class CourseNow:
         self._read: dict[str, tuple[object, LessonNow]] = {}
         self._listing: object = None
         self._strays: list[Stray] = []
+        self._texts: list[Path] = []  # the instructor's own, which marks depend on
 
     def course(self) -> Course:
-        """Its settings and lessons. This much is quick, and waits for no other request."""
-        homes = (self.root / name for name in ("source", "exercises", ".textcat/shipped"))
-        set_up = [stamp for home in homes for stamp in _stamps(str(home))]
-        set_up += [s for s in _stamps(str(self.root), depth=0) if s[0].endswith((".py", ".csv"))]
-        if set_up != self._set_up:
+        """Return its settings and lessons. This much is quick, and waits for no other request."""
+        if self._set_up != self._set_up_now():
             course = open_course(self.root)
-            with tables.open_gradebook(course):
-                pass
-            self._course, self.lessons = course, course.catalogue().lessons
-            self._set_up = set_up
+            lessons = course.catalogue().lessons
+            self._texts = [each.marking_texts for each in lessons.values() if each.marking_texts]
+            self._course, self.lessons, self._set_up = course, lessons, self._set_up_now()
         return self._course
 
-    def strays(self) -> list[Stray]:
+    def _set_up_now(self) -> list[object]:
+        homes = [self.root / name for name in ("source", "exercises", ".textcat/shipped")]
+        stamps: list[object] = [
+            stamp for home in homes + self._texts for stamp in _stamps(str(home))
+        ]
+        for folder in (self.root, self.root / ".textcat", *(path.parent for path in self._texts)):
+            stamps += [
+                stamp
+                for stamp in _stamps(str(folder), depth=0)
+                if stamp[0].endswith((".py", ".csv", "secret")) or Path(stamp[0]) in self._texts
+            ]
+        return stamps
+
+    def strays(self, roster: Roster | None = None) -> list[Stray]:
         course = self.course()
+        if roster is None:
+            with transaction(course) as db:
+                roster = read_roster(course, db)
         top = str(course.root / course.directory.submitted_directory)
-        if (listing := [self._set_up, *_stamps(top, depth=0)]) != self._listing:
-            self._strays, self._listing = find_strays(course), listing
+        listing = [self._set_up, roster, *_stamps(top, depth=0)]
+        if listing != self._listing:
+            self._strays, self._listing = find_strays(course, roster), listing
         return self._strays
+
+    def loose_ends(self) -> list[str]:
+        course = self.course()
+        with transaction(course) as db:
+            return loose_ends(course, db, read_roster(course, db))
 
     def lesson(self, id: str) -> LessonNow:
         self.course()
@@ -118,48 +114,43 @@ class CourseNow:
 
     def everything(self, chosen: list[str] | None = None) -> list[LessonNow]:
         with self._lock:
-            course, strays = self.course(), self.strays()
-            with tables.transaction(course) as db:
-                common = self._set_up, strays, _small_tables(db)
-                rows = _marks_state(db, chosen or list(self.lessons))
-            state = {id: (common, set(rows[id]), _files_state(course, id)) for id in rows}
-            for id, now in state.items():
-                if self._read.get(id, (None,))[0] != now:
-                    marks = read_marks(course, [id], strays=strays)
-                    [deadline] = read_deadlines(course, [id])
-                    self._read[id] = now, LessonNow(self.lessons[id], marks, deadline)
-            return _with_everyone([self._read[id][1] for id in state])
+            course = self.course()
+            ids = chosen or list(self.lessons)
+            with transaction(course) as db:
+                roster = read_roster(course, db)
+                strays, students = self.strays(roster), listed_students(course, db, roster)
+                common = self._set_up, roster, students, strays, lessons_gone(course, db)
+                rows = _marks_state(db, ids)
+                for id in ids:
+                    state = common, set(rows[id]), _facts_state(db, id), _files_state(course, id)
+                    if self._read.get(id, (None,))[0] != state:
+                        marks = lesson_marks(course, db, self.lessons[id], roster, strays)
+                        now = LessonNow(self.lessons[id], marks, read_due_dates(db, id))
+                        self._read[id] = state, now
+            return [self._read[id][1] for id in ids]
 
 
-def _with_everyone(lessons: list[LessonNow]) -> list[LessonNow]:
-    """A student whose first work is not yet graded is known to that lesson alone."""
-    students = {mark.student.id: mark.student for each in lessons for mark in each.marks}
-    for place, each in enumerate(lessons):
-        if len(each.marks) < len(students):
-            marks = {mark.student.id: mark for mark in each.marks}
-            points = max((mark.max_score for mark in each.marks), default=0)
-            everyone = [
-                marks.get(id) or LessonMark(students[id], each.lesson.id, "missing", points)
-                for id in sorted(students)
-            ]
-            lessons[place] = replace(each, marks=everyone)
-    return lessons
-
-
-def _small_tables(db: sql.Connection) -> list[object]:
-    large = (tables.RESULTS, tables.HISTORY, tables.TICKS, tables.RUBRICS)
-    ours = (table for table in tables.RESULTS.metadata.sorted_tables if table not in large)
-    return [db.execute(table.select()).all() for table in (tables.STUDENTS, *ours)]
+def _facts_state(db: sql.Connection, lesson: str) -> int:
+    """Digest every table of facts about students in a lesson, so that none can be missed."""
+    rows = []
+    for table in tables.OURS.sorted_tables:
+        if "lesson" in table.c and "student_id" in table.c:
+            as_stored = [sql.text(column.name) for column in table.c]  # so that none is parsed
+            query = sql.select(*as_stored).select_from(table).where(table.c.lesson == lesson)
+            rows.append(repr(db.execute(query).all()))
+    return hash(tuple(rows))
 
 
 def _marks_state(db: sql.Connection, lessons: list[str]) -> dict[str, list[object]]:
-    """All that people can change. For what the grader wrote, its fingerprints and sums stand."""
+    """Read all that people can change in nbgrader's tables, and sums of what the grader wrote."""
     lesson = "JOIN notebook b ON b.id = {}.notebook_id JOIN assignment a ON a.id = b.assignment_id"
     cell = f"JOIN base_cell c ON c.id = g.cell_id {lesson.format('c')}"
     chosen = "WHERE a.name IN :lessons"
     queries = (
         f"duedate FROM assignment a {chosen}",
-        "s.timestamp, s.extension, r.fingerprint, r.changed_answers FROM submitted_notebook n "
+        f"b.name, c.name FROM base_cell c {lesson.format('c')} {chosen}",
+        "n.id, s.timestamp, s.extension, r.fingerprint, r.changed_answers, "
+        "length(CAST(r.result AS TEXT)) FROM submitted_notebook n "
         f"{lesson.format('n')} JOIN submitted_assignment s ON s.id = n.assignment_id "
         f"LEFT JOIN textcat_result r ON r.notebook_id = n.id {chosen}",
         f"sum(g.auto_score), count(g.auto_score) FROM grade g {cell} {chosen} GROUP BY a.name",
@@ -179,12 +170,7 @@ def _marks_state(db: sql.Connection, lessons: list[str]) -> dict[str, list[objec
 
 def _files_state(course: Course, lesson: str) -> int:
     before, after = around_name(lambda student: course.path("submitted", student, lesson))
-    stamps = list(_stamps(str(course.private / "attempts" / lesson), depth=0))
-    shelved = {Path(name).name for name, *_ in _stamps(str(course.root / SUPERSEDED), depth=0)}
-    for folder, *_ in _stamps(before, depth=0):
-        stamps += _stamps(folder + after)
-        if (student := folder[len(before) :]) in shelved:
-            stamps += _stamps(str(course.root / SUPERSEDED / student / lesson), depth=1)
+    stamps = [stamp for folder, *_ in _stamps(before, depth=0) for stamp in _stamps(folder + after)]
     return hash(tuple(stamps))
 
 

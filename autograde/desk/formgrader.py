@@ -12,9 +12,11 @@ from nbgrader.server_extensions.formgrader import apihandlers, handlers
 from tornado import web
 
 from autograde.common.errors import CourseError
-from autograde.course.gradebook import COMMENTS, GRADES, transaction
+from autograde.course.changing import marking
+from autograde.course.gradebook import transaction
 from autograde.course.marks.by_hand import MarkedAnswer, log_marking, read_answer
-from autograde.course.marks.recording import update_flag
+from autograde.course.marks.questioned import update_flag
+from autograde.course.tables import COMMENTS, GRADES
 from autograde.desk.handler import Desk, marker_of
 from autograde.reports.prose import markdown
 
@@ -113,13 +115,13 @@ class _Logged(_Ours):
             return [read_answer(db, id) for id in ids]
 
     def log_changes(self, before: list[MarkedAnswer], *, settles: bool) -> None:
-        with transaction(self.desk.now.course()) as db:
+        with marking(self.desk.now.course(), marker_of(self)) as edit:
             for answer in before:
-                after = read_answer(db, answer.grade).marking
+                after = read_answer(edit.db, answer.grade).marking
                 if after != answer.marking or (settles and answer.questioned):
-                    log_marking(db, answer, after, marker_of(self), "In Formgrader.")
+                    log_marking(edit.db, answer, after, edit.who, "In Formgrader.")
                 if settles:
-                    update_flag(db, answer.notebook, settled=answer.name)
+                    update_flag(edit.db, answer.notebook, settled=answer.name)
 
 
 class LoggedGrade(_Logged, apihandlers.GradeHandler):

@@ -18,12 +18,12 @@ from tornado import web
 
 from autograde.common import times
 from autograde.common.errors import CourseError
+from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
 from autograde.course.marks.by_hand import ClashError
 from autograde.desk.course_now import CourseNow
 from autograde.desk.jobs import Jobs
 from autograde.desk.queue import Holds, QuestionQueue
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.reports.rendering import render
 
 ON_A_HUB = "JUPYTERHUB_API_TOKEN" in os.environ

@@ -46,7 +46,7 @@ class Job:
         return root / PRIVATE / "jobs" / self.id
 
     def save(self, root: Path) -> None:
-        write_whole(self.folder(root) / "job.json", json.dumps(asdict(self)).encode())
+        write_whole(self.folder(root) / "job.json", json.dumps(asdict(self)).encode(), flush=False)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -6,12 +6,13 @@ from typing import Any
 
 import sqlalchemy as sql
 
+from autograde.actions import giving_marks
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.course.gradebook import transaction
+from autograde.course.history import history_of
 from autograde.course.marks import by_hand
 from autograde.course.marks.by_hand import ClashError, MarkedAnswer, Marking
-from autograde.course.marks.history import history_of
 from autograde.course.marks.rubric import Item, stored_rubric
 from autograde.desk.handler import Reply, Request, read_number
 from autograde.desk.queue import QuestionQueue, in_share, question_of, still_to_mark, used_comments
@@ -23,7 +24,7 @@ MOST_COMMENTS = 60
 def page(request: Request) -> Reply:
     now = request.desk.now.lesson(request.text("lesson"))
     written = [part.id for part in now.outline.parts if not part.exercise]
-    waiting = {id for mark in now.readable for id in mark.unmarked}
+    waiting = {id for _, id in now.counts.to_mark}
     part = request.text("part") or min(written, key=lambda id: id not in waiting, default="")
     question = request.desk.questions[now.lesson.id, part] = question_of(now, part)
     return request.page("marking.html", question=question, outline=now.outline)
@@ -102,14 +103,17 @@ def save(request: Request) -> Reply:
     given = Marking(request.number("mark"), None, request.text("comment"), ticked, adjustment)
     if grade not in question.answers:
         raise CourseError("That answer is no longer one of this question's. Reload the page.")
+    clash = ""
+    try:
+        seen = request.text("version")
+        giving_marks.mark_answer(request.course, grade, seen, question.items, given, request.who)
+    except ClashError as error:
+        clash = str(error)
     with transaction(request.course) as db:
-        clash = ""
-        try:
-            answer = by_hand.claim_answer(db, grade, request.text("version"))
-            by_hand.tick_answer(db, answer, question.items, given, request.who)
-        except ClashError as error:
-            latest = history_of(db, [grade])[:1]
-            clash = str(error) + "".join(f" The last change was by {c.who}." for c in latest)
+        if clash:
+            clash += "".join(
+                f" The last change was by {c.who}." for c in history_of(db, [grade])[:1]
+            )
         answer = by_hand.read_answer(db, grade)
         reply = _state(db, question, answer) | {"clash": clash}
         if clash:
@@ -127,17 +131,16 @@ def save_rubric(request: Request) -> Reply:
         for id, text, worth in rows
         if text
     ]
+    grade, seen = request.text("grade"), request.text("rubric")
+    outcome: dict[str, Any] = {}
+    try:
+        outcome["changed"] = giving_marks.change_rubric(
+            request.course, grade, question.items, seen, items, request.who
+        )
+    except ClashError as error:
+        outcome["clash"] = str(error)
     with transaction(request.course) as db:
-        cell = by_hand.read_answer(db, request.text("grade")).cell
-        seen = request.text("rubric")
-        outcome: dict[str, Any] = {}
-        try:
-            outcome["changed"] = by_hand.change_rubric(
-                db, cell, question.items, seen, items, request.who
-            )
-        except ClashError as error:
-            outcome["clash"] = str(error)
-        return _state(db, question, by_hand.read_answer(db, request.text("grade"))) | outcome
+        return _state(db, question, by_hand.read_answer(db, grade)) | outcome
 
 
 def _worth(typed: str, text: str) -> float:

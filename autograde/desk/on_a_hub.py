@@ -1,13 +1,13 @@
 """What the desk does only on a hub."""
 
-import json
 import logging
 import time
 
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
+from autograde.course.people.roster import HUB, Student, keys_by_student
 from autograde.desk.course_now import CourseNow
 from autograde.hub.dates import dates_stamp, publish_dates
-from autograde.hub.enrol import LOGINS
 
 
 def keep_dates_published(now: CourseNow, log: logging.Logger) -> None:
@@ -27,7 +27,10 @@ def keep_dates_published(now: CourseNow, log: logging.Logger) -> None:
         time.sleep(1)
 
 
-def without_account(course: Course, students: list[str]) -> list[str]:
-    if not (path := course.private / LOGINS).exists():
+def without_account(course: Course, students: list[Student]) -> list[str]:
+    """Return the students of the class who can't log in, if the course is on a hub."""
+    with transaction(course) as db:
+        logins = keys_by_student(db, HUB)
+    if not logins:
         return []
-    return sorted(set(students) - set(json.loads(path.read_bytes())))
+    return [each.id for each in students if each.id not in logins]

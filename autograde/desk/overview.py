@@ -1,12 +1,13 @@
-"""Where each lesson has got to, and what comes next."""
+"""Work out where each lesson has got to, and what comes next."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
+from autograde.actions.releasing import is_released
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
 from autograde.course.marks.returned import returned_to
 from autograde.desk.course_now import LessonNow
-from autograde.hub import exchange
 
 
 @dataclass(frozen=True)
@@ -19,29 +20,30 @@ class LessonProgress:
     returned: int
 
     def next_step(self, hub: bool, time: datetime) -> str:
-        """A job's kind, or the page to go to."""
-        due, now = self.now.deadline.due, self.now
+        """Return a job's kind, or the page to go to."""
+        due, counts = self.now.dates.due, self.now.counts
         steps = {
-            "mend": now.fault,
+            "mend": self.now.fault,
             "grade": self.stale,
-            "review": now.reviews,
-            "mark": now.unmarked,
+            "review": counts.reviews,
+            "mark": counts.to_mark,
             "give_back": self.to_return,
-            "release": not (self.released or now.handed_in),
-            "collect" if hub else "upload": not now.handed_in or (due and time < due),
+            "release": not (self.released or counts.handed_in),
+            "collect" if hub else "upload": not counts.handed_in or (due and time < due),
         }
         return next((step for step, needed in steps.items() if needed), "export")
 
 
-def progress_of(course: Course, now: LessonNow, handed_out: bool) -> LessonProgress:
-    """`handed_out` tells whether the student version has been downloaded."""
-    id, marks = now.lesson.id, now.handed_in
-    returned = returned_to(course, id, marks)
+def progress_of(course: Course, now: LessonNow) -> LessonProgress:
+    id, counts = now.lesson.id, now.counts
+    with transaction(course) as db:
+        returned = returned_to(db, id, [mark for mark in now.marks if mark.has_work])
+    final = {mark.student.id for mark in now.marks if mark.state == "final"}
     return LessonProgress(
         now,
-        released=exchange.is_released(course, id) if exchange.has_exchange(course) else handed_out,
-        graded=sum(not mark.needs_grading for mark in marks),
-        stale=sum(mark.needs_grading or mark.outdated for mark in marks),
-        to_return=len(now.final - returned),
+        released=is_released(course, id),
+        graded=counts.handed_in - counts.ungraded,
+        stale=counts.ungraded + counts.outdated,
+        to_return=len(final - returned),
         returned=len(returned),
     )

@@ -11,10 +11,10 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
-from autograde.course.gradebook import COMMENTS, GRADES
 from autograde.course.marks.by_hand import MarkedAnswer
-from autograde.course.marks.current import part_id
+from autograde.course.marks.mark import part_id
 from autograde.course.marks.rubric import Item, split_master
+from autograde.course.tables import COMMENTS, GRADES
 from autograde.desk.course_now import LessonNow
 from autograde.reports.outline import MarkedPart
 
@@ -37,7 +37,7 @@ def question_of(now: LessonNow, part: str) -> QuestionQueue:
     if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
         raise CourseError(f"{lesson.id} has no written question {part!r}.")
     texts, folders = {}, {}
-    for mark in now.readable:
+    for mark in (mark for mark in now.marks if mark.can_be_marked):
         cell, text = mark.cells.get(part), mark.result.written.get(part, "") if mark.result else ""
         if cell and (text is not None or cell.by_hand):  # an empty one has its 0 already
             texts[cell.grade], folders[cell.grade] = text or "", mark.marked

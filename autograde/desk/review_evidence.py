@@ -4,16 +4,18 @@ import re
 from dataclasses import dataclass
 
 from autograde.authoring.lesson import Lesson
+from autograde.common.reasons import NeedsReview, Reason
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
+from autograde.course.gradebook import transaction
 from autograde.course.lessons.released_texts import known_wording
 from autograde.course.marks.mark import LessonMark
-from autograde.course.work.attempts import attempt_chooser
+from autograde.course.work.attempts import Attempt
 from autograde.course.work.group_work import group_work
-from autograde.course.work.submitted import Submission
+from autograde.course.work.lesson_work import StudentWork, read_lesson_work
 from autograde.grading.intake.choosing import is_notebook, unpacked
-from autograde.grading.intake.notebook_cells import NeedsReview, SubmittedCell, read_cells
+from autograde.grading.intake.notebook_cells import SubmittedCell, read_cells
 from autograde.grading.intake.rebuild import wording_digest
+from autograde.reports.attempt_lines import AttemptLine, attempt_lines
 
 
 @dataclass(frozen=True)
@@ -23,22 +25,26 @@ class HandedFile:
     cells: list[SubmittedCell] | None  # of a notebook: those that the student wrote
 
 
-def counting_submission(course: Course, lesson: Lesson, student: str) -> Submission:
-    latest = Submission(student, lesson.id, course.path("submitted", student, lesson.id))
-    with open_gradebook(course) as book:
-        return attempt_chooser(course, book, lesson).counting(latest)
+def students_work(course: Course, lesson: Lesson, student: str) -> StudentWork | None:
+    with transaction(course) as db:
+        return read_lesson_work(course, db, lesson, only=student).students.get(student)
 
 
-def files_of(course: Course, submission: Submission) -> dict[str, bytes]:
-    files = submission.files(course.limits)
+def attempt_of(course: Course, lesson: Lesson, student: str, number: int | None) -> Attempt | None:
+    work = students_work(course, lesson, student)
+    return next((each for each in work.attempts if each.number == number), None) if work else None
+
+
+def files_of(course: Course, attempt: Attempt | None) -> dict[str, bytes]:
+    files = attempt.files(course.limits) if attempt else {}
     return {} if isinstance(files, NeedsReview) else unpacked(files, course.limits)
 
 
-def handed_files(course: Course, lesson: Lesson, submission: Submission) -> list[HandedFile]:
+def handed_files(course: Course, lesson: Lesson, attempt: Attempt | None) -> list[HandedFile]:
     given = {wording_digest(cell.blank) for master in lesson.masters for cell in master.cells}
     given.update(*known_wording(course, lesson).values(), [wording_digest("")])
     found = []
-    for name, content in files_of(course, submission).items():
+    for name, content in files_of(course, attempt).items():
         try:
             cells = read_cells(name, content, course.limits) if is_notebook(name) else None
         except NeedsReview:
@@ -51,16 +57,36 @@ def handed_files(course: Course, lesson: Lesson, submission: Submission) -> list
 def members_work(
     course: Course, lesson: Lesson, mark: LessonMark
 ) -> list[tuple[str, list[SubmittedCell]]]:
-    """Where it is in doubt whose work is a group's: each member, and what only they wrote."""
-    with open_gradebook(course) as book:
-        groups = group_work(course, book, lesson.id)
-    works = []
-    for id in (
-        id for g in groups if g.doubt and mark.student.id in g.members for id in g.handed_in
-    ):
-        files = handed_files(course, lesson, counting_submission(course, lesson, id))
-        works.append(HandedFile(id, 0, [cell for file in files for cell in file.cells or []]))
-    return [(work.name, cells) for work, cells in zip(works, differing(works))]
+    """Return each member and what only they wrote, if it is in doubt whose work is the group's."""
+    with transaction(course) as db:
+        work = read_lesson_work(course, db, lesson)
+        groups = group_work(course, db, work)
+    for group in groups:
+        if group.doubt and mark.student.id in group.members:
+            attempts = [work.choices[id].attempt for id in group.handed_in]
+            return list(zip(group.handed_in, _only_in_each(course, lesson, attempts)))
+    return []
+
+
+def rival_attempts(
+    course: Course, lesson: Lesson, student: str
+) -> list[tuple[AttemptLine, list[SubmittedCell]]]:
+    """Return each attempt and what only it has, if it is unclear which was handed in last."""
+    work = students_work(course, lesson, student)
+    if not (work and work.choice):
+        return []
+    lines = [line for line in attempt_lines(course, work) if line.attempt in work.choice.rivals]
+    return list(zip(lines, _only_in_each(course, lesson, [line.attempt for line in lines])))
+
+
+def _only_in_each(
+    course: Course, lesson: Lesson, attempts: list[Attempt]
+) -> list[list[SubmittedCell]]:
+    wholes = []
+    for attempt in attempts:
+        files = handed_files(course, lesson, attempt)
+        wholes.append(HandedFile("", 0, [cell for file in files for cell in file.cells or []]))
+    return differing(wholes)
 
 
 def differing(notebooks: list[HandedFile]) -> list[list[SubmittedCell]]:
@@ -73,16 +99,16 @@ def differing(notebooks: list[HandedFile]) -> list[list[SubmittedCell]]:
     ]
 
 
-def reason_for(mark: LessonMark, exercise: str) -> str:
+def reason_for(mark: LessonMark, part: str) -> Reason | None:
+    """Return why the grader held back the mark for one part."""
     reasons = mark.result.reasons if mark.result else []
-    found = (re.search(rf"(?:^|: ){re.escape(exercise)}: (.*)", reason) for reason in reasons)
-    return next((each[1][0].upper() + each[1][1:] for each in found if each), "")
+    return next((reason for reason in reasons if reason.part == part), None)
 
 
-def lines_at_issue(code: str, reason: str) -> list[str]:
-    """Those that name the library function that the reason names."""
-    if not (used := re.search(r"uses ([\w.]+),", reason)):
+def lines_at_issue(code: str, reason: Reason | None) -> list[str]:
+    """Return the lines that name a library function that the task rules out."""
+    if reason is None or reason.code != "forbidden_library":
         return []
-    *package, function = used[1].split(".")
+    *package, function = map(re.escape, reason.fields["function"].split("."))
     words = "|".join([*package[:1], rf"(?<!def ){function}(?=\()"])
     return [line.strip() for line in code.splitlines() if re.search(rf"\b({words})", line)]

@@ -1,26 +1,25 @@
-"""The queue of reviews, and one part of one student's work, with the choices that settle them."""
+"""Show the queue of reviews, and one part of one student's work, with ways to settle them."""
 
-from dataclasses import replace
-
+from autograde.actions import choosing_work, enrolling, giving_marks
 from autograde.common.errors import CourseError
 from autograde.course.gradebook import transaction
+from autograde.course.history import history_of
 from autograde.course.marks import by_hand
-from autograde.course.marks.history import history_of, log_change, total_of
 from autograde.course.marks.mark import LessonMark
-from autograde.course.people.groups import set_adjustment
-from autograde.course.work import tidying
-from autograde.course.work.group_work import choose_work
+from autograde.course.work.attempts import Attempt
 from autograde.desk import review_evidence
 from autograde.desk.course_now import LessonNow
 from autograde.desk.handler import Download, Reply, Request
 from autograde.reports.feedback_page import items_of
 
+GROUP_DOUBTS = ("group_work_differs", "group_marks_differ", "group_changed")
+
 
 def reviews(request: Request) -> Reply:
-    """One at a time. When it is settled, the same address shows the next."""
+    """Show one at a time. When it is settled, the same address shows the next."""
     now, chosen = request.desk.now, request.text("lesson")
     lessons = [now.lesson(chosen)] if chosen else now.everything()
-    queue = [(each, mark) for each in lessons for mark in each.reviews]
+    queue = [(each, mark) for each in lessons for mark in each.counts.reviews]
     loose = [stray for stray in now.strays() if not (stray.student and len(stray.lessons) == 1)]
     wanted = request.text("of"), request.text("student")
     place = next((n for n, (_, m) in enumerate(queue) if (m.lesson, m.student.id) >= wanted), 0)
@@ -29,58 +28,68 @@ def reviews(request: Request) -> Reply:
 
 
 def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, object]:
-    course, student = request.course, mark.student.id
-    whole = (
-        bool(mark.cells)
-        and not (mark.result and mark.result.exercises)
-        and bool(mark.result and mark.result.reasons)
-    )
-    files = []
+    course, lesson, result = request.course, now.lesson, mark.result
+    files, members, attempts = [], [], []
+    group_doubts = [reason for reason in mark.reasons if reason.code in GROUP_DOUBTS]
+    unclear = [each.fields["student"] for each in mark.reasons if each.code == "order_unclear"]
     if not now.fault:
-        submission = review_evidence.counting_submission(course, now.lesson, mark.holder)
-        files = review_evidence.handed_files(course, now.lesson, submission)
-    notebooks = [file for file in files if file.cells]
+        files = review_evidence.handed_files(course, lesson, _attempt(request, now, mark))
+        if unclear:
+            attempts = review_evidence.rival_attempts(course, lesson, unclear[0])
+        elif group_doubts:
+            members = review_evidence.members_work(course, lesson, mark)
+    notebooks, rivals = [file for file in files if file.cells], []
+    if len(notebooks) > 1:
+        rivals = list(zip(notebooks, review_evidence.differing(notebooks)))
     items = [
         item
         for item in items_of(now.outline, mark)
-        if item.cell.questioned or (item.cell.score is None and item.found)
+        if item.cell.questioned
+        or item.cell.above_points
+        or (item.cell.score is None and item.found)
     ]
     with transaction(course) as db:
         answers = {item.part.id: by_hand.read_answer(db, item.cell.grade) for item in items}
+    ungraded = any(cell.score is None and not cell.written for cell in mark.cells.values())
     return {
         "now": now,
         "mark": mark,
         "items": items,
         "answers": answers,
         "files": files,
-        "whole": whole and any(c.score is None and not c.written for c in mark.cells.values()),
-        "rivals": list(zip(notebooks, review_evidence.differing(notebooks)))
-        if notebooks[1:]
-        else [],
-        "strays": [
-            s
-            for s in request.desk.now.strays()
-            if s.student == student and mark.lesson in s.lessons
-        ],
-        "members": review_evidence.members_work(course, now.lesson, mark),
+        "whole": bool(result and result.reasons and not result.exercises and ungraded),
+        "rivals": rivals,
+        "strays": [s for s in request.desk.now.strays() if s.reason in mark.reasons],
+        "group_doubts": group_doubts,
+        "members": members,
+        "unclear": unclear,
+        "attempts": attempts,
         "evidence": review_evidence,
     }
 
 
 def _whose(request: Request) -> tuple[LessonNow, LessonMark]:
-    """By a grade's id, so that an address names nobody; or by the student's."""
+    """Find a mark by a grade's id, so that an address names nobody, or by the student's id."""
     now, grade = request.desk.now.lesson(request.text("lesson")), request.text("grade")
     for mark in now.marks:
-        if mark.student.id == request.text("student") or any(
-            c.grade == grade for c in mark.cells.values()
-        ):
+        has_grade = any(cell.grade == grade for cell in mark.cells.values())
+        if has_grade or mark.student.id == request.text("student"):
             return now, mark
     raise CourseError("That work is no longer here, or is waiting to be graded again.")
 
 
+def _attempt(request: Request, now: LessonNow, mark: LessonMark) -> Attempt | None:
+    """Return the student's attempt that the address names, or else the one that counts."""
+    number = request.number("attempt")
+    if number:
+        return review_evidence.attempt_of(request.course, now.lesson, mark.student.id, int(number))
+    return review_evidence.attempt_of(request.course, now.lesson, mark.holder, mark.attempt)
+
+
 def part(request: Request) -> Reply:
     (now, mark), grade = _whose(request), request.text("grade")
-    if not (found := [item for item in items_of(now.outline, mark) if item.cell.grade == grade]):
+    found = [item for item in items_of(now.outline, mark) if item.cell.grade == grade]
+    if not found:
         raise CourseError("That part is no longer in the lesson.")
     with transaction(request.course) as db:
         answer, history = by_hand.read_answer(db, grade), history_of(db, [grade])
@@ -89,98 +98,74 @@ def part(request: Request) -> Reply:
 
 
 def set_mark(request: Request) -> Reply:
-    choice, reason = request.text("choice"), request.text("reason")
-    with transaction(request.course) as db:
-        answer = by_hand.claim_answer(db, request.text("grade"), request.text("version"))
-        old = answer.marking
-        if choice == "keep":
-            new = old
-        elif choice == "clear":
-            new, reason = by_hand.Marking(), "Cleared, as it was for another answer."
-        elif choice:
-            new, reason = (
-                replace(old, mark=request.number("choice"), ticked=()),
-                "Settled in review.",
-            )
-        else:
-            mark, extra = request.number("mark"), request.number("extra") or None
-            new = replace(old, mark=mark, extra_credit=extra, comment=request.text("comment"))
-            new = new if mark == old.mark else replace(new, ticked=())
-            if not reason and (mark, extra) != (old.mark, old.extra_credit or None):
-                raise CourseError(
-                    "Give a reason. It is kept with the mark, and the student doesn't see it."
-                )
-        by_hand.save_marking(db, answer, new, request.who, reason)
+    answer = request.course, request.text("grade"), request.text("version")
+    choice, who = request.text("choice"), request.who
+    if choice == "keep":
+        giving_marks.confirm_mark(*answer, who)
+    elif choice == "clear":
+        giving_marks.clear_mark(*answer, who)
+    elif choice:
+        giving_marks.mark_held_exercise(*answer, request.number("choice"), who)
+    else:
+        extra = request.number("extra") or None
+        new = by_hand.Marking(request.number("mark"), extra, request.text("comment"))
+        giving_marks.override_mark(*answer, new, request.text("reason"), who)
     return {}
 
 
 def give_nothing(request: Request) -> Reply:
-    """For work that can't be run: 0 for whatever has no mark yet."""
     _, mark = _whose(request)
-    with transaction(request.course) as db:
-        for cell in mark.cells.values():
-            answer = by_hand.read_answer(db, cell.grade)
-            if cell.score is None and answer.marking.mark is None:
-                answer = by_hand.claim_answer(db, cell.grade, answer.version)
-                by_hand.save_marking(
-                    db,
-                    answer,
-                    replace(answer.marking, mark=0),
-                    request.who,
-                    "Nothing could be graded.",
-                )
+    grades = [cell.grade for cell in mark.cells.values()]
+    giving_marks.give_nothing(request.course, grades, request.who)
     return {}
 
 
 def work(request: Request) -> Reply:
     now, mark = _whose(request)
-    submission = review_evidence.counting_submission(request.course, now.lesson, mark.holder)
-    files = review_evidence.handed_files(request.course, now.lesson, submission)
+    files = review_evidence.handed_files(request.course, now.lesson, _attempt(request, now, mark))
     return request.page("work.html", now=now, mark=mark, files=files)
 
 
 def file(request: Request) -> Reply:
     (now, mark), name = _whose(request), request.text("name")
-    submission = review_evidence.counting_submission(request.course, now.lesson, mark.holder)
-    if name not in (files := review_evidence.files_of(request.course, submission)):
+    files = review_evidence.files_of(request.course, _attempt(request, now, mark))
+    if name not in files:
         raise CourseError("That file is no longer there.")
     return Download(name.rpartition("/")[2], files[name])
 
 
 def choose_file(request: Request) -> Reply:
-    (now, mark), course = _whose(request), request.course
-    submission = review_evidence.counting_submission(course, now.lesson, mark.holder)
-    if upload := request.upload("notebook"):
-        tidying.replace_work(course, submission, upload[1])
+    (now, mark), upload = _whose(request), request.upload("notebook")
+    whose = request.course, now.lesson, mark.holder
+    if upload:
+        choosing_work.replace_work(*whose, upload[1], request.who)
     else:
-        tidying.keep_one_notebook(course, submission, request.text("name"))
-    request.desk.jobs.start("grade", mark.lesson, request.who)
-    return {}
+        choosing_work.keep_one_notebook(*whose, request.text("name"), request.who)
+    return _then_grade(request, mark.lesson)
+
+
+def choose_attempt(request: Request) -> Reply:
+    (_, mark), number = _whose(request), int(request.number("attempt") or 0)
+    choosing_work.choose_attempt(request.course, mark.lesson, mark.student.id, number, request.who)
+    return _then_grade(request, mark.lesson)
 
 
 def choose_member(request: Request) -> Reply:
     _, mark = _whose(request)
-    choose_work(request.course, mark.lesson, mark.student.id)
-    request.desk.jobs.start("grade", mark.lesson, request.who)
-    return {}
-
-
-def adjust(request: Request) -> Reply:
-    (_, mark), points, reason = _whose(request), request.number("by"), request.text("reason")
-    set_adjustment(request.course, mark.lesson, mark.student.id, points, reason)
-    with transaction(request.course) as db:
-        was, now = ({"adjustment": each or None} for each in (mark.adjustment, points))
-        log_change(db, total_of(mark.lesson, mark.student.id), request.who, was, now, reason)
-    return {}
+    enrolling.choose_member(request.course, mark.lesson, mark.student.id, request.who)
+    return _then_grade(request, mark.lesson)
 
 
 def place_stray(request: Request) -> Reply:
-    now, lesson = request.desk.now, request.text("lesson")
-    if not (found := [stray for stray in now.strays() if stray.path == request.text("path")]):
-        raise CourseError("It is no longer there.")
-    if lesson in now.lessons and found[0].student:
-        tidying.take_in_stray(request.course, found[0], lesson)
-        request.desk.jobs.start("grade", lesson, request.who)
-    else:
-        tidying.set_stray_aside(request.course, found[0])
+    course, path = request.course, request.text("path")
+    if not request.text("lesson"):
+        choosing_work.set_stray_aside(course, path, request.who)
+        return {}
+    lesson = course.catalogue().find(request.text("lesson"))
+    choosing_work.take_in_stray(course, path, lesson, request.who)
+    return _then_grade(request, lesson.id)
+
+
+def _then_grade(request: Request, lesson: str) -> Reply:
+    request.desk.jobs.start("grade", lesson, request.who)
     return {}

@@ -32,15 +32,22 @@ PAGES = {
 ACTIONS = {
     action.__name__: action
     for action in (
-        *(week_pages.jobs, week_pages.start_job, week_pages.set_date, week_pages.save_settings),
-        *(marking_page.show, marking_page.hold, marking_page.save, marking_page.save_rubric),
-        *(
-            review_pages.set_mark,
-            review_pages.give_nothing,
-            review_pages.choose_file,
-            review_pages.place_stray,
-        ),
-        *(review_pages.choose_member, review_pages.adjust),
+        week_pages.jobs,
+        week_pages.start_job,
+        week_pages.set_date,
+        week_pages.save_settings,
+        marking_page.show,
+        marking_page.hold,
+        marking_page.save,
+        marking_page.save_rubric,
+        review_pages.set_mark,
+        review_pages.give_nothing,
+        review_pages.choose_file,
+        review_pages.choose_attempt,
+        review_pages.choose_member,
+        review_pages.place_stray,
+        student_pages.adjust,
+        student_pages.excuse,
     )
 }
 
@@ -70,11 +77,11 @@ def _warm_up(desk: Desk) -> None:
     """So that the first visit to each page, and the first job, are as quick as the rest."""
     with contextlib.suppress(CourseError):  # the pages will say what is wrong
         lessons = desk.now.everything()
-        if any(now.handed_in for now in lessons):
+        if any(now.counts.handed_in for now in lessons):
             desk.jobs.get_ready()
         for now in lessons:
-            for part in now.outline.parts if now.handed_in else ():
+            for part in now.outline.parts if now.counts.handed_in else ():
                 if not part.exercise:
                     question_of(now, part.id)
-            _ = now.handed_in and not now.fault and now.findings
+            _ = now.counts.handed_in and not now.fault and now.findings
     gc.freeze()  # or each full collection would walk all that, and stall a page

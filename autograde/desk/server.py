@@ -11,14 +11,14 @@ from traitlets.config import Config
 
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
+from autograde.course.gradebook import transaction
 
 HOST, USUAL_PORT = "127.0.0.1", 8890
 
 
 def serve(course: Course, port: int | None, browser: bool, ready: Callable[[str], None]) -> None:
     """Until Ctrl-C. `ready` is given the address."""
-    with open_gradebook(course):  # a fault in it is better told here than on every page
+    with transaction(course):  # a fault in it is better told here than on every page
         pass
     if port:
         try:

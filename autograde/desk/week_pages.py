@@ -1,36 +1,41 @@
 """The pages for running the week: the lessons, their dates, and the jobs."""
 
-from datetime import UTC, datetime
-
+from autograde.actions.configuring import change_settings
+from autograde.actions.scheduling import set_due_date, set_extension
 from autograde.common import times
 from autograde.common.errors import CourseError
-from autograde.course.people import due_dates
-from autograde.course.settings import write_setting
+from autograde.course.gradebook import transaction
+from autograde.course.history import history_of, subject
 from autograde.desk.course_now import LessonNow
 from autograde.desk.handler import Download, Reply, Request
 from autograde.desk.overview import LessonProgress, progress_of
 from autograde.hub.exchange import has_exchange
 
-KINDS = ("release", "groups", "collect", "grade", "give_back", "export")
+KINDS = ("release", "groups", "collect", "undo", "grade", "give_back", "export")
 OPTIONS = ("force", "unfinished", "timezone", "drafts", "to", "column", "scale")
 
 
 def home(request: Request) -> Reply:
     rows = _progress(request, request.desk.now.everything())
     return request.page(
-        "home.html", rows=rows, strays=request.desk.now.strays(), **_shared(request)
+        "home.html",
+        rows=rows,
+        strays=request.desk.now.strays(),
+        loose_ends=request.desk.now.loose_ends(),
+        **_shared(request),
     )
 
 
 def lesson(request: Request) -> Reply:
     [row] = _progress(request, [request.desk.now.lesson(request.text("lesson"))])
-    return request.page("lesson.html", row=row, **_shared(request))
+    with transaction(request.course) as db:
+        history = history_of(db, [subject(row.now.lesson.id, "")])
+    return request.page("lesson.html", row=row, history=history, **_shared(request))
 
 
 def _progress(request: Request, lessons: list[LessonNow]) -> list[LessonProgress]:
-    course, jobs = request.course, request.desk.jobs.latest()
-    handed_out = {job.lesson for job in jobs if (job.kind, job.state) == ("release", "done")}
-    return [progress_of(course, now, now.lesson.id in handed_out) for now in lessons]
+    course = request.course
+    return [progress_of(course, now) for now in lessons]
 
 
 def _shared(request: Request) -> dict[str, object]:
@@ -38,7 +43,7 @@ def _shared(request: Request) -> dict[str, object]:
     return {
         "jobs": jobs,
         "exchange": has_exchange(request.course),
-        "time": times.stored(datetime.now(UTC)),
+        "time": times.now(),
     }
 
 
@@ -70,16 +75,16 @@ def job_file(request: Request) -> Reply:
 
 def set_date(request: Request) -> Reply:
     course, text = request.course, request.text("at")
-    id, zone = request.desk.now.lesson(request.text("lesson")).lesson.id, course.zone_name
+    id, zone = request.desk.now.lesson(request.text("lesson")).lesson.id, course.zone_name or "UTC"
     at = (
         times.stored(times.read_deadline(text, zone))
         if text and not request.text("clear")
         else None
     )
     if "student" in request.request.arguments:
-        due_dates.set_extension(course, id, request.text("student"), at)
+        set_extension(course, id, request.text("student"), at, request.who)
     else:
-        due_dates.set_due_date(course, id, at)
+        set_due_date(course, id, at, request.who)
     return {}
 
 
@@ -88,20 +93,10 @@ def settings(request: Request) -> Reply:
 
 
 def save_settings(request: Request) -> Reply:
-    course = request.course
-    if request.text("zone") not in ("", course.zone_name):
-        place = times.find_zone(request.text("zone"))
-        if str(place) not in times.places():
-            raise CourseError(
-                "Name a place, such as Europe/Paris, so that summer time is followed."
-            )
-        write_setting(course.root, "NbGraderAPI.timezone", str(place))
     chosen: dict[str, str | bool] = {
         "show_rubric": bool(request.text("show_rubric")),
         "questions_count": bool(request.text("questions_count")),
         "late_attempts": "best" if request.text("late_attempts") == "best" else "latest",
     }
-    for name, value in chosen.items():
-        if getattr(course.settings, name) != value:
-            write_setting(course.root, f"TextcatCourse.{name}", value)
+    change_settings(request.course, request.text("zone"), chosen, request.who)
     return {}

@@ -20,7 +20,7 @@ from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.keys import packed_keys
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.lessons.released_texts import with_wording
-from autograde.course.marks.current import part_id
+from autograde.course.marks.mark import part_id
 from autograde.gradescope import container
 from autograde.gradescope.bundle_settings import KEYS, SETTINGS, ScoredPart, Settings
 from autograde.grading.key import AnswerKey

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograde.common.files import MEGABYTE
+from autograde.common.reasons import reason
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import GradedNotebook, NotebookResult
 from autograde.grading.worker import GradingOptions, grade_files
@@ -39,17 +40,12 @@ def grade_within(
 
 def _held_if_short(graded: GradedNotebook, room: float, allowed: float) -> NotebookResult:
     """Memory that the course allows, and the container lacks, is the grader's trouble."""
-    result, signs = graded.result, (f"more than {room:g} MB of memory", "MemoryError")
-    outputs = [cell.get("outputs") for cell in json.loads(graded.notebook)["cells"]]
-    said = json.dumps([outputs, [each.problem for each in result.exercises]])
+    result = graded.result
     lost = [e for e in result.exercises if e.score is not None and e.score < e.points]
-    if lost and any(sign in said for sign in signs):
+    if lost and result.out_of_memory:
         for exercise in lost:
             exercise.score, exercise.earned = None, exercise.score
-        result.reasons.append(
-            f"The work needs more memory than the {room:g} MB that it has here. The course allows "
-            f"{allowed:g} MB: an instructor can give the autograder more, and run it again."
-        )
+        result.reasons.append(reason("container_too_small", room=room, limit=allowed))
     return result
 
 
@@ -61,5 +57,5 @@ def solved_files(keys: bytes) -> dict[str, bytes]:
 def shortfalls(found: list[NotebookResult]) -> list[str]:
     """Why these are not full marks; empty if they are."""
     lost = [e for result in found for e in result.exercises if e.score not in (None, e.points)]
-    reasons = [reason for result in found for reason in result.reasons]
+    reasons = [str(each) for result in found for each in result.reasons]
     return reasons + [f"{e.id} earns {e.score:g} of {e.points:g}. {e.problem}" for e in lost]

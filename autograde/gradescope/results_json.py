@@ -25,8 +25,8 @@ TEXT = {"name_format": "text", "output_format": "text"}
 def results_of(settings: Settings, found: Sequence[NotebookResult]) -> dict[str, Any]:
     """`found` has a result for each notebook."""
     tests = [_test(item, found[item.notebook], settings.visibility) for item in settings.items]
-    reasons = _once([reason for result in found for reason in result.reasons])
-    remarks = _once([remark for result in found for remark in result.repairs + result.notes])
+    reasons = _once([str(reason) for result in found for reason in result.reasons])
+    remarks = _once([str(remark) for result in found for remark in result.repairs + result.notes])
     if reasons:
         said = [NOT_FINAL, *reasons, *_once([_advice(each) for each in found if each.reasons])]
         notice = {"name": f"{HELD}: this is not a zero", "status": "failed", "tags": ["review"]}

@@ -7,16 +7,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from autograde.common.reasons import NeedsReview, Reason, reason
 from autograde.gradescope import container
 from autograde.gradescope.bundle_settings import KEYS, SETTINGS
 from autograde.gradescope.results_json import results_of
 from autograde.grading.intake.listing import read_files
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import NotebookResult
 from autograde.grading.worker import GradingOptions
-
-UNFINISHED = "The grader ran out of time or memory, or stopped, before it had finished."
 
 
 def run(home: Path, account: int | None, *, prove: bool = False) -> None:
@@ -32,8 +30,8 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
         draft.write_bytes(text.encode(errors="replace"))
         draft.replace(draft.with_name("results.json"))
 
-    def hold(reason: str, *, retry: bool) -> None:
-        write([NotebookResult([reason], retry=retry)] * len(pickle.loads(keys)))
+    def hold(reasons: list[Reason], *, retry: bool) -> None:
+        write([NotebookResult(reasons, retry=retry)] * len(pickle.loads(keys)))
 
     options = GradingOptions(TextcatLimits(**settings.limits), (home,), account=account)
     if prove:
@@ -41,15 +39,15 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
         if faults := container.shortfalls(found):
             sys.exit("\n".join(["The master's answers don't earn full marks here.", *faults]))
         return
-    hold(UNFINISHED, retry=True)  # this stands if we are killed
+    hold([reason("grader_stopped")], retry=True)  # this stands if we are killed
     try:
         files = read_files(home / "submission", options.limits)
     except NeedsReview as problem:
-        hold(str(problem), retry=False)
+        hold(problem.reasons, retry=False)
         return
     write(found := container.grade_within(container.container_mb(), keys, files, options))
-    for reason in {result.unconfined for result in found} - {""}:
-        print(f"Landlock was not applied ({reason}). The code ran as account {account}.")
+    for cause in {result.unconfined for result in found} - {""}:
+        print(f"Landlock was not applied ({cause}). The code ran as account {account}.")
 
 
 if __name__ == "__main__":

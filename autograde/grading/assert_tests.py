@@ -2,7 +2,8 @@
 
 import builtins
 
-from autograde.grading.doubts import graders_lack
+from autograde.common.reasons import reason
+from autograde.grading.doubts import about_exercise, graders_lack
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.notebook_run import CellRun, NotebookRun
@@ -18,11 +19,11 @@ def mark_assert_tests(master: Master, run: NotebookRun) -> NotebookResult:
         result = _result(test, ran := run.cells[cells[test.id]], answers, run)
         if result.score is None:
             found.reasons.append(
-                f"{test.id}: the test's result is not between 0 and {test.points:g}."
+                reason("score_out_of_range", test.id, exercise=test.id, points=test.points)
             )
         elif ran.error and test.points and (lack := graders_lack([ran.error], run)):
             result.score = None
-            found.reasons.append(f"{test.id}: {lack}")
+            found.reasons.append(about_exercise(lack, test.id, test.id))
         found.exercises.append(result)
     return found
 

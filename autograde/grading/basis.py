@@ -6,9 +6,10 @@ from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
 from autograde.common.digests import digest_of
+from autograde.common.reasons import NeedsReview
 from autograde.grading.intake.choosing import is_notebook
 from autograde.grading.intake.matching import tidy
-from autograde.grading.intake.notebook_cells import NeedsReview, read_cells
+from autograde.grading.intake.notebook_cells import read_cells
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import other_prose
 from autograde.grading.key import AnswerKey

@@ -2,25 +2,35 @@
 
 import ast
 import functools
+import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from autograde.common.files import PACKAGE
+from autograde.common.reasons import Reason, reason
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.names import global_names, parse_cell
 from autograde.grading.notebook_run import NotebookRun
 
-PYTHON = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+# The code of the reason, for each type of error that the grader's machine may have caused.
 LACKING = {
-    "ModuleNotFoundError": "a library that is not installed for the grader",
-    "ImportError": "something that the grader's version of a library lacks",
-    "FileNotFoundError": "a file that was not handed in",
-    "PermissionError": "a file or the network, outside the sandbox",
-    "URLError": "the network",
-    "EOFError": "typed input",
+    "ModuleNotFoundError": "library_missing",
+    "ImportError": "library_differs",
+    "FileNotFoundError": "file_missing",
+    "PermissionError": "access_refused",
+    "URLError": "network_needed",
+    "EOFError": "input_needed",
 }
+# How Python words a failed import or read of the grader's own package. Students never have that
+# package, so an honest answer can't need it.
+GRADERS_PACKAGE = re.compile(
+    r"(No module named|cannot import name \S+ from) 'autograde[.']"
+    rf"|\[Errno \d+\] [^:]*: {re.escape(repr(f'{PACKAGE}{os.sep}')[:-1])}"
+)
 # What the standard library has gained since 3.11. Another missing attribute is likelier a slip.
 ADDED_LATER = re.compile(
     r"has no attribute '(batched|sumprod|fma|binomialvariate|kde|kde_random|is_integer)'"
@@ -44,35 +54,46 @@ def errors_in(replies: Iterable[Any]) -> list[Error]:
     return errors
 
 
-def graders_lack(errors: Sequence[Error], run: NotebookRun) -> str:
-    """Why the grader may be the cause of `errors`. No message is quoted: it could hold a case."""
+def graders_lack(errors: Sequence[Error], run: NotebookRun) -> Reason | None:
+    """Say why the grader may have caused `errors`. No message is quoted: it could hold a case."""
     for name, message in errors:
-        if name in LACKING and "autograde" not in message:
-            return f"the answer needs {LACKING[name]} ({name})."
+        if name in LACKING and not GRADERS_PACKAGE.match(message):
+            return reason(LACKING[name], error=name)
         if name == "AttributeError" and ADDED_LATER.search(message):
-            return f"the answer uses a function that is newer than the grader's {PYTHON}."
+            return reason("newer_function", ours=PYTHON)
     missing = {name for _, message in errors for name in UNDEFINED.findall(message)}
-    for cell in run.plan if missing else ():
+    if not missing:
+        return None
+    for cell in run.plan:
         if not cell.own:
             continue
-        if (left_out := _left_out(cell, run)) and _may_define(cell, missing):
-            return f"the answer rests on a statement that fails here, with {left_out}."
-        ran = run.cells[cell]
-        unparsed = ran.error and ran.error[0] == "SyntaxError" and _may_define(cell, missing)
-        if unparsed and (version := newer_python_needed(cell.source)):
-            return f"the code needs Python {version}, and the grader has {PYTHON}."
-    return ""
+        left_out = _left_out(cell, run)
+        if left_out and _may_define(cell, missing):
+            return reason("statement_needed", error=left_out)
+        error = run.cells[cell].error
+        if error and error[0] == "SyntaxError" and _may_define(cell, missing):
+            version = newer_python_needed(cell.source)
+            if version:
+                return reason("newer_syntax", theirs=version, ours=PYTHON)
+    return None
 
 
-def never_reached(errors: Sequence[Error], cells: Iterable[Cell], run: NotebookRun) -> str:
-    """Why a function that is written in one of the `cells` was not there to be tried."""
+def never_reached(
+    errors: Sequence[Error], cells: Iterable[Cell], run: NotebookRun
+) -> Reason | None:
+    """Say why a function that is written in one of the `cells` was not there to be tried."""
     missing = {name for _, message in errors for name in UNDEFINED.findall(message)}
     for cell in cells:
         tree, error = parse_cell(cell.source), run.cells[cell].error
         written = {s.name for s in tree.body if isinstance(s, ast.FunctionDef)} if tree else set()
         if error and error[0] != "SyntaxError" and written & missing:
-            return f"its cell stops with {error[0]} before the answer, which was never tried."
-    return ""
+            return reason("never_reached", error=error[0])
+    return None
+
+
+def about_exercise(doubt: Reason, exercise: str, cell: str) -> Reason:
+    """Tie a doubt to an exercise, and to the cell that holds its mark."""
+    return reason(doubt.code, cell, exercise=exercise, **doubt.fields)
 
 
 def disk_was_full(errors: Iterable[Error], run: NotebookRun) -> bool:
@@ -80,19 +101,17 @@ def disk_was_full(errors: Iterable[Error], run: NotebookRun) -> bool:
     return any(name == "OSError" and DISK_FULL.match(text) for name, text in (*errors, *in_cells))
 
 
-def notes_on_cells(run: NotebookRun) -> list[str]:
-    """What the grader did with the student's cells that a real kernel would not have done."""
+def notes_on_cells(run: NotebookRun) -> list[Reason]:
+    """List what the grader did with the student's cells that a real kernel would not have done."""
     errors = dict.fromkeys(filter(None, (_left_out(cell, run) for cell in run.plan)))
-    return [
-        f"A statement failed in the grader, with {error}. The rest of its cell was run."
-        for error in list(errors)[:5]
-    ]
+    return [reason("statement_left_out", error=error) for error in list(errors)[:5]]
 
 
 def _left_out(cell: Cell, run: NotebookRun) -> str:
     errors = run.cells[cell].left_out
-    first = errors[0] if errors and "autograde" not in errors[0][1] else ()
-    return ": ".join(filter(None, first)).rstrip(".")
+    if not errors or GRADERS_PACKAGE.match(errors[0][1]):
+        return ""
+    return ": ".join(filter(None, errors[0])).rstrip(".")
 
 
 def _may_define(cell: Cell, names: set[str]) -> bool:

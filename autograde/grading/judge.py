@@ -4,9 +4,11 @@ import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from autograde.common.reasons import NeedsReview, Reason, reason
 from autograde.grading.assert_tests import mark_assert_tests
 from autograde.grading.doubts import (
     Error,
+    about_exercise,
     disk_was_full,
     errors_in,
     graders_lack,
@@ -14,7 +16,6 @@ from autograde.grading.doubts import (
     notes_on_cells,
 )
 from autograde.grading.explaining import add_explanation
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.intake.unread import answer_elsewhere
 from autograde.grading.key import AnswerKey, stand_in_sources
@@ -22,7 +23,7 @@ from autograde.grading.names import global_names, parse_cell
 from autograde.grading.notebook_run import NotebookRun, StartOver
 from autograde.grading.plan import continues_after_test, supporting_cells
 from autograde.grading.result import ExerciseResult, NotebookResult
-from autograde.grading.sandbox.session import Stopped
+from autograde.grading.sandbox.usage import Stopped
 from textcat_utils.checking.libraries import first_match, used_in
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import Verdict, judge
@@ -68,20 +69,20 @@ def _mark_all(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> Notebo
                 final[id] = helped
     run.confirm()
     if disk_was_full((error for each in final.values() for error in each.errors), run):
-        raise NeedsReview("The grader's disk was full. It will try again next time.", retry=True)
+        raise NeedsReview(reason("disk_full"), retry=True)
     found = mark_assert_tests(key.master, run)
     for id, attempt in final.items():
         result = _result(key, key.specs[id], attempt, own[id], run)
         if result.points and (doubt := _doubt(key, id, attempt, work, run)):
             result.score, result.earned = None, result.score
-            found.reasons.append(f"{id}: {doubt}")
+            found.reasons.append(about_exercise(doubt, id, result.cell))
         found.exercises.append(result)
     found.notes = notes_on_cells(run)
+    errors = [error for each in final.values() for error in each.errors]
+    errors += [ran.error for ran in run.cells.values() if ran.error]
+    found.out_of_memory = run.out_of_memory or any(name == "MemoryError" for name, _ in errors)
     if restored := sorted({name for each in final.values() for name in each.restored}):
-        found.notes.append(
-            f"The notebook gives a new meaning to {', '.join(restored)}, which later answers need. "
-            "Those were marked with the first meaning."
-        )
+        found.notes.append(reason("names_reused", names=", ".join(restored)))
     return found
 
 
@@ -177,12 +178,11 @@ def _problem(attempt: JudgedAnswer, cells: list[Cell], run: NotebookRun) -> str:
 
 def _doubt(
     key: AnswerKey, id: str, attempt: JudgedAnswer, work: RebuiltNotebook, run: NotebookRun
-) -> str:
+) -> Reason | None:
     spec = key.specs[id]
-    lack = attempt.errors and (
-        graders_lack(attempt.errors, run)
-        or never_reached(attempt.errors, _answer_cells(spec, run), run)
-    )
+    lack = graders_lack(attempt.errors, run)
+    if attempt.errors and not lack:
+        lack = never_reached(attempt.errors, _answer_cells(spec, run), run)
     if attempt.verdict.state == "not attempted":
         return lack or answer_elsewhere(spec.names, work)
     cells = run.plan
@@ -197,16 +197,16 @@ def _doubt(
         trees = filter(None, (parse_cell(cell.source) for cell in cells))
         used = used_in(trees, spec.names, judged_already)
     if name := first_match(used, key.forbid[id]):
-        return f"the answer uses {name}, where the task says from scratch."
+        return reason("forbidden_library", function=name)
     if attempt.verdict.state == "right":
-        return ""
+        return None
     if id in work.rival_answers:
-        return "two copies of the answer cell differ, and the one that runs last is not right."
+        return reason("rival_answers")
     if first_match(used, PARALLEL) and not run.launcher.unconfined:
-        return "the answer uses a pool of processes, which can't run in the sandbox."
+        return reason("process_pool")
     if lack:
         return lack
     failure = attempt.verdict.failure
     if failure and failure[1].kind == "error" and id in work.passed_checks:
-        return "its check passed on the student's machine, but here the answer raises an error."
-    return ""
+        return reason("passed_for_student")
+    return None

@@ -27,7 +27,7 @@ def marked_notebook(
     exercises = {exercise.cell: exercise for exercise in result.exercises}
     written, picture = [], _pictures_while_room(work.pictures)
     if notes := result.remarks:
-        text = "\n".join([f"Status: {result.status}", *notes]) + "\n"
+        text = "\n".join([f"Status: {result.status}", *map(str, notes)]) + "\n"
         written.append(_cell("textcat-notes", NOTES, True, {}, [_stream(text)]))
     for number, cell in enumerate(work.cells):
         ours = cell.master

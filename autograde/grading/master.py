@@ -8,7 +8,7 @@ Role = Literal["prose", "illustration", "locked", "answer", "test", "written"]
 
 
 def cell_id(exercise: str, role: Literal["answer", "test"]) -> str:
-    """The usual id of an exercise's cell. Results that record no cell have these."""
+    """Return the usual id of an exercise's cell."""
     return f"{exercise}-{role}"
 
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograde.grading.intake.notebook_cells import NeedsReview
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.plan import the_work
 from autograde.grading.sandbox.launch import Launcher
-from autograde.grading.sandbox.session import Session, Stopped
-from autograde.grading.sandbox.usage import memory_reason
+from autograde.grading.sandbox.session import Session
+from autograde.grading.sandbox.usage import Stopped, out_of_memory
 from textcat_utils.checking.results import clipped
 from textcat_utils.checking.spec import Spec
 
@@ -65,6 +65,7 @@ class NotebookRun:
         self._skipped: dict[Cell, list[int]] = defaultdict(list)
         self._session: Session | None = None
         self._careful = self._cases_sent = False
+        self.out_of_memory = False  # the limit on memory stopped something
         _ = launcher.unconfined  # its warming up is not on the student's clock
         self._spent = 0.0  # seconds, by the children that are gone
 
@@ -135,7 +136,7 @@ class NotebookRun:
             except Stopped as stop:
                 if self._is_to_blame(stop):
                     if self._running is None:
-                        raise NeedsReview(f"The notebook could not be started: {stop}.") from stop
+                        raise NeedsReview(reason("not_started", cause=str(stop))) from stop
                     cell, step = self._running
                     again = step in self._skipped[cell]
                     self._skipped[cell].append(WHOLE_CELL if again else step)
@@ -165,7 +166,7 @@ class NotebookRun:
                     if self._careful:
                         session.send("go on")
                 case {"error": ["MemoryError", _]} if self._running[1] not in self._skipped[cell]:
-                    raise session.stop(Stopped(memory_reason(self.limits)))
+                    raise session.stop(out_of_memory(self.limits))
                 case {"outputs": list(outputs), "error": None | [str(), str()] as error}:
                     # Once a child has seen a hidden case, nothing that cells say is kept.
                     if not self._cases_sent:
@@ -190,11 +191,10 @@ class NotebookRun:
 
     def _is_to_blame(self, stop: Stopped) -> bool:
         self.close()
+        self.out_of_memory |= stop.memory
         self._time_left()
         if stop.starved:
-            raise NeedsReview(
-                "The machine was too busy to run this work. It will be tried again.", retry=True
-            )
+            raise NeedsReview(reason("machine_busy"), retry=True)
         if stop.certain or self._careful:
             return True
         self._careful = True
@@ -208,7 +208,7 @@ class NotebookRun:
         left = self.limits.submission_seconds - self._spent - running
         if left <= 0:
             limit = self.limits.submission_seconds
-            raise NeedsReview(f"The notebook ran for more than {limit:g} seconds in all.")
+            raise NeedsReview(reason("ran_too_long", limit=limit))
         return left
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from autograde.grading.master import cell_id
+from autograde.common.reasons import Reason
 
-Status = Literal["graded", "repaired", "review", "missing"]
+Status = Literal["graded", "repaired", "review"]
+REMARKS = ("reasons", "repairs", "notes")  # the fields of a result that hold reasons
 
 
 @dataclass
@@ -29,30 +30,29 @@ class ExerciseResult:
     answer_cells: list[str] = field(default_factory=list)  # which hold a marker's comments
     remarks: list[list[str]] = field(default_factory=list)  # [what else is wrong, at which line]
 
-    def __post_init__(self) -> None:
-        if not self.cell:
-            self.cell, self.answer_cells = cell_id(self.id, "test"), [cell_id(self.id, "answer")]
-
 
 @dataclass
 class NotebookResult:
-    reasons: list[str] = field(default_factory=list)  # why a person should look
-    repairs: list[str] = field(default_factory=list)
+    reasons: list[Reason] = field(default_factory=list)  # why a person should look
+    repairs: list[Reason] = field(default_factory=list)
     exercises: list[ExerciseResult] = field(default_factory=list)  # none if it couldn't be graded
     # Cell id -> text. None is no response; "" means that it may be elsewhere in the notebook.
     written: dict[str, str | None] = field(default_factory=dict)
     unconfined: str = ""  # why the code was not confined, if it was not
-    notes: list[str] = field(default_factory=list)  # worth knowing, though the mark needs no look
+    notes: list[Reason] = field(
+        default_factory=list
+    )  # worth knowing, though the mark needs no look
     # Cell id -> a digest of the work that its mark is given for. Empty if that is not known.
     bases: dict[str, str] = field(default_factory=dict)
     retry: bool = False  # the fault was the grader's, so the next run tries again
+    out_of_memory: bool = False  # some of the code was short of memory
 
     @property
     def status(self) -> Status:
         return "review" if self.reasons else "repaired" if self.repairs else "graded"
 
     @property
-    def remarks(self) -> list[str]:
+    def remarks(self) -> list[Reason]:
         return self.reasons + self.repairs + self.notes
 
     @property
@@ -67,11 +67,17 @@ class NotebookResult:
         return tests.get(graded_cell, [graded_cell])
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"exercises": [vars(exercise) for exercise in self.exercises]}
+        data = vars(self) | {"exercises": [vars(exercise) for exercise in self.exercises]}
+        for name in REMARKS:
+            data[name] = [each.to_json() for each in getattr(self, name)]
+        return data
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**{**data, "exercises": [ExerciseResult(**item) for item in data["exercises"]]})
+        data = data | {"exercises": [ExerciseResult(**each) for each in data["exercises"]]}
+        for name in REMARKS:
+            data[name] = [Reason.from_json(each) for each in data[name]]
+        return cls(**data)
 
 
 @dataclass

@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Mapping
 
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.basis import bases_of, students_own, work_digest
 from autograde.grading.intake.choosing import choose_work
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.intake.rebuild import RebuiltNotebook, untouched
 from autograde.grading.intake.unread import listed, written_answers
 from autograde.grading.judge import mark_exercises
@@ -39,7 +39,7 @@ def grade_submission(
         try:
             result = mark_exercises(key, work, run)
         except NeedsReview as problem:
-            result = NotebookResult(reasons=[str(problem)], retry=problem.retry)
+            result = NotebookResult(reasons=problem.reasons, retry=problem.retry)
     if render and not result.exercises:
         # A right but slow answer can make the illustrations use up the time. That costs no mark.
         result = grade_submission(key, files, launcher).result
@@ -53,17 +53,16 @@ def _account_for(key: AnswerKey, work: RebuiltNotebook, result: NotebookResult) 
     result.repairs, result.written = work.repairs, written_answers(work)
     result.bases = bases_of(key, work, result)
     if work.unread:
-        result.notes.append(f"Also handed in, and not marked: {listed(sorted(work.unread))}.")
+        result.notes.append(reason("files_not_marked", names=listed(sorted(work.unread))))
     tasks = {cell.id for cell in key.master.cells if cell.is_task}
-    if empty := [id for id, text in result.written.items() if text == "" and id not in tasks]:
-        result.notes.append(
-            f"Left empty: {', '.join(empty)}. A marker looks for an answer in the rest of the work."
-        )
+    for id, text in result.written.items():
+        if text == "" and id not in tasks:
+            result.notes.append(reason("left_empty", id))
 
 
 def ungraded(master: Master, problem: NeedsReview, files: str = "") -> GradedNotebook:
     """No marks, and a blank notebook in which a person can enter them for those `files`."""
-    result = NotebookResult(reasons=[str(problem)], retry=problem.retry)
+    result = NotebookResult(reasons=problem.reasons, retry=problem.retry)
     result.bases = {cell.id: files for cell in master.cells if cell.role in ("test", "written")}
     blank = RebuiltNotebook(list(map(untouched, master.cells)))
     return GradedNotebook(result, marked_notebook(master, blank, {}, result))

@@ -14,7 +14,7 @@ from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
 from autograde.common.errors import CourseError
-from autograde.grading.intake.notebook_cells import NeedsReview
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import GradedNotebook
@@ -90,8 +90,8 @@ def _grade_notebook(
     except Exception as error:  # one submission must never stop the class
         close_launcher()
         where = traceback.extract_tb(error.__traceback__)[-1]
-        reason = f"The grader failed ({error!r:.200} in {where.name}). It will try again next time."
-        return ungraded(key.master, NeedsReview(reason, retry=True))
+        failure = reason("grader_failed", error=repr(error)[:200], place=where.name)
+        return ungraded(key.master, NeedsReview(failure, retry=True))
 
 
 def start_pool_worker(

@@ -8,9 +8,10 @@ import secrets
 
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
+from autograde.course.people.people_sheet import refuse_rows
 from autograde.hub.assignments.places import key_file, personal
 from autograde.hub.layout import Layout
-from autograde.hub.logins import Person, refuse_rows
+from autograde.hub.logins import HubUser
 from autograde.hub.unix import find_account, run
 
 FIRST_ORDINARY_UID, NOBODY_UID = 1000, 65534
@@ -22,7 +23,7 @@ def is_ours(layout: Layout, login: str) -> bool:
     return entry is not None and entry.pw_dir == str(layout.homes / login)
 
 
-def accounts_to_make(layout: Layout, people: list[Person]) -> list[str]:
+def accounts_to_make(layout: Layout, people: list[HubUser]) -> list[str]:
     """The grader's comes first. Raises if any name can't be used."""
     taken = find_account(layout.account) or _is_group(layout.account)
     if taken and not is_ours(layout, layout.account):
@@ -97,7 +98,7 @@ def _add_account(layout: Layout, login: str, undo: contextlib.ExitStack) -> None
     home.chmod(0o700)
 
 
-def give_keys(layout: Layout, people: list[Person]) -> None:
+def give_keys(layout: Layout, people: list[HubUser]) -> None:
     """Only its owner and the grader can read a key. After a restore, an id may be another's."""
     graders = pwd.getpwnam(layout.account).pw_gid
     personal(layout.exchange).mkdir(exist_ok=True)

@@ -6,145 +6,190 @@ the first folder that it can't read, so that the students after it are not colle
 
 import os
 import pwd
-import shutil
 import stat
-import tempfile
 from collections import defaultdict
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import parse_utc
+from traitlets import Unicode
 
+from autograde.authoring.lesson import Lesson
+from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
+from autograde.common.reasons import NeedsReview, reason
+from autograde.course.changing import acting, editing
 from autograde.course.folder import Course
-from autograde.course.people.due_dates import read_deadlines
-from autograde.course.work.attempts import SUPERSEDED
-from autograde.course.work.submitted import RECEIPTS
+from autograde.course.gradebook import transaction
+from autograde.course.work.attempts import EXCHANGE, Attempt, new_attempt, with_chosen
+from autograde.course.work.collects import recorded_collect
+from autograde.course.work.lesson_work import LessonWork, read_lesson_work
+from autograde.course.work.receiving import Received, receive, save_attempts
+from autograde.course.work.submitted import RECEIPTS, SECRET, UNFIT_ID
+from autograde.grading.intake.choosing import is_litter
 
 SLACK = timedelta(minutes=5)  # between a submission's stamp and the end of its copying
 
 
+@dataclass(frozen=True)
+class Inbound:
+    """A folder that Submit put in the exchange."""
+
+    folder: Path
+    login: str
+    time: datetime
+
+
 class Collect(ExchangeCollect):
+    who = Unicode(help="For the history, if it is not the account that runs this.").tag(config=True)
+
     def init_src(self) -> None:
-        self.inbound_path = Path(self.root, self.coursedir.course_id, "inbound")
-        if not os.access(self.inbound_path, os.R_OK | os.X_OK):
-            self.fail(f"{self.inbound_path} can't be read. Has a lesson been released?")
-        found = defaultdict(list)
-        student, lesson = self.coursedir.student_id or "*", self.coursedir.assignment_id
-        for folder in self.inbound_path.glob(f"{student}+{lesson}+*"):
+        inbound = Path(self.root, self.coursedir.course_id, "inbound")
+        if not os.access(inbound, os.R_OK | os.X_OK):
+            self.fail(f"{inbound} can't be read. Has a lesson been released?")
+        self.course, self.inbound = Course(self.config, self.coursedir), list[Inbound]()
+        login, lesson = self.coursedir.student_id or "*", self.coursedir.assignment_id
+        for folder in inbound.glob(f"{login}+{lesson}+*"):
             try:
-                record = self._record(folder)
-                found[record["username"]].append(record)
+                self.inbound.append(self._checked(folder))
             except (OSError, ValueError, OverflowError, KeyError) as problem:
                 self.log.warning("Left out %r: %s", folder.name, problem)
-        self.attempts = found
-        self.src_records = [self._choose(found[student]) for student in sorted(found)]
 
-    def _record(self, folder: Path) -> dict[str, Any]:
-        student, _, stamp = folder.name.split("+")[:3]
-        status, timestamp = folder.lstat(), parse_utc(stamp)
+    def _checked(self, folder: Path) -> Inbound:
+        login, _, stamp = folder.name.split("+")[:3]
+        status, time = folder.lstat(), parse_utc(stamp)
         if not stat.S_ISDIR(status.st_mode):
             raise ValueError("it is not a folder")
-        if self.check_owner and (owner := pwd.getpwuid(status.st_uid).pw_name) != student:
+        if is_litter(login) or UNFIT_ID.search(login) or not login:
+            raise ValueError("it names no student")
+        owner = pwd.getpwuid(status.st_uid).pw_name if self.check_owner else login
+        if owner != login:
             raise ValueError(f"it was put there by {owner}")
-        if not all(
-            (folder / name).is_file() and (folder / name).stat().st_size for name in RECEIPTS
-        ):
+        receipts = [folder / name for name in RECEIPTS]
+        if not all(path.is_file() and path.stat().st_size for path in receipts):
             raise ValueError("it is incomplete. If it is still arriving, collect again")
-        return {"username": student, "filename": folder.name, "timestamp": timestamp}
-
-    def _choose(self, records: list[dict[str, Any]]) -> dict[str, Any]:
-        if self.before_duedate:
-            course = Course(self.config, self.coursedir)
-            [deadline] = read_deadlines(course, [self.coursedir.assignment_id])
-            due = deadline.due and max(
-                deadline.due, deadline.extensions.get(records[0]["username"], deadline.due)
-            )
-            records = [r for r in records if due and r["timestamp"] <= due] or records
-        return max(records, key=lambda record: record["timestamp"])
+        return Inbound(folder, login, time)
 
     def copy_files(self) -> None:
-        lesson, collected = self.coursedir.assignment_id, 0
-        for record in self.src_records:
-            student, timestamp = record["username"], record["timestamp"]
-            submitted = self.coursedir.submitted_directory
-            target = Path(self.coursedir.format_path(submitted, student, lesson))
+        try:
+            received = self._collect(self.course.catalogue().find(self.coursedir.assignment_id))
+        except CourseError as error:
+            self.fail(str(error))
+        new = [id for id, each in received.items() if each.effect != "unchanged"]
+        for id in new:
+            if received[id].effect == "in doubt":
+                self.log.warning(
+                    "%s is held for review, as it is unclear which attempt is the latest.", id
+                )
+            else:
+                self.log.info("Collected %s %s", id, self.coursedir.assignment_id)
+        self.log.info(
+            "%d of %d submissions were new.", len(new), len({i.login for i in self.inbound})
+        )
+
+    def _collect(self, lesson: Lesson) -> dict[str, Received]:
+        with acting(self.course, self.who, [lesson]) as faults:
+            with transaction(self.course) as db:
+                work = read_lesson_work(self.course, db, lesson)
+            offered = {id: self._attempts(work, id, sent) for id, sent in self._sent(work).items()}
+            offered = {id: attempts for id, attempts in offered.items() if attempts}
+            with (
+                editing(self.course, self.who) as edit,
+                recorded_collect(edit, lesson.id, EXCHANGE),
+            ):
+                _, received = receive(edit, lesson, offered)
+                for id, each in received.items():
+                    if self.before_duedate and each.effect == "older":
+                        chosen = with_chosen(each.attempts, each.attempt.number)
+                        save_attempts(edit, lesson.id, id, each.attempts, chosen)
+        for fault in faults:
+            self.log.warning("Could not be put in submitted/: %s", fault)
+        return received
+
+    def _sent(self, work: LessonWork) -> dict[str, list[Inbound]]:
+        """Return what each student has sent, the earliest first."""
+        sent = defaultdict[str, list[Inbound]](list)
+        for each in sorted(self.inbound, key=lambda each: each.time):
+            sent[work.roster.find(each.login) or each.login].append(each)
+        for id in list(sent):
+            due = work.dates.of(id)
+            if work.roster.is_staff(id):
+                self.log.info("Left out the work of %s, who is on the staff.", id)
+                del sent[id]
+            elif self.before_duedate and due and sent[id][0].time <= due:
+                sent[id] = [each for each in sent[id] if each.time <= due]
+        return sent
+
+    def _attempts(self, work: LessonWork, id: str, sent: list[Inbound]) -> list[Attempt]:
+        """Copy what we don't have yet of one student's work."""
+        known = work.students[id].attempts if id in work.students else []
+        have = {a.stamp for a in known if a.route == EXCHANGE and a.state == "active" and a.folder}
+        wanted = [each for each in sent if each.time.isoformat() not in have]
+        if self.before_duedate:
+            wanted = list(dict.fromkeys([*wanted, sent[-1]]))
+        elif wanted and id in work.choices and not self.update:
+            self.log.warning("There is more work for %s. Use --update to take it.", id)
+            return []
+        attempts = []
+        for each in wanted:
             try:
-                if self._is_wanted(target, timestamp):
-                    self._take(self.inbound_path / record["filename"], target, timestamp)
-                    self._keep_earlier(student, lesson, timestamp)
-                    self.log.info("Collected %s %s", student, lesson)
-                    collected += 1
+                attempts.append(self._attempt(each))
             except (OSError, ValueError) as problem:
-                self.log.warning("Could not collect %r: %s", record["filename"], problem)
-        self.log.info("%d of %d submissions were new.", collected, len(self.src_records))
+                self.log.warning("Could not collect %r: %s", each.folder.name, problem)
+        return attempts
 
-    def _keep_earlier(self, student: str, lesson: str, taken: datetime) -> None:
-        """One of them may be the same work, on time."""
-        for record in self.attempts[student]:
-            name = f"{record['timestamp']:%Y-%m-%d-%H%M%S-%f}"
-            place = Path(self.coursedir.root, SUPERSEDED, student, lesson, name)
-            if record["timestamp"] < taken and not place.exists():
-                try:
-                    self._take(self.inbound_path / record["filename"], place, record["timestamp"])
-                except (OSError, ValueError) as problem:
-                    self.log.warning("Could not keep %r: %s", record["filename"], problem)
-
-    def _is_wanted(self, target: Path, timestamp: datetime) -> bool:
-        if not target.is_dir():
-            return True
-        held = self.coursedir.get_existing_timestamp(str(target))
-        newer = held is None or timestamp > held
-        if newer and not self.update and not self.before_duedate:
-            self.log.warning("There is newer work for %s. Use --update to take it.", target)
-        return bool(self.update and newer or self.before_duedate and held != timestamp)
-
-    def _take(self, source: Path, target: Path, timestamp: datetime) -> None:
-        """The earlier submission stays until the whole of the new one is in hand."""
-        with tempfile.TemporaryDirectory(dir=self.coursedir.root, prefix=".collect-") as scratch:
-            draft = Path(scratch, "new")
-            changed = self._copy_own_files(source, draft)
-            if not all((draft / name).is_file() for name in RECEIPTS):
+    def _attempt(self, sent: Inbound) -> Attempt:
+        try:
+            files = self._own_files(sent)
+            if not all(name in files for name in RECEIPTS):
                 raise ValueError("it was not made by Submit")
-            (draft / "timestamp.txt").write_text(f"{timestamp:%Y-%m-%d %H:%M:%S.%f} UTC")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if target.exists():
-                shutil.move(target, Path(scratch, "old"))
-            shutil.move(draft, target)
-        if abs(changed - timestamp) > SLACK:
-            self.log.warning(
-                "%r is stamped %s UTC, but its files were last changed at %s UTC. Unless the "
-                "exchange was moved or restored then, the stamp is false.",
-                *(source.name, timestamp, changed),
-            )
+            receipts = {name: files.pop(name) for name in RECEIPTS}
+            attempt = new_attempt(self.course, files, EXCHANGE)
+            attempt = replace(attempt, secret=receipts[SECRET][:1000].decode(errors="replace"))
+        except NeedsReview as problem:
+            self.log.warning("%r is held for review. %s", sent.folder.name, problem)
+            attempt = new_attempt(self.course, problem, EXCHANGE)
+        return replace(attempt, time=sent.time, time_source="exchange", stamp=sent.time.isoformat())
 
-    def _copy_own_files(self, source: Path, draft: Path) -> datetime:
-        """By descriptors, so that nothing can be swapped for a link between the look and the copy.
-
-        Returns when the files last changed, which their owner can't set.
-        """
-        owner, changed, room = source.lstat().st_uid, 0.0, self.coursedir.max_dir_size * 1000
-        limits = Course(self.config, self.coursedir).limits
-        files = 0
-        for folder, _, names, descriptor in os.fwalk(source):
-            here = draft / Path(folder).relative_to(source)
-            here.mkdir()
-            if (files := files + 1 + len(names)) > 2 * limits.files:
-                raise ValueError(f"it holds over {2 * limits.files:,.0f} files")
+    def _own_files(self, sent: Inbound) -> dict[str, bytes]:
+        """Read by descriptors, so that nothing can be swapped for a link while we look."""
+        owner, limits = sent.folder.lstat().st_uid, self.course.limits
+        most_mb = min(limits.submission_mb, self.coursedir.max_dir_size * 1000 / MEGABYTE)
+        files, entries, size, changed = {}, -len(RECEIPTS), 0, 0.0
+        for folder, below, names, descriptor in os.fwalk(sent.folder):
+            below[:] = [name for name in below if not is_litter(name)]
+            names = [name for name in names if not is_litter(name)]
+            entries += len(names) + len(below)
+            if entries > 2 * limits.files:  # it counts folders too; the grader counts only files
+                raise NeedsReview(reason("too_many_files", limit=limits.files))
             for name in names:
                 if not stat.S_ISREG(os.lstat(name, dir_fd=descriptor).st_mode):
-                    self.log.warning("Left out %r of %r: not a plain file", name, source.name)
+                    self.log.warning("Left out %r of %r: not a plain file", name, sent.folder.name)
                     continue
                 flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
                 with os.fdopen(os.open(name, flags, dir_fd=descriptor), "rb") as file:
                     status = os.fstat(file.fileno())
                     if status.st_uid != owner or not stat.S_ISREG(status.st_mode):
                         raise ValueError(f"{name!r} is not the student's own file")
-                    if (room := room - status.st_size) < 0:
-                        most = self.coursedir.max_dir_size * 1000 / MEGABYTE
-                        raise ValueError(f"it is over {most:,.0f} MB")
-                    (here / name).write_bytes(file.read(status.st_size))
+                    size += status.st_size
+                    if size > most_mb * MEGABYTE:
+                        too_large = reason("files_too_large", size=size / MEGABYTE, limit=most_mb)
+                        raise NeedsReview(too_large)
+                    path = os.fsencode(Path(folder, name).relative_to(sent.folder))
+                    files[path.decode(errors="replace")] = file.read(status.st_size)
                 changed = max(changed, status.st_ctime)
-        return datetime.fromtimestamp(changed, UTC).replace(tzinfo=None)
+        self._check_stamp(sent, datetime.fromtimestamp(changed, UTC).replace(tzinfo=None))
+        return files
+
+    def _check_stamp(self, sent: Inbound, changed: datetime) -> None:
+        """Compare the stamp with when the files last changed, which their owner can't set."""
+        if abs(changed - sent.time) > SLACK:
+            self.log.warning(
+                "%r is stamped %s UTC, but its files were last changed at %s UTC. Unless the "
+                "exchange was moved or restored then, the stamp is false.",
+                sent.folder.name,
+                sent.time,
+                changed,
+            )

@@ -15,7 +15,7 @@ from autograde.common.files import write_whole
 from autograde.course.folder import Course
 from autograde.hub.exchange import exchange_root
 from autograde.hub.layout import Layout
-from autograde.hub.logins import ACCOUNT_NAME, Person
+from autograde.hub.logins import ACCOUNT_NAME, HubUser
 from autograde.hub.panel import MODULE, NAME, panel_files
 
 SERVICE_CONFIG = "textcat_service.py"
@@ -107,7 +107,7 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def write_for_existing_hub(
-    course: Course, people: list[Person], port: int, folder: Path
+    course: Course, people: list[HubUser], port: int, folder: Path
 ) -> Service:
     """Formgrader will run on the Python that runs this."""
     folder, root = folder.resolve(), course.root.resolve()

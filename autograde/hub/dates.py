@@ -5,26 +5,29 @@ from pathlib import Path
 
 from autograde.common.files import write_whole
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
-from autograde.course.people.penalties import late_rules
+from autograde.course.gradebook import transaction
+from autograde.course.people.due_dates import read_due_dates
+from autograde.course.people.roster import read_roster
 from autograde.hub.assignments import places
 from autograde.hub.exchange import exchange_root
 
 
 def publish_dates(course: Course) -> None:
-    """Everyone can read the class's dates, and only its own student an extension."""
+    """Write the class's dates for all to read, and each extension for its own student alone."""
     root = exchange_root(course)
     shared = root / course.directory.course_id
     if not (released := sorted(path.name for path in shared.glob("outbound/*"))):
         return
-    with open_gradebook(course) as book:
-        rules = {lesson: late_rules(course, book, lesson) for lesson in released}
-    due = {lesson: each.due for lesson, each in rules.items() if each.due}
-    _publish(shared / places.DATES, {"zone": course.zone_name, "due": due})
+    with transaction(course) as db:
+        roster = read_roster(course, db)
+        lessons = [read_due_dates(db, lesson) for lesson in released]
+    due = {dates.lesson: dates.due for dates in lessons if dates.due}
+    _publish(shared / places.DATES, {"zone": course.zone_name or "UTC", "due": due})
     (shared / "feedback").mkdir(mode=0o711, exist_ok=True)
     for file in places.personal(root).glob("*.key"):
-        own = {id: due[id] + more for id in due if (more := rules[id].extension(file.stem))}
-        if key := places.read_text(file):
+        student, key = roster.find(file.stem) or file.stem, places.read_text(file)
+        own = {each.lesson: each.of(student) for each in lessons if each.of(student) != each.due}
+        if key:
             _publish(places.extensions_file(shared, key), own)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from nbgrader.exchange.default import Exchange
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.hub.assignments import places
-from autograde.hub.feedback import NothingReleasedError
+from autograde.hub.feedback import NothingReleasedError, login_of
 
 
 def has_exchange(course: Course) -> bool:
@@ -37,13 +38,18 @@ def release(course: Course, lesson: str) -> list[str]:
     return _run(course, "ReleaseAssignment", lesson, force=True)
 
 
-def collect(course: Course, lesson: str) -> list[str]:
-    return _run(course, "Collect", lesson, update=True)
+def collect(course: Course, lesson: str, who: str) -> list[str]:
+    """Collect through our own class, unless the settings name one for another kind of exchange."""
+    config = copy.deepcopy(course.config)
+    config.Collect.who = who
+    if "collect" not in config.ExchangeFactory and os.name == "posix":
+        config.ExchangeFactory.collect = "autograde.hub.collect.Collect"
+    return _run(Course(config, course.directory), "Collect", lesson, update=True)
 
 
 def release_feedback(course: Course, lesson: str, student: str, page: Path) -> bool:
     """Whether the student can now fetch it."""
-    has_key = places.key_file(exchange_root(course), student).exists()
+    has_key = places.key_file(exchange_root(course), login_of(course, student)).exists()
     if not has_exchange(course) or not (has_key or page.with_name(places.SECRET).exists()):
         return False
     try:

@@ -10,13 +10,23 @@ from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 
 from autograde.common.files import around_name, write_whole
+from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
+from autograde.course.people.roster import HUB, keys_by_student
 from autograde.hub.assignments import places
 
-NO_MARK = b'<strong class="words">No mark yet</strong>'  # in a student's text, `class` is removed
+# The feedback page says this of itself. No student's text can hold a <meta> tag.
+NO_MARK = b'<meta name="textcat-mark" content="none">'
 
 
 class NothingReleasedError(ExchangeError):
     pass
+
+
+def login_of(course: Course, student: str) -> str:
+    """Return a student's login on the hub, which may differ from their id."""
+    with transaction(course) as db:
+        return keys_by_student(db, HUB).get(student, student.lower())
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
@@ -39,14 +49,19 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
                 f"No feedback on {lesson} was released. Grade it, and generate feedback first."
             )
 
+    def _key_file(self, student: str) -> Path:
+        login = login_of(Course(self.config, self.coursedir), student)
+        return places.key_file(Path(self.root), login)
+
     def _release(self, student: str, lesson: str, pages: list[Path]) -> bool:
         course = Path(self.course_path)
-        if secret := places.read_text(pages[0].with_name(places.SECRET)):
+        secret = places.read_text(pages[0].with_name(places.SECRET))
+        if secret:
             work = self.coursedir.format_path(self.coursedir.submitted_directory, student, lesson)
             named = {notebook.stem: pages[0] for notebook in Path(work).glob("*.ipynb")}
             named |= {page.stem: page for page in pages}
             targets = {places.page_file(course, secret, name): named[name] for name in named}
-        elif key := places.read_text(places.key_file(Path(self.root), student)):
+        elif key := places.read_text(self._key_file(student)):
             targets = {places.by_hand_file(course, key, lesson, page.stem): page for page in pages}
         else:
             self.log.warning(

@@ -11,7 +11,7 @@ from autograde.common.files import write_whole
 from autograde.hub import checks
 from autograde.hub.accounts import accounts_to_make, is_ours
 from autograde.hub.layout import Layout
-from autograde.hub.logins import Person, read_roster
+from autograde.hub.logins import HubUser, read_logins
 from autograde.hub.unix import find_account
 
 FORMAT = 1
@@ -24,7 +24,7 @@ class Plan:
     port: int
     python: Path
     proxy: Path
-    people: list[Person]
+    people: list[HubUser]
     new_accounts: list[str]
     adopted: list[str]  # joining now, with accounts that the hub did not make
     leaving: list[str]  # on the last roster, and not on this
@@ -41,7 +41,7 @@ def make_plan(
     course: Path, roster: Path | None, *, ip: str, port: int, python: Path | None, hand_over: bool
 ) -> Plan:
     layout = Layout(course.resolve())
-    listed = read_roster(roster) if roster else None
+    listed = read_logins(roster) if roster else None
     proxy = checks.check_programs()
     checks.check_place(layout)
     running = _is_running(layout, can_stay=bool(listed) and not hand_over and not python)
@@ -107,13 +107,13 @@ def lock_hub(layout: Layout) -> int:
     return descriptor
 
 
-def _last_roster(layout: Layout) -> tuple[list[Person], list[str]]:
+def _last_roster(layout: Layout) -> tuple[list[HubUser], list[str]]:
     if not (path := layout.roster).exists():
         return [], []
     saved = json.loads(path.read_bytes())
     if saved["format"] > FORMAT:
         raise CourseError(f"{layout.root} was made by a newer textcat-course. Upgrade this one.")
-    return [Person(**person) for person in saved["people"]], saved["blocked"]
+    return [HubUser(**person) for person in saved["people"]], saved["blocked"]
 
 
 def save_roster(plan: Plan) -> None:

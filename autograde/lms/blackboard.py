@@ -9,18 +9,12 @@ from pathlib import Path
 
 from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
+from autograde.common.notes import Notes
 from autograde.common.sheets import TWO_READINGS, Sheet, read_number, read_sheet
+from autograde.course.people.identity import Person
+from autograde.course.people.people_sheet import people_in
 from autograde.lms.download import Member, Unreadable
-from autograde.lms.system import (
-    Column,
-    GradeSheet,
-    Known,
-    Lms,
-    Notes,
-    Person,
-    Table,
-    Upload,
-)
+from autograde.lms.system import Column, GradeSheet, Known, Lms, Table, Upload
 
 # The stem is "{Assignment}_{username}", and both of those may hold underscores.
 NAME = re.compile(
@@ -55,11 +49,8 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
             time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
             person = people.get(match["stem"]) or Person(username.lower(), login=username)
             name = "/".join([match["file"] or "receipt.txt", *below])
-            serial = int(match["time"].replace("-", ""))
             if match["stem"].startswith(prefix):
-                uploads.append(
-                    Upload(member, person, name, serial, time, receipt=not match["file"])
-                )
+                uploads.append(Upload(member, person, name, time=time, receipt=not match["file"]))
     return uploads
 
 
@@ -90,14 +81,7 @@ def _assignment_prefix(stems: set[str], people: dict[str, Person], logins: set[s
 def _read_grades(path: Path) -> GradeSheet:
     sheet = read_sheet(path, HEADINGS)
     username, names = sheet.require("Username"), [sheet.column(name) for name in HEADINGS[:2]]
-    people = {
-        row: Person(
-            row[username].lower() or f"line {row.line}",
-            ", ".join(filter(None, (row[column] for column in names))),
-            row[username],
-        )
-        for row in sheet.rows
-    }
+    people = people_in(sheet).people
     columns = [
         Column(index, re.sub(r"\s*(\[[^][]*\])?\s*(\|\d+)?$", "", heading, count=1), points)
         for index, heading in enumerate(sheet.header.cells)
@@ -130,7 +114,7 @@ def _points(sheet: Sheet, heading: str) -> float | None:
     return points
 
 
-def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:
+def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
     table: Table = [[*HEADINGS, *points]]
     for person, scores in marks.items():
         last, _, first = person.name.rpartition(", ")

@@ -5,19 +5,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from autograde.common.notes import Notes
 from autograde.common.sheets import fold, read_sheet
+from autograde.course.people.identity import Person
+from autograde.course.people.people_sheet import people_in
 from autograde.grading.intake.choosing import is_notebook
 from autograde.lms.download import Member
-from autograde.lms.system import (
-    Column,
-    GradeSheet,
-    Known,
-    Lms,
-    Notes,
-    Person,
-    Table,
-    Upload,
-)
+from autograde.lms.system import Column, GradeSheet, Known, Lms, Table, Upload
 
 FILE = r"_(?:(?P<serial>[1-9]\d{0,19})_(?P<file>.+)|(?P<entry>text\.html|link\.html))"
 ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<key>anon_[A-Za-z0-9]{5})" + FILE, re.S)
@@ -70,6 +64,7 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
         if len(likely) == 1:
             uploads += likely
         else:
+            known.explained.add(likely[0].member)
             notes[
                 "Not placed, as the name reads in more than one way: a group's name may end in a "
                 "number. Give --sheet. If you did, unpack the download and rename these to "
@@ -108,15 +103,9 @@ def feedback_name(uploads: list[Upload]) -> str:
 
 def _read_grades(path: Path) -> GradeSheet:
     sheet = read_sheet(path, HEADINGS)
-    key, login = sheet.require("ID"), sheet.column("SIS Login ID")
-    names = [sheet.column(heading) for heading in ("Student", "LastName", "FirstName")]
+    sheet.require("ID")
     limits = next((row for row in sheet.rows if "pointspossible" in map(fold, row.cells)), None)
-    people = {}
-    for row in sheet.rows:
-        name = ", ".join(filter(None, (row[column] for column in names)))
-        if row is not limits and (row[key] or row[login] or name):
-            id = re.sub(r"[.,]0+$", "", row[key])  # a spreadsheet may give it decimals
-            people[row] = Person(id or f"line {row.line}", name, row[login])
+    people = people_in(sheet, canvas=True).people
 
     def points(index: int) -> float | None:
         return sheet.number(limits, index) if limits else None
@@ -132,7 +121,7 @@ def _read_grades(path: Path) -> GradeSheet:
     return GradeSheet(sheet, people, columns)
 
 
-def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:
+def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
     table: Table = [[*HEADINGS, *points], ["Points Possible", "", "", "", *points.values()]]
     for person, scores in marks.items():
         table.append([person.name, person.key, person.login, "", *map(scores.get, points)])
@@ -148,4 +137,5 @@ CANVAS = Lms(
     read_uploads=_read_uploads,
     read_grades=_read_grades,
     new_sheet=_new_sheet,
+    excused="EX",
 )

@@ -1,29 +1,25 @@
-"""A folder for each student or group, as GitHub Classroom clones them or a person sorts them."""
+"""Read a folder for each student or group, as git clones them or a person sorts them."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
-from autograde.common.sheets import fold, read_sheet
+from autograde.common.notes import Notes
+from autograde.common.sheets import fold
+from autograde.course.people.identity import Person, split_name
+from autograde.course.people.people_sheet import GROUP, faults_in, read_people, refuse_rows
 from autograde.grading.intake.choosing import is_notebook
 from autograde.lms.commit_times import last_commit
 from autograde.lms.download import Member, clones_in
-from autograde.lms.system import (
-    NOT_PLACED,
-    GradeSheet,
-    Known,
-    Notes,
-    Person,
-    Route,
-    Upload,
-)
+from autograde.lms.system import NOT_PLACED, GradeSheet, Known, Route, Upload
 
-GITHUB = "github"  # the scope of its usernames
+# The folder of clones is named <prefix>-submissions, or <prefix>_submissions_<time>.
+DOWNLOAD = re.compile(r"(.+)[-_]submissions(_[\dT_]+)?")
 # What a starter repository holds for all its lessons.
 STARTER = re.compile(
     r"(.*/)?textcat_utils(\.egg-info)?/.*|readme(\.md)?|licen[sc]e(\.\w+)?|environment\.yml|makefile"
@@ -32,31 +28,39 @@ STARTER = re.compile(
 )
 
 
-def read_roster(path: Path) -> GradeSheet:
-    """Classroom's roster, or the grades of one assignment. Only the latter names repositories."""
-    sheet = read_sheet(path, ["github_username"])
-    username, group = sheet.require("github_username"), sheet.column("group_name")
-    identifier = sheet.column("identifier", "roster_identifier")
-    grades, groups = GradeSheet(sheet, {}, []), dict[str, str]()
-    for row in (row for row in sheet.rows if row[username]):  # the others have yet to join
-        key, who = row[username].lower(), row[identifier]
-        if "@" in who:
-            person = Person(key, row[sheet.column("name")], email=who)
-        elif len(who.split()) > 1:
-            person = Person(key, who)
-        else:
-            person = Person(key, row[sheet.column("name")], who or key)
-        if key in groups:
-            if groups[key] == row[group]:
-                continue
+def read_folder_roster(path: Path) -> GradeSheet:
+    """Read any roster. It may give groups, and name each student's repository."""
+    listed = read_people(path)
+    group = listed.sheet.column(*GROUP)
+    people = {row: person for row, person in listed.people.items() if person.key}
+    refuse_rows(faults_in(replace(listed, people=people)))
+    grades, groups = GradeSheet(listed.sheet, {}, []), dict[str, str]()
+    for row, person in people.items():
+        if person.key not in groups:
+            grades.people[row], groups[person.key] = person, row[group]
+            if row[group]:
+                grades.groups.setdefault(row[group], []).append(person)
+        elif groups[person.key] != row[group]:
             raise CourseError(
-                f"{sheet.where(row)}: {key} is in {row[group]!r}, and also in {groups[key]!r}. "
-                "A student has one group for a lesson."
+                f"{listed.sheet.where(row)}: {person.key} is in {row[group]!r}, and also in "
+                f"{groups[person.key]!r}. A student has one group for a lesson."
             )
-        grades.people[row], groups[key] = person, row[group]
-        if row[group]:
-            grades.groups.setdefault(row[group], []).append(person)
     return grades
+
+
+def _by_folder_name(people: Iterable[Person]) -> dict[str, Person]:
+    """Return each person under every name that a folder of theirs, and no other's, may have."""
+    owners = defaultdict[str, set[Person]](set)
+    for person in people:
+        first, last = split_name(person)
+        mailbox = person.email.partition("@")[0]
+        for name in (person.login, person.email, mailbox, first + last, last + first):
+            owners[fold(name)].add(person)
+    return {name: found.pop() for name, found in owners.items() if name and len(found) == 1}
+
+
+def _is_inside(parts: tuple[str, ...], folders: set[tuple[str, ...]]) -> bool:
+    return any(parts[:depth] in folders for depth in range(1, len(parts)))
 
 
 @dataclass(frozen=True)
@@ -68,8 +72,7 @@ class Folders:
 
     def source(self) -> Route:
         name = "GitHub" if clones_in(self.root) else "Folder"
-        roster = "GitHub Classroom's roster, or its grades for the assignment"
-        return Route(name, roster, self.read_uploads, read_roster)
+        return Route(name, "a roster of the class", self.read_uploads, read_folder_roster)
 
     def read_uploads(self, members: list[Member], known: Known, notes: Notes) -> list[Upload]:
         folders = defaultdict(list)
@@ -120,22 +123,26 @@ class Folders:
             repository = row[grades.sheet.column("student_repository_name")] if grades else ""
             named[repository.lower()].append(person)
         group_of = {person: name for name, members in groups.items() for person in members}
+        members, by_name = {p.login.lower() for p in group_of}, _by_folder_name(people.values())
         owners = {}
         for folder in folders:
             rest = folder.removeprefix(prefix)
             fitting = [name for name in groups if fold(name) == fold(rest) != ""]
             if listed := named.get(folder.lower()):
                 owners[folder] = listed, group_of.get(listed[0], "")
-            elif rest.lower() in {*people, *(p.login.lower() for p in group_of)} or not fitting:
+            elif rest.lower() in people:
+                owners[folder] = [people[rest.lower()]], ""
+            elif rest.lower() in members or not fitting:
                 name, login = (rest, "") if " " in rest else ("", rest)
-                owners[folder] = [people.get(rest.lower(), Person(rest.lower(), name, login))], ""
+                stranger = Person(rest.lower(), name, login)
+                owners[folder] = [by_name.get(fold(rest), stranger)], ""
             elif len(fitting) == 1:
                 owners[folder] = groups[fitting[0]], fitting[0]
             else:
                 notes[NOT_PLACED].append(f"{folder}: its name fits {' and '.join(fitting)}")
         claims = defaultdict(set)
-        for folder, (members, _) in owners.items():
-            for person in members:
+        for folder, (its_people, _) in owners.items():
+            for person in its_people:
                 claims[person.key].add(folder)
         for folder in sorted({f for found in claims.values() if len(found) > 1 for f in found}):
             notes["Not placed, as a student has several folders. Leave one"].append(folder)
@@ -143,16 +150,17 @@ class Folders:
         return owners
 
     def _prefix(self, folders: Collection[str], known: Known) -> str:
-        """Classroom names a repository <assignment>-<username>, and both may hold hyphens."""
+        """Find what stands before the username. Both may hold hyphens."""
         cloned = clones_in(self.root).intersection(folders)
         clones = cloned or folders
         shared = os.path.commonprefix(sorted(clones))
-        stated = self.root.resolve().name.removesuffix("submissions")
-        if stated.endswith("-") and any(name.startswith(stated) for name in clones):
-            return stated
+        stated = DOWNLOAD.fullmatch(self.root.resolve().name)
+        if stated and any(name.startswith(f"{stated[1]}-") for name in clones):
+            return f"{stated[1]}-"
         cuts = [0, *(match.end() for match in re.finditer("-", shared))]
         groups = [*known.groups, *(known.grades.groups if known.grades else ())]
-        keys = [person.key for person in known.grades.people.values()] if known.grades else []
+        listed = list(known.grades.people.values()) if known.grades else []
+        keys = [*(person.key for person in listed), *_by_folder_name(listed)]
         names = set(map(fold, [*known.logins, *known.names, *keys, *groups])) - {""}
         fits = {cut: sum(fold(name[cut:]) in names for name in clones) for cut in cuts}
         if fits[best := max(cuts, key=lambda cut: fits[cut])] or not cloned:
@@ -160,8 +168,8 @@ class Folders:
         if len(cuts) > 2:
             raise CourseError(
                 f"The folders' names begin with {shared[: cuts[-1]]!r}, and it is unclear where "
-                f"a username starts. Give Classroom's roster as --sheet, or rename {self.root} to "
-                "<assignment>-submissions, as `gh classroom clone student-repos` names it."
+                f"a username starts. Give a roster as --sheet, or rename {self.root} to "
+                "<assignment>-submissions."
             )
         return shared[: cuts[-1]] if len(clones) > 1 else ""
 
@@ -176,7 +184,7 @@ class Folders:
             return []
         homes = {member.parts[:-1] for member in notebooks if not member.link}
         depth = len(os.path.commonprefix(sorted(homes)))
-        files = [m for m in ours if not m.link and any(m.parts[: len(h)] == h for h in homes)]
+        files = [m for m in ours if not m.link and _is_inside(m.parts, homes)]
         time = None
         if self.commit_times and files:
             dated = [m for m in notebooks if self._is_named(m.parts[-1])] or notebooks
@@ -186,7 +194,11 @@ class Folders:
                 notes["No commit of the notebook was found, so no time is taken"].append(folder)
         return [
             Upload(
-                m, Person(""), "/".join(m.parts[depth:]), time=time, late=None if time else False
+                m,
+                Person(""),
+                "/".join(m.parts[depth:]),
+                committed=time,
+                late=None if time else False,
             )
             for m in files
         ]

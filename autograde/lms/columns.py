@@ -4,19 +4,22 @@ import re
 from collections.abc import Sequence
 
 from autograde.common.errors import CourseError
+from autograde.common.notes import Notes
 from autograde.common.sheets import Sheet, fold
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
 from autograde.course.marks.mark import LessonMark
-from autograde.lms.collect_log import CollectLog
-from autograde.lms.system import Column, GradeSheet, Lms, Notes
+from autograde.course.people.roster import outside_ids
+from autograde.lms.system import Column, GradeSheet, Lms
 
 
 def worksheet_lessons(
-    course: Course, system: Lms, grades: GradeSheet, log: CollectLog, chosen: Sequence[str]
+    course: Course, system: Lms, grades: GradeSheet, chosen: Sequence[str]
 ) -> Sequence[str]:
     """A worksheet doesn't name its assignment, but its participant ids tell which it is."""
     keys = {person.key for person in grades.people.values()}
-    known = {id: log.students.get(system.scope(id), {}) for id in course.catalogue().lessons}
+    with transaction(course) as db:
+        known = {id: outside_ids(db, system.scope(id)) for id in course.catalogue().lessons}
     fitting = [lesson for lesson, ids in known.items() if not keys.isdisjoint(ids)]
     if not chosen and fitting:
         return fitting

@@ -8,17 +8,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograde.common.errors import CourseError
+from autograde.common.notes import Notes, new_notes
+from autograde.common.reasons import in_words
 from autograde.common.sheets import Row, Sheet, cell_text, fold, read_number, read_sheet
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
 from autograde.course.marks.current import read_marks
 from autograde.course.marks.mark import LessonMark
-from autograde.course.people.due_dates import Deadline, read_deadlines
+from autograde.course.people.due_dates import DueDates, read_due_dates
+from autograde.course.people.identity import Person, match_students
+from autograde.course.people.roster import read_roster
 from autograde.lms.canvas import CANVAS
-from autograde.lms.collect_log import read_log
 from autograde.lms.columns import choose_columns, scale_factor, worksheet_lessons
-from autograde.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes
-from autograde.lms.students import match_students, without_groups
-from autograde.lms.system import Column, GradeSheet, Lms, Notes, Person
+from autograde.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes, lms_zone
+from autograde.lms.moodle import without_groups
+from autograde.lms.remembered import remembered
+from autograde.lms.system import Column, GradeSheet, Lms
 
 EXCUSED = ("ex", "excused", "exempt")
 NOT_FINAL = "Left out, as there is no final mark"
@@ -28,9 +33,8 @@ NOT_FINAL = "Left out, as there is no final mark"
 class Exported:
     content: bytes = b""
     columns: dict[str, str] = field(default_factory=dict)  # the heading that each lesson went under
-    written: int = 0
-    outdated: int = 0  # of the final marks
-    notes: Notes = field(default_factory=lambda: defaultdict(list))
+    marks: list[LessonMark] = field(default_factory=list)  # those that the file holds
+    notes: Notes = field(default_factory=new_notes)
 
 
 def fill_sheet(
@@ -41,72 +45,76 @@ def fill_sheet(
     column: str | None = None,
     scale: bool = False,
 ) -> Exported:
-    grades, log, result = system.read_grades(path), read_log(course), Exported()
+    grades, result = system.read_grades(path), Exported()
     if system.per_assignment:
-        lessons = worksheet_lessons(course, system, grades, log, lessons)
+        lessons = worksheet_lessons(course, system, grades, lessons)
     by_lesson = _marks_by_lesson(course, lessons, one=system.per_assignment or bool(column))
     columns = choose_columns(grades, system, list(by_lesson), column, bool(lessons), result.notes)
-    first = next(iter(columns))  # every lesson has a mark for every student, and keys agree
-    students = [mark.student for mark in by_lesson[first].values()]
-    remembered = log.students.get(system.scope(first), {})
-    kept = without_groups(remembered, students, grades, result.notes)
-    if remembered and not kept:
-        raise CourseError(
-            f"{first} was handed in by groups, which were collected as if they were students. "
-            f"Collect the download again with --sheet {path}, and grade."
-        )
-    by_groups = system.per_assignment and grades.sheet.column("Group") is not None
-    if kept and by_groups and system.scope(first) not in log.by_groups:
-        result.notes[
-            "This is a group assignment, but it was not collected by groups. Unless the download "
-            "had a folder for each member, these marks may be in the wrong rows: don't upload "
-            "them, but collect again with this sheet"
-        ] = []
-    ids = match_students(
-        set(grades.people.values()),
-        students,
-        kept,
-        result.notes,
-        user_ids=not system.per_assignment,
-    )
-    if not ids:
-        raise CourseError(
-            f"No student in {path} is known to this course by id, login, email or name. Check "
-            "that it is this class's sheet."
-        )
+    ids = _students_in(course, system, grades, next(iter(columns)), result.notes)
+    with transaction(course) as db:
+        times = HandInTimes(lms_zone(course, db), grades)
+        dates = {lesson: read_due_dates(db, lesson) for lesson in columns}
     changes: dict[tuple[Row, int], str | float] = {}
-    times = HandInTimes(log.timezone, grades)
     for lesson, chosen in columns.items():
-        marks, [deadline] = by_lesson[lesson], read_deadlines(course, [lesson])
+        marks = by_lesson[lesson]
         factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale, result.notes)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
-            if mark and (score := final_score(mark, result)) is not None:
-                if _penalty_in_doubt(times, person, mark, deadline, result.notes):
-                    continue
-                score = round(score * factor, 2)
-                if _may_write(grades, row, chosen, mark, score, result.notes):
-                    # Always a point for Moodle: it reads a comma only in languages that use one.
-                    changes[row, chosen.index] = (
-                        cell_text(score) if system.per_assignment else score
-                    )
+            value = _cell_value(system, mark, factor, result.notes) if mark else None
+            if mark is None or value is None:
+                continue
+            if _penalty_in_doubt(times, person, mark, dates[lesson], result.notes):
+                continue
+            if _may_write(grades, row, chosen, mark, value, result.notes):
+                # Always a point for Moodle: it reads a comma only in languages that use one.
+                changes[row, chosen.index] = cell_text(value) if system.per_assignment else value
+                result.marks.append(mark)
         _note_adjusted(system, marks, result.notes)
         result.columns[lesson] = grades.sheet.header[chosen.index]
     _note_unmatched(grades, ids, [by_lesson[lesson] for lesson in columns], result.notes)
-    result.written = len(changes)
     result.content = _importable(grades.sheet, changes, system, result.notes)
     if system.upload_advice:
         result.notes[system.upload_advice] = []
     return result
 
 
+def _students_in(
+    course: Course, system: Lms, grades: GradeSheet, lesson: str, notes: Notes
+) -> dict[str, str]:
+    """Return the student id for each key in a sheet, as far as it can be told."""
+    known, path = remembered(course, system, lesson), grades.sheet.path
+    with transaction(course) as db:
+        roster = read_roster(course, db)
+    kept = without_groups(known.ids, roster, grades, notes)
+    if known.ids and not kept:
+        raise CourseError(
+            f"{lesson} was handed in by groups, which were collected as if they were students. "
+            f"Collect the download again with --sheet {path}, and grade."
+        )
+    by_groups = system.per_assignment and grades.sheet.column("Group") is not None
+    if kept and by_groups and not known.by_groups:
+        notes[
+            "This is a group assignment, but it was not collected by groups. Unless the download "
+            "had a folder for each member, these marks may be in the wrong rows: don't upload "
+            "them, but collect again with this sheet"
+        ] = []
+    people = set(grades.people.values())
+    ids = match_students(people, roster, kept, notes, user_ids=not system.per_assignment)
+    if not ids:
+        raise CourseError(
+            f"No student in {path} is known to this course by id, login, email or name. Check "
+            "that it is this class's sheet."
+        )
+    return ids
+
+
 def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Exported:
-    """For when there is no download to fill in: the students who have a final mark."""
+    """Make a sheet of the final marks, for when there is no download to fill in."""
     by_lesson, result = _marks_by_lesson(course, lessons, one=system.per_assignment), Exported()
-    log = read_log(course)
-    rows: dict[Person, dict[str, float]] = defaultdict(dict)
+    known = {lesson: remembered(course, system, lesson) for lesson in by_lesson}
+    rows: dict[Person, dict[str, float | str]] = defaultdict(dict)
     for lesson, marks in by_lesson.items():
-        keys = {id: key for key, id in log.students.get(system.scope(lesson), {}).items()}
+        keys = known[lesson].keys
         if system.per_assignment and not keys:
             raise CourseError(
                 f"{system.name} needs its own id for each student, and no {system.name} download "
@@ -116,14 +124,15 @@ def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Expo
         for id, mark in marks.items():
             student = mark.student
             key = keys.get(id) or ("" if system.per_assignment else student.lms_user_id)
-            if (score := final_score(mark, result)) is None:
+            value = _cell_value(system, mark, 1, result.notes)
+            if value is None:
                 continue
             if key.startswith("anon_") or (system.per_assignment and not key):
                 result.notes[f"Left out, as their {system.name} id is unknown"].append(id)
                 continue
             name = ", ".join(filter(None, [student.last_name, student.first_name]))
-            rows[Person(key, name or id, "" if key else id)][lesson] = score
-            result.written += 1
+            rows[Person(key, name or id, "" if key else id)][lesson] = value
+            result.marks.append(mark)
     result.columns = {lesson: "Grade" if system.per_assignment else lesson for lesson in by_lesson}
     points = {lesson: next(iter(marks.values())).max_score for lesson, marks in by_lesson.items()}
     result.content = _as_csv([list(map(cell_text, row)) for row in system.new_sheet(rows, points)])
@@ -131,7 +140,7 @@ def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Expo
         f"This sheet was made from nothing. To fill in an assignment that {system.name} already "
         f"has, it is safer to download {system.sheet_name} and give it as --sheet"
     ] = []
-    if system.per_assignment and not any(system.scope(id) in log.by_groups for id in by_lesson):
+    if system.per_assignment and not any(each.by_groups for each in known.values()):
         result.notes[
             "If this is a group assignment, don't upload it: a group's id would pass for a "
             "student's. Collect again with --sheet first"
@@ -172,18 +181,31 @@ def _marks_by_lesson(
     return by_lesson
 
 
-def final_score(mark: LessonMark, result: Exported) -> float | None:
-    if mark.status == "missing":
-        reason = "nothing was handed in"
-    elif mark.status == "review":
-        reason = " ".join(mark.reasons)
-    elif mark.unmarked:
-        reason = f"unmarked: {', '.join(mark.unmarked)}"
-    else:
-        result.outdated += mark.outdated
-        return mark.score
-    result.notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {reason}")
-    return None
+def _cell_value(system: Lms, mark: LessonMark, factor: float, notes: Notes) -> float | str | None:
+    """Return what to write for a mark, or None to leave its cell as it is."""
+    if mark.state == "excused" and system.excused:
+        return system.excused
+    if mark.state == "excused":
+        notes[f"Excused here, which {system.name}'s import can't say. Excuse them there"].append(
+            f"{mark.student.id}, {mark.lesson}"
+        )
+        return None
+    if not is_final(mark, notes) or mark.score is None:
+        return None
+    return round(mark.score * factor, 2)
+
+
+def is_final(mark: LessonMark, notes: Notes) -> bool:
+    """Say whether a mark is final, and note why if it is not."""
+    if mark.state == "final":
+        return True
+    why = {
+        "missing": "nothing was handed in",
+        "excused": "excused",
+        "unmarked": f"unmarked: {', '.join(mark.unmarked)}",
+    }.get(mark.state, in_words(mark.reasons))
+    notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {why}")
+    return False
 
 
 def _note_adjusted(system: Lms, marks: dict[str, LessonMark], notes: Notes) -> None:
@@ -196,13 +218,13 @@ def _note_adjusted(system: Lms, marks: dict[str, LessonMark], notes: Notes) -> N
 
 
 def _penalty_in_doubt(
-    times: HandInTimes, person: Person, mark: LessonMark, deadline: Deadline, notes: Notes
+    times: HandInTimes, person: Person, mark: LessonMark, dates: DueDates, notes: Notes
 ) -> bool:
     """An extension is often granted after the work was collected."""
     if not mark.late_penalty:
         return False
     who = f"{mark.student.id}, {mark.lesson}"
-    if times.misses_extension(person.key, mark.student.id, deadline):
+    if times.misses_extension(person.key, mark.student.id, dates):
         notes[
             "Left out, as they are penalised here but the sheet may give them more time. Collect "
             "again with this sheet and --timezone, and export again"
@@ -214,17 +236,17 @@ def _penalty_in_doubt(
 
 
 def _may_write(
-    grades: GradeSheet, row: Row, column: Column, mark: LessonMark, score: float, notes: Notes
+    grades: GradeSheet, row: Row, column: Column, mark: LessonMark, score: float | str, notes: Notes
 ) -> bool:
     old, who = row[column.index], f"{mark.student.id}, {mark.lesson}"
-    if fold(old) in EXCUSED or row in grades.locked:
+    if row in grades.locked or (fold(old) in EXCUSED and mark.state != "excused"):
         notes["Left as they were, being excused or locked"].append(who)
         return False
     if grades.hand_in(grades.people[row].key).draft:
         notes["Given a mark, though the sheet says that their work is a draft"].append(who)
     if read_number(old) not in (None, score):
-        notes["An earlier mark is replaced"].append(f"{who}: {old} becomes {score:g}")
-    if score > (column.points() or score):
+        notes["An earlier mark is replaced"].append(f"{who}: {old} becomes {cell_text(score)}")
+    if not isinstance(score, str) and score > (column.points() or score):
         notes["Above the column's maximum, so check that the import takes these"].append(
             f"{who}: {score:g}"
         )
@@ -235,9 +257,9 @@ def _note_unmatched(
     grades: GradeSheet, ids: dict[str, str], lessons: list[dict[str, LessonMark]], notes: Notes
 ) -> None:
     for person in grades.people.values():
-        if person.key not in ids:
-            notes["In the sheet, but with no work in this course"].append(str(person))
-    handed_in = {id for marks in lessons for id, mark in marks.items() if mark.status != "missing"}
+        if person.key not in ids and not person.staff:
+            notes["In the sheet, but not in this course"].append(str(person))
+    handed_in = {id for marks in lessons for id, mark in marks.items() if mark.has_work}
     if absent := handed_in - set(ids.values()):
         notes["Handed in work, but match no row of the sheet"] = sorted(absent)
 

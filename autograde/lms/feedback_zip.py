@@ -1,22 +1,22 @@
 """`textcat report --to`: a lesson's feedback, as one zip for Canvas or Moodle to take back."""
 
-import io
 import json
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from autograde.common.archives import zipped
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.marks.current import read_marks
 from autograde.course.marks.mark import LessonMark
-from autograde.lms.collect_log import CollectLog, read_log
-from autograde.lms.export import Exported, final_score
-from autograde.lms.system import Lms, Notes
+from autograde.course.people.roster import Student
+from autograde.lms.export import Exported, is_final
+from autograde.lms.remembered import Remembered, remembered
+from autograde.lms.system import Lms
 from autograde.reports.feedback_page import feedback_page
 from autograde.reports.outline import outline_of
 
@@ -26,20 +26,20 @@ Files = Iterator[tuple[str, bytes]]
 
 
 def feedback_zip(course: Course, system: Lms, lesson_id: str) -> Exported:
-    """Like a sheet, it holds only final marks."""
-    lesson, log, result = course.catalogue().find(lesson_id), read_log(course), Exported()
-    if reason := why_left_to_nbgrader(course, lesson):
-        raise CourseError(f"{lesson.id} is left to nbgrader, because {reason}. It has no page.")
-    everyone = read_marks(course, [lesson.id])
-    marks = [mark for mark in everyone if final_score(mark, result) is not None]
+    """Make the zip. Like a sheet, it holds only final marks."""
+    lesson, result = course.catalogue().find(lesson_id), Exported()
+    left = why_left_to_nbgrader(course, lesson)
+    if left:
+        raise CourseError(f"{lesson.id} is left to nbgrader, because {left}. It has no page.")
+    marks = [mark for mark in read_marks(course, [lesson.id]) if is_final(mark, result.notes)]
     outline = outline_of(lesson, marks)
 
     def page(mark: LessonMark) -> str:
         return feedback_page(outline, mark, simulated=course.simulated)
 
-    files = _for_moodle if system.per_assignment else _for_canvas
-    found = dict(files(marks, page, log, system.scope(lesson.id), result.notes))
-    result.content, result.written = zipped(found, COMMENT), len(found)
+    make = _for_moodle if system.per_assignment else _for_canvas
+    files = dict(make(marks, page, remembered(course, system, lesson.id), result))
+    result.content = zipped(files, COMMENT)
     return result
 
 
@@ -48,11 +48,9 @@ def check_output(path: Path) -> None:
         raise CourseError(f"{path} exists, and is not a zip of feedback. Choose another --output.")
 
 
-def _for_moodle(
-    marks: list[LessonMark], page: Page, log: CollectLog, scope: str, notes: Notes
-) -> Files:
+def _for_moodle(marks: list[LessonMark], page: Page, known: Remembered, result: Exported) -> Files:
     """Moodle reads the number after the first underscore, as a participant's, never a group's."""
-    keys = {id: key for key, id in log.students.get(scope, {}).items()}
+    keys, notes = known.keys, result.notes
     for mark in marks:
         if not (key := keys.get(mark.student.id)):
             notes[
@@ -62,20 +60,19 @@ def _for_moodle(
             continue
         name = " ".join(re.findall(r"[^\W_]+", mark.student.name or mark.student.id))[:50]
         folder = f"{name or 'Participant'}_{key}_assignsubmission_file"
+        result.marks.append(mark)
         yield f"{folder}/{mark.lesson}-feedback.html", page(mark).encode()
-    if keys and scope not in log.by_groups and not any(mark.student.email for mark in marks):
+    if keys and not known.by_groups and not any(mark.student.email for mark in marks):
         notes[
             "If this is a group assignment that was collected with no --sheet, don't upload this: "
             "a group's id would pass for a student's. Collect again with the worksheet first"
         ] = []
 
 
-def _for_canvas(
-    marks: list[LessonMark], page: Page, log: CollectLog, scope: str, notes: Notes
-) -> Files:
+def _for_canvas(marks: list[LessonMark], page: Page, known: Remembered, result: Exported) -> Files:
     """Canvas takes feedback only in answer to a file, and shows it under that file's name."""
-    reached = defaultdict(list)
-    names = {m.student.id: log.history(m.lesson, m.student.id).canvas_file for m in marks}
+    reached, notes = defaultdict(list), result.notes
+    names = {mark.student.id: known.reply_to.get(mark.student.id) for mark in marks}
     for mark in marks:
         if name := names[mark.student.id]:
             reached[mark.group].append(mark.student.id)
@@ -89,8 +86,10 @@ def _for_canvas(
                 "adjustments. Tell them the reasons yourself"
             ].append(mark.student.id)
         if names[mark.student.id]:
+            result.marks.append(mark)
             continue
         if mark.group and reached[mark.group]:
+            result.marks.append(mark)
             sentence = "Reached through a teammate's file, if Canvas has them in the same group"
         else:
             sentence = (
@@ -101,8 +100,15 @@ def _for_canvas(
 
 
 def _for_whole_group(mark: LessonMark) -> LessonMark:
-    group = replace(mark.student, id=mark.group, first_name="", last_name="")
-    return replace(mark, student=group, adjustment=0.0, adjusted_for="")
+    """Return the group's mark, with nothing that concerns one member alone."""
+    return replace(
+        mark,
+        student=Student(mark.group),
+        score=round(sum(cell.score or 0 for cell in mark.cells.values()) - mark.late_penalty, 2),
+        notes=tuple(note for note in mark.notes if note.code != "adjusted"),
+        adjustment=0.0,
+        adjusted_for="",
+    )
 
 
 def _as_notebook(page: str) -> bytes:
@@ -129,11 +135,3 @@ def _as_notebook(page: str) -> bytes:
 
 def _as_heading(summary: re.Match[str]) -> str:
     return f"<h3>{re.sub(r'<[^>]*>', '', summary[0].replace('</h3>', ' · '))}</h3>"
-
-
-def zipped(files: dict[str, bytes], comment: bytes = b"") -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.comment = comment
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()

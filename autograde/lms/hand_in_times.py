@@ -1,17 +1,20 @@
-"""When work was handed in and due. An LMS gives no time, or one with no zone, and nothing is
-guessed."""
+"""Read when work was handed in and was due. An LMS gives no time, or one with no zone."""
 
 import contextlib
-import re
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
+
+import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
-from autograde.common.times import find_zone, read_time, stored
-from autograde.course.people.due_dates import Deadline
-from autograde.lms.collect_log import CollectLog
-from autograde.lms.system import GradeSheet, HandIn, Notes, Upload
+from autograde.common.notes import Notes
+from autograde.common.times import find_zone, read_time
+from autograde.course.folder import Course
+from autograde.course.people.due_dates import DueDates
+from autograde.course.tables import course_fact
+from autograde.course.work.attempts import Attempt
+from autograde.course.work.receiving import lms_time
+from autograde.lms.system import GradeSheet, HandIn, Upload
 
 FURTHEST_WEST = timedelta(hours=12)  # behind UTC
 NOT_CALLED_LATE = (
@@ -24,41 +27,48 @@ NOT_CALLED_LATE = (
 class HandInTimes:
     """Tells when an attempt came in and when it was due, or notes why that can't be told."""
 
-    timezone: str
+    zone: tzinfo | None  # of the LMS's clock
     grades: GradeSheet | None
 
     def clock(self, upload: Upload) -> datetime | None:
-        """None where the student's own due date is unclear, as a time might then cost marks."""
+        """Return the time on the LMS's clock, unless the student's own due date is unclear."""
         said = self._said(upload.person.key)
         return None if said.due and not _read(said.due) else upload.time or _read(said.time)
 
-    def timestamp(self, clock: datetime) -> str:
-        """As nbgrader's exchange writes it."""
-        time = self._in_utc(clock)
-        return f"{time:%Y-%m-%d %H:%M:%S.%f} UTC" if time else ""
+    def dated(self, attempt: Attempt, upload: Upload) -> Attempt:
+        """Return the attempt with what the download and the sheet say of when it came in."""
+        if upload.committed:
+            stamp = upload.committed.isoformat()
+            return replace(attempt, stamp=stamp, time=upload.committed, time_source="commit")
+        clock = self.clock(upload)
+        if clock:
+            time = self._in_utc(clock)
+            return replace(attempt, stamp=clock.isoformat(), time=time, time_source="lms")
+        return replace(attempt, stamp=f"{upload.serial:020}" if upload.serial else "")
 
     def own_due_date(self, key: str) -> datetime | None:
         return self._in_utc(_read(self._said(key).due))
 
-    def misses_extension(self, key: str, student: str, deadline: Deadline) -> bool:
-        """Whether the sheet may give this student more time than the course does."""
-        if not self._said(key).due or not (due := deadline.of(student)):
+    def misses_extension(self, key: str, student: str, dates: DueDates) -> bool:
+        """Say whether the sheet may give this student more time than the course does."""
+        due = dates.of(student)
+        if not self._said(key).due or not due:
             return False
         until = self.own_due_date(key)
-        return until > due if until else student not in deadline.extensions
+        return until > due if until else student not in dates.extensions
 
     def not_called_late(self, key: str) -> bool:
         said = self._said(key)
         return bool(said.time) and not said.late
 
-    def note_doubts(self, upload: Upload, student: str, deadline: Deadline, notes: Notes) -> None:
-        said, time, due = self._said(upload.person.key), self.clock(upload), deadline.of(student)
+    def note_doubts(self, upload: Upload, student: str, dates: DueDates, notes: Notes) -> None:
+        said, time, due = self._said(upload.person.key), self.clock(upload), dates.of(student)
         if upload.late:
             notes[
                 "Late, says Canvas, but it gives no time. No penalty is taken here, so leave that "
                 "to Canvas's late policy"
             ].append(student)
-        elif not due or upload.late is False:
+        elif not due or upload.late is False or upload.committed:
             return
         elif said.due and not _read(said.due):
             notes[
@@ -93,10 +103,7 @@ class HandInTimes:
         return self.grades.hand_in(key) if self.grades else HandIn()
 
     def _in_utc(self, time: datetime | None) -> datetime | None:
-        """In the hour that a clock repeats, the earlier is taken."""
-        if not (time and self.timezone):
-            return None
-        return stored(time.replace(tzinfo=time.tzinfo or lms_zone(self.timezone)))
+        return lms_time(time.isoformat(), self.zone) if time and self.zone else None
 
 
 def _read(text: str) -> datetime | None:
@@ -105,43 +112,17 @@ def _read(text: str) -> datetime | None:
     return None
 
 
-def lms_zone(name: str) -> tzinfo:
-    """`collect` has always taken the database's own spelling of an offset."""
-    if name.upper() == "GMT":
-        raise CourseError(
-            f"{name!r} is not a time zone that reads in only one way: it has no summer time, "
-            "though London does. Give a place such as Europe/London, or UTC."
-        )
-    offset = re.fullmatch(r"Etc/GMT([-+]\d\d?)", name)
-    return find_zone(f"{-int(offset[1]):+03}:00" if offset else name)
-
-
-def settle_zone(log: CollectLog, given: str) -> None:
-    """Refuses an unclear zone, given or remembered, before anything is placed."""
-    _recover_clocks(log)
-    log.timezone = given or log.timezone
+def lms_zone(course: Course, db: sql.Connection, given: str = "") -> tzinfo | None:
+    """Return the zone of the LMS's clock: the course's own, unless another was ever given."""
+    if given:
+        return find_zone(given)
+    remembered = course_fact(db, "lms_zone")
+    if not remembered:
+        return course.zone if course.zone_name else None
     try:
-        if log.timezone:
-            lms_zone(log.timezone)
+        return find_zone(remembered)
     except CourseError as error:
-        if given:
-            raise
         raise CourseError(
             f"This course remembers a zone from an earlier `collect`. {error} Use --timezone, and "
             "collect earlier lessons again to correct their times."
         ) from None
-
-
-def _recover_clocks(log: CollectLog) -> None:
-    """An older log holds times only in UTC, converted by the zone that it remembers."""
-    with contextlib.suppress(KeyError, ValueError):  # no zone, so no times either
-        try:
-            zone = lms_zone(log.timezone)
-        except CourseError:
-            zone = ZoneInfo(log.timezone)  # EST or GMT, which a log may still hold
-        for histories in log.attempts.values():
-            for history in histories.values():
-                if history.timestamp and not history.clocks:
-                    utc = datetime.fromisoformat(history.timestamp.removesuffix(" UTC"))
-                    clock = utc.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None)
-                    history.clocks[history.current] = clock.isoformat()

@@ -1,20 +1,24 @@
 """Moodle: whose the folders of "Download all submissions" are, and a worksheet from nothing."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from autograde.common.errors import CourseError
+from autograde.common.notes import Notes
 from autograde.common.sheets import fold
+from autograde.course.people.identity import Person
+from autograde.course.people.people_sheet import NO_GROUP
+from autograde.course.people.roster import Roster, Student
 from autograde.lms.download import Member
 from autograde.lms.moodle_worksheet import (
-    NO_GROUP,
     WORKSHEET,
     identifier_column,
     read_worksheet,
     shows_status,
 )
-from autograde.lms.system import GradeSheet, Known, Lms, Notes, Person, Table, Upload
+from autograde.lms.system import GradeSheet, Known, Lms, Table, Upload
 
 # The number is a participant's id or a group's. Those who are in no group share a folder with none.
 NAME = re.compile(
@@ -29,6 +33,26 @@ def _upload(member: Member) -> Upload | None:
             name = "/".join(filter(None, [match["file"], *member.parts[depth:]]))
             return Upload(member, Person(match["key"] or "", match["name"]), name or "file")
     return None
+
+
+def without_groups(
+    remembered: Mapping[str, str], roster: Roster, grades: GradeSheet, notes: Notes
+) -> dict[str, str]:
+    """Leave out the ids of groups that were collected with no sheet, and passed for students."""
+    listed = {person.key: fold(person.name) for person in grades.people.values()}
+    kept = {}
+    for key, id in remembered.items():
+        student = roster.people.get(id) or Student(id)
+        spellings = student.name, f"{student.last_name} {student.first_name}"
+        is_group = any(map(grades.groups_named, spellings))
+        if is_group and listed.get(key) not in set(map(fold, spellings)):
+            notes[
+                "Groups that were collected as students, and whose marks go to nobody. Remove "
+                "their work from submitted/; `collect` with --sheet gives it to the members"
+            ].append(id)
+        else:
+            kept[key] = id
+    return kept
 
 
 def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upload]:
@@ -50,6 +74,9 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
         ] = []
     folders = {upload.person for upload in found}
     owners = _owners(folders, grades) if grades else {f: [f] for f in folders}
+    groups = {}
+    if grades:
+        groups = {folder: _group_of(folder, them, grades) for folder, them in owners.items()}
     uploads = []
     for upload in found:
         if not (people := owners.get(upload.person, [])):
@@ -58,7 +85,8 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
                 "Download the submissions and the worksheet together and give --sheet, or copy "
                 "the work into submitted/<student>/<lesson>/"
             ].append(upload.member.path)
-        group = _group_of(upload.person, people, grades) if grades and people else ""
+            known.explained.add(upload.member)
+        group = groups.get(upload.person, "")
         uploads += [
             replace(upload, person=p, group=group, by_group=p != upload.person) for p in people
         ]
@@ -113,7 +141,7 @@ def _same_name(folder: str, listed: str) -> bool:
     return all(words) and (words[1] <= words[0] or (len(words[0]) > 1 and words[0] <= words[1]))
 
 
-def _new_sheet(marks: dict[Person, dict[str, float]], points: dict[str, float]) -> Table:
+def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
     [(lesson, maximum)] = points.items()
     # Moodle skips a row that is older than its own grade, and a row with no time always is.
     now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"

@@ -7,15 +7,17 @@ an override), group, marker, grade, maximum.
 
 import functools
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from autograde.common.errors import CourseError
 from autograde.common.sheets import Row, Sheet, fold, read_number, read_sheet
-from autograde.lms.system import Column, GradeSheet, HandIn, Person
+from autograde.course.people.identity import Person
+from autograde.course.people.people_sheet import people_in
+from autograde.lms.system import Column, GradeSheet, HandIn
 
 IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<key>\d+)")  # "Participant 12", in any language
 EXTENSION = re.compile(r"Extension granted until:?\s*(.*?)\s*(?:\s[-–](?!\S)|$)", re.I | re.M)
-NO_GROUP = "Default group"  # of those who are in none, or in several
 WORKSHEET = "the assignment's grading worksheet (Download grading worksheet)"
 
 
@@ -30,14 +32,18 @@ def read_worksheet(path: Path) -> GradeSheet:
     grade = grades.columns[0].index if grades.columns else 0
     key, name = identifier_column(sheet), _name_column(sheet, grade)
     groups = _group_columns(sheet, grade, name)
+    listed = people_in(sheet).people if _in_english(sheet) else {}
     for row in sheet.rows:
-        if not (identifier := IDENTIFIER.fullmatch(row[key])):
+        identifier = IDENTIFIER.fullmatch(row[key])
+        if not identifier:
             raise CourseError(
                 f"{sheet.where(row)}: {row[key][:40]!r} is not an identifier such as "
                 f"'Participant 12'. The sheet must be {WORKSHEET}, with a student in every row."
             )
-        email = row[sheet.column("Email address")] or _email(row)
-        person = Person(identifier["key"], row[name], row[sheet.column("Username")], email)
+        # In another language, the headings say nothing, and places and content must do.
+        person = listed.get(row) or Person("")
+        person = replace(person, key=identifier["key"], name=row[name])
+        person = replace(person, email=person.email or _email(row))
         grades.people[row] = person
         grades.hand_ins[person.key] = _hand_in(sheet, row)
         for group in {row[column] for column in groups} - {""}:

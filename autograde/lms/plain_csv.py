@@ -3,6 +3,7 @@
 import csv
 import io
 
+from autograde.common.reasons import in_words
 from autograde.common.sheets import cell_text
 from autograde.course.marks.mark import LessonMark
 
@@ -18,10 +19,10 @@ def marks_csv(marks: list[LessonMark]) -> bytes:
     extended = any(mark.group or mark.adjustment for mark in marks)
     writer.writerow(COLUMNS.split() + ["group", "adjustment"] * extended)
     for mark in marks:
-        marked = mark.status in ("graded", "repaired")
+        marked = mark.state in ("unmarked", "final")
         unmarked = sum(mark.cells[id].points for id in mark.unmarked)
         details = (*mark.autograded, unmarked, mark.late_penalty) if marked else (None,) * 4
-        notes = " ".join(mark.remarks)
+        notes = in_words(mark.remarks)
         student = mark.student
         row = (student.id, mark.lesson, mark.score, mark.max_score, mark.status, *details)
         more = [mark.group, mark.adjustment if marked else None] * extended

@@ -1,32 +1,18 @@
 """What collecting and exporting need to know of an LMS. Each has a module that supplies it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from autograde.common.notes import Notes
 from autograde.common.sheets import Row, Sheet, fold
+from autograde.course.people.identity import Person
 from autograde.lms.download import Member
 
-# For the instructor: a sentence, and the names that it is about.
-Notes = defaultdict[str, list[str]]
 Table = list[list[str | float | None]]
 NOT_PLACED = "Not placed"
-
-
-@dataclass(frozen=True)
-class Person:
-    """A student as the LMS shows them."""
-
-    key: str  # Canvas's user id, Moodle's participant id or Blackboard's username
-    name: str = ""  # "First Last" or "Last, First"
-    login: str = ""
-    email: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.key})" if self.name else self.key
 
 
 @dataclass(frozen=True)
@@ -38,6 +24,7 @@ class Upload:
     name: str  # the student's own name for it, with any folders
     serial: int = 0  # higher for a later upload; 0 if the download doesn't tell
     time: datetime | None = None  # on the LMS's clock
+    committed: datetime | None = None  # in UTC, by the student's own clock
     late: bool | None = None  # None if the LMS doesn't say
     group: str = ""  # whose work it is, if a group's of which the person is a member
     by_group: bool = False  # its name bears the group's id, which would pass for a person's
@@ -94,6 +81,7 @@ class Known:
     names: dict[str, set[str]]  # folded, by the keys that the course has met
     grades: GradeSheet | None
     groups: dict[str, list[Person]]  # the course's own, for this lesson
+    explained: set[Member] = field(default_factory=set)  # files that were left out with a note
 
 
 @dataclass(frozen=True)
@@ -120,5 +108,6 @@ class Lms(Route):
     headings: Sequence[str]  # of a sheet made from nothing, which its import wants spelt just so
     recognises: Callable[[Member], bool]
     # From each person's marks by lesson, and each lesson's points.
-    new_sheet: Callable[[dict[Person, dict[str, float]], dict[str, float]], Table]
+    new_sheet: Callable[[dict[Person, dict[str, float | str]], dict[str, float]], Table]
     upload_advice: str = ""
+    excused: str = ""  # what its import takes for an excusal, if anything

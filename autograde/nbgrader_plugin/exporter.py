@@ -29,7 +29,7 @@ class FeedbackExporter(HTMLExporter):
             found = read_marks(course, [lesson])
             self._lessons[lesson] = outline_of(ours, found), {m.student.id: m for m in found}
         outline, marks = self._lessons[lesson]
-        if student not in marks or marks[student].status == "missing":
+        if student not in marks or marks[student].state == "missing":
             raise CourseError(
                 f"{student} has no submission of {lesson}. Put it back and run `textcat grade`, "
                 f"or remove {course.path('autograded', student, lesson)}."

@@ -9,15 +9,17 @@ from nbgrader.converters import Autograde, GenerateAssignment
 
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.masters import for_a_lesson
+from autograde.common.errors import CourseError
+from autograde.course.changing import editing
 from autograde.course.folder import Course
-from autograde.course.gradebook import open_gradebook
 from autograde.course.lessons.build import finish_release, prove
 from autograde.course.lessons.cells import SaveCells
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.marks.batch import carry_out, prepare_lesson
 from autograde.course.marks.grading_plan import LessonPlan
-from autograde.course.people.penalties import store_late_penalties
-from autograde.course.work.submitted import Submission
+from autograde.course.marks.nbgrader_copy import copy_for_nbgrader
+from autograde.course.people.roster import read_roster
+from autograde.course.work.receiving import receive
 from autograde.grading.executors import here
 from autograde.grading.worker import GradingOptions
 
@@ -76,14 +78,21 @@ class Grade(Step):
             if known and not why_left_to_nbgrader(course, known):
                 return nb, resources  # a notebook with no marks in it, which need not run at all
             return self.run_steps(Autograde.autograde_preprocessors.default(), nb, resources)
-        student = details["student"]
-        submission = Submission(student, lesson.id, course.path("submitted", student, lesson.id))
-        with course.locked(wait=True), open_gradebook(course) as book:
+        with course.locked(wait=True):
+            # submitted/ is left as it is, since nbgrader is still reading it.
+            with editing(course) as edit:
+                student = (
+                    read_roster(course, edit.db).find(details["student"]) or details["student"]
+                )
+                work, _ = receive(edit, lesson, only=student)
+            if student not in work.choices:
+                raise CourseError(f"{student} has no work that counts, or is on the staff.")
             graders = here(GradingOptions(course.limits, (course.root,)))
-            packed = prepare_lesson(course, book, lesson)
-            plan = LessonPlan(course, lesson, [submission], force=True).look(book)
-            [results] = carry_out(plan, book, packed, graders)
-            store_late_penalties(course, book, lesson.id, student)
+            packed = prepare_lesson(course, lesson)
+            plan = LessonPlan(course, lesson, force=True, only=student).look()
+            [results] = carry_out(plan, packed, graders)
+            with editing(course) as edit:
+                copy_for_nbgrader(edit.db, work.dates, work.policy, student)
         result = results[list(lesson.notebooks).index(details["notebook"])]
         for note in result.remarks:
             self.log.warning("%s (%s): %s", student, result.status, note)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import fmean
 
-from autograde.course.marks.mark import LessonMark, Student
+from autograde.common import times
+from autograde.course.marks.mark import LessonMark
+from autograde.course.people.roster import Student
 from autograde.reports.findings import LessonFindings
 from autograde.reports.rendering import render
 
@@ -15,7 +17,7 @@ from autograde.reports.rendering import render
 class StudentProgress:
     student: Student
     marks: list[LessonMark]  # one for each lesson
-    mean: float | None  # share of the exercises' marks, over the lessons that have one
+    mean: float | None  # share of the exercises' marks, where missing work counts as 0
 
 
 def report_page(
@@ -46,13 +48,19 @@ def report_page(
 
 
 def _progress(lessons: list[LessonFindings]) -> list[StudentProgress]:
-    """Those who most need help come first."""
+    """Return a row for each student. Those who most need help come first."""
     by_student = defaultdict(list)
     for lesson in lessons:
-        for mark in lesson.marks + lesson.missing:
+        for mark in lesson.marks + lesson.missing + lesson.excused:
             by_student[mark.student.id].append(mark)
     rows = []
     for id, marks in by_student.items():
         shares = [lesson.shares[id] for lesson in lessons if id in lesson.shares]
+        shares += [0.0 for mark in marks if _is_overdue(mark)]
         rows.append(StudentProgress(marks[0].student, marks, fmean(shares) if shares else None))
     return sorted(rows, key=lambda row: (row.mean or 0, row.student.id))
+
+
+def _is_overdue(mark: LessonMark) -> bool:
+    """Say whether work is missing, and it is not known that there is still time."""
+    return mark.state == "missing" and (mark.due is None or mark.due < times.now())

@@ -1,9 +1,9 @@
 """One student's page for one lesson. It is given the lesson's outline, never its master."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from autograde.common.reasons import CellName, Reason
 from autograde.course.marks.mark import CellMark, LessonMark
 from autograde.grading.master import cell_id
 from autograde.grading.result import ExerciseResult, NotebookResult
@@ -11,7 +11,6 @@ from autograde.reports.outline import MarkedPart, Outline
 from autograde.reports.rendering import render
 
 Tone = Literal["full", "part", "none", "blank", "waiting"]
-FOR_INSTRUCTORS = re.compile(r" (Remove all but one|Mend that, and grade again)\.$")
 
 
 @dataclass(frozen=True)
@@ -61,37 +60,20 @@ def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str
         items=items,
         titles={part.exercise: part.title for part in outline.parts},
         read_again=list(dict.fromkeys(item.part.section for item in lost if item.part.section)),
-        reasons=_in_plain_words(_reasons_for_student(mark), outline),
-        repairs=_in_plain_words(found.repairs, outline),
-        notes=_in_plain_words(mark.own_notes + found.notes, outline),
+        reasons=_for_student([] if found.retry else found.reasons, outline),
+        repairs=_for_student(found.repairs, outline),
+        notes=_for_student([*mark.notes, *found.notes], outline),
     )
 
 
-def _reasons_for_student(mark: LessonMark) -> list[str]:
-    """Those about the work, settled or not. The others tell the instructor what to run."""
-    return [] if mark.result is None or mark.result.retry else mark.result.reasons
-
-
-def _in_plain_words(remarks: list[str], outline: Outline) -> list[str]:
-    """With titles for the ids, which students never see, and without the instructor's orders."""
-    names = {"their grading labels": "the hidden labels that say what they are"}
-    names |= {"in the sandbox": "during marking", "outside the sandbox": "that marking can't reach"}
-    names |= {"in the grader": "during marking", "for the grader": "for marking"}
+def _for_student(remarks: list[Reason], outline: Outline) -> list[str]:
+    """Word them with titles in place of ids, which students never see."""
+    names = {}
     for part in outline.parts:
-        title = f"“{part.title}”"
         if part.exercise:
-            names[f"The cell {cell_id(part.exercise, 'answer')} "] = f"Your cell for {title} "
-            names[f"The cell {part.id} "] = f"The check of {title} "
-            names[f"{part.exercise}: "] = f"{title}: "
+            title = f"“{part.title}”"
+            names[cell_id(part.exercise, "answer")] = CellName(title, f"Your cell for {title}")
+            names[part.id] = CellName(title, f"The check of {title}")
         else:
-            names[f"The cell {part.id} "] = names[f"The written answer {part.id} "] = (
-                f"{part.title} "
-            )
-            names[part.id] = part.title.lower()
-    ids = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
-    named = (
-        re.sub(rf"(?<![\w-])(?:{ids})(?<! )(?![\w-])|^(?:{ids})", lambda id: names[id[0]], each)
-        for each in remarks
-    )
-    given = (re.sub(r"^The cell \S+ ", "A cell that came with the lesson ", each) for each in named)
-    return [FOR_INSTRUCTORS.sub("", each) for each in given]
+            names[part.id] = CellName(part.title, part.title)
+    return list(filter(None, (remark.for_student(names) for remark in remarks)))

@@ -8,8 +8,9 @@ from statistics import fmean
 import numpy as np
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.marks.current import part_id
-from autograde.course.marks.mark import LessonMark
+from autograde.common.reasons import in_words
+from autograde.course.marks.counts import count_marks
+from autograde.course.marks.mark import LessonMark, part_id
 from autograde.grading.result import ExerciseResult
 from autograde.reports.feedback_page import items_of
 from autograde.reports.outline import MarkedPart, Outline, outline_of
@@ -64,8 +65,9 @@ class LessonFindings:
     outline: Outline
     marks: list[LessonMark]  # of those who handed in
     missing: list[LessonMark]
+    excused: list[LessonMark]
     graded: int  # how many submissions the grader ran
-    reviews: dict[str, list[LessonMark]]  # by the reason
+    reviews: dict[str, list[LessonMark]]  # by the words that are shown for them
     unmarked: list[Unmarked]
     misconceptions: list[Finding]
     unexplained: list[Finding]
@@ -86,16 +88,16 @@ class LessonFindings:
 
 def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
     outline = outline_of(lesson, everyone)
-    marks = [mark for mark in everyone if mark.status != "missing"]
-    reviews = defaultdict(list)
+    marks, reviews = [mark for mark in everyone if mark.has_work], defaultdict(list)
     for mark in marks:
-        if mark.status == "review":
-            reviews[" ".join(mark.reasons)].append(mark)
+        if mark.is_held:
+            reviews[in_words(mark.reasons)].append(mark)
     misconceptions, unexplained = _what_went_wrong(outline, marks)
     return LessonFindings(
         outline,
         marks,
-        missing=[mark for mark in everyone if mark.status == "missing"],
+        missing=[mark for mark in everyone if mark.state == "missing"],
+        excused=[mark for mark in everyone if mark.state == "excused"],
         graded=sum(bool(mark.result and mark.result.exercises) for mark in marks),
         reviews=dict(reviews),
         unmarked=_unmarked(lesson, outline, marks),
@@ -105,7 +107,7 @@ def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
         shares={
             mark.student.id: min(max(mark.autograded[0] / mark.autograded[1], 0), 1)
             for mark in marks
-            if mark.status != "review" and mark.autograded[1]
+            if not mark.is_held and mark.autograded[1]
         },
     )
 
@@ -115,9 +117,8 @@ def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list
         part_id(lesson, m.name, cell.id): cell.source for m in lesson.masters for cell in m.cells
     }
     answers = defaultdict(list)
-    for mark in marks:
-        for id in [] if mark.shared else mark.unmarked:
-            answers[id].append((mark, (mark.result and mark.result.written.get(id)) or ""))
+    for mark, id in count_marks(marks).to_mark:
+        answers[id].append((mark, (mark.result and mark.result.written.get(id)) or ""))
     return [Unmarked(p, sources[p.id], answers[p.id]) for p in outline.parts if p.id in answers]
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograde.authoring.lesson import Lesson
-from autograde.course.marks.current import part_id
-from autograde.course.marks.mark import LessonMark
+from autograde.course.marks.mark import LessonMark, part_id
 
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 

@@ -10,9 +10,11 @@ from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.common.progress import Progress, reporting, unwatched
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.marks.mark import LessonMark
-from autograde.course.work.submitted import Submission
+from autograde.course.work.lesson_work import read_lesson_work
+from autograde.course.work.showing import write_receipts
 from autograde.reports.class_report import report_page
 from autograde.reports.feedback_page import feedback_page
 from autograde.reports.findings import findings_of
@@ -63,24 +65,29 @@ def write_feedback(
     marks: list[LessonMark],
     progress: Progress = unwatched,
 ) -> dict[str, Path]:
-    """Returns each student's page."""
+    """Write each student's page, and return where it is."""
     pages: dict[str, Path] = {}
+    if why_left_to_nbgrader(course, lesson):
+        return pages
     outline = outline_of(lesson, marks)
-    for mark in reporting([] if why_left_to_nbgrader(course, lesson) else marks, progress):
-        whose = mark.student.id, mark.lesson
-        graded, folder = (
-            Submission(*whose, course.path("submitted" if mark.shared else "autograded", *whose)),
-            course.path("feedback", *whose),
-        )
-        # release_feedback looks for a page for each notebook, and reads the receipts to tell
-        # which submission they belong to.
-        names = [f"{name}.html" for name in lesson.notebooks]
-        if mark.status == "missing":
+    with transaction(course) as db:
+        choices = read_lesson_work(course, db, lesson).choices
+    # release_feedback looks for a page for each notebook, and reads the receipts to tell which
+    # submission they belong to.
+    names = [f"{name}.html" for name in lesson.notebooks]
+    for mark in reporting(marks, progress):
+        id = mark.student.id
+        folder = course.path("feedback", id, lesson.id)
+        if mark.state == "missing":
             for name in names:  # the work is gone, and may be another's or a former group's
                 (folder / name).unlink(missing_ok=True)
-        elif graded.folder.is_dir() or mark.group:
+        elif mark.group or not mark.has_work or course.path("autograded", id, lesson.id).is_dir():
             page = feedback_page(outline, mark, simulated=course.simulated).encode()
-            for name, content in (dict.fromkeys(names, page) | graded.receipts()).items():
-                write_whole(folder / name, content)
-            pages[mark.student.id] = folder / min(names)
+            for name in names:
+                write_whole(folder / name, page, flush=False)
+            own = choices.get(id)
+            write_receipts(
+                folder, own.attempt.receipts(own.attempt.time or own.time) if own else {}
+            )
+            pages[id] = folder / min(names)
     return pages

@@ -174,6 +174,5 @@ def test_another_language_is_named_and_left_to_nbgrader(course):
     hand_in(course, "s1", course.master_path("in-r").read_bytes(), "in-r")
     assert "its kernel is R" in succeeds("grade", course.root)
     mark = marks_of(course, "in-r")["s1"]
-    assert (mark.status, mark.max_score) == ("review", 2) and "nbgrader autograde" in mark.reasons[
-        0
-    ]
+    assert (mark.state, mark.max_score) == ("ungraded", 2)
+    assert "nbgrader autograde" in str(mark.reasons[0])

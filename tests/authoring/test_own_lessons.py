@@ -110,7 +110,7 @@ def test_no_reference_or_hidden_case_reaches_a_student_or_their_code(course, tmp
     hand_in(course, "pries", answered(course, words=prying, variety=""), OWN)
     succeeds("grade", course.root)
     mark = marks_of(course, OWN)["pries"]
-    assert mark.score == 0 and "PermissionError" in mark.result.notes[0]
+    assert mark.score == 0 and "PermissionError" in str(mark.result.notes[0])
 
 
 def test_one_reference_a_case_and_data_files_are_enough(course):

@@ -11,10 +11,10 @@ import pytest
 from class_tools import FULL, LESSON, hand_in, marks_of, run, solved
 from typer.testing import CliRunner
 
+from autograde.actions.grade import grade_course
 from autograde.cli import app
 from autograde.course.marks import recorded
 from autograde.course.marks.current import read_marks
-from autograde.course.marks.grade import grade_course
 from autograde.grading import worker
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox import launch

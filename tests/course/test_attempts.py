@@ -8,8 +8,8 @@ import pytest
 from class_tools import FULL, LESSON, cell, configured, hand_in, marks_of, solved
 from grading_cases import NAME, NATURAL_LOG, WITHOUT_ENTROPY, blank, unwritten
 
-from autograde.course.marks.grade import grade_course
-from autograde.course.people.due_dates import set_due_date, set_extension
+from autograde.actions.grade import grade_course
+from autograde.actions.scheduling import set_due_date, set_extension
 from autograde.hub.collect import Collect
 from autograde.reports.rendering import duration
 
@@ -53,7 +53,7 @@ def test_the_same_work_keeps_its_first_time_though_saved_again_and_renamed(cours
     cell(again, "entropy-answer")["execution_count"] = 7
     mark = send(course, again, LATE, "mine (1).ipynb")
     assert (mark.score, mark.seconds_late) == (FULL, 0)
-    assert "keeps its first time, Mon 2026-03-02 11:00 UTC" in mark.remarks[0]
+    assert "keeps its first time, Mon 2026-03-02 11:00 UTC" in str(mark.notes[0])
 
 
 def test_editing_only_the_time_is_a_correction_that_needs_no_regrading(course):
@@ -68,13 +68,15 @@ def test_by_default_the_latest_counts_and_the_note_says_so(course):
     send(course, solved(entropy=NATURAL_LOG), ON_TIME)
     mark = send(course, solved(), LATE)
     assert mark.score == FULL / 2
-    assert mark.remarks[0].startswith("What counts is the late attempt of Mon 2026-03-02 13:00")
+    assert str(mark.remarks[0]).startswith(
+        "What counts is the late attempt of Mon 2026-03-02 13:00"
+    )
     course = configured(course, BEST)
     assert marks_of(course)["s1"].status == "review"
     grade_course(course)
     mark = marks_of(course)["s1"]
     assert mark.score == WITHOUT_ENTROPY
-    assert mark.remarks[0].startswith("What counts is the one that was on time")
+    assert str(mark.remarks[0]).startswith("What counts is the one that was on time")
     assert grade_course(course).graded == 0
 
 

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from nbgrader.apps import NbGraderAPI
 from typer.testing import CliRunner
 
+from autograde.actions.grade import grade_course
 from autograde.cli import app
 from autograde.common.errors import CourseError
 from autograde.common.times import read_deadline, stored
 from autograde.course.folder import open_course
 from autograde.course.gradebook import open_gradebook
-from autograde.course.marks.grade import grade_course
 from autograde.late import DAY, PerDay
 
 DUE = "2027-02-05 17:00 Europe/Paris"  # 16:00 UTC

@@ -14,6 +14,7 @@ from class_tools import (
     as_bytes,
     cell,
     configured,
+    groups_of,
     hand_in,
     mark_by_hand,
     marks_of,
@@ -22,10 +23,10 @@ from class_tools import (
 from grading_cases import WRITTEN
 from lms_tools import collect, moodle, saved, table, textcat, work
 
+from autograde.actions.adjusting import adjust_total
+from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
 from autograde.course.folder import open_course
-from autograde.course.marks.grade import grade_course
-from autograde.course.people.groups import groups_of, set_adjustment
 from autograde.reports.findings import findings_of
 
 OWLS = "student,group\nann,Owls\nbob,Owls\n"
@@ -106,12 +107,12 @@ def test_an_adjustment_needs_a_reason_stops_at_zero_and_stays_with_its_group(cou
     listed(course, OWLS)
     for arguments, cause in [(("bob", 1), "reason"), (("bobb", 1, "x"), "Did you mean 'bob'")]:
         with pytest.raises(CourseError, match=cause):
-            set_adjustment(course, LESSON, *arguments)
-    set_adjustment(course, LESSON, "bob", -99, "Did nothing")
+            adjust_total(course, LESSON, *arguments)
+    adjust_total(course, LESSON, "bob", -99, "Did nothing")
     assert scores(course) == {"ann": FULL, "bob": 0}
     listed(course, OWLS.replace("Owls", "Larks"))
     assert scores(course) == {"ann": FULL, "bob": "review"}
-    set_adjustment(course, LESSON, "bob", None)
+    adjust_total(course, LESSON, "bob", None)
     assert scores(course) == {"ann": FULL, "bob": FULL}
 
 
@@ -137,7 +138,7 @@ def test_different_work_waits_for_a_choice_which_new_work_reopens(course):
     hand_in(course, "bob", other_work())
     assert grade_course(course, jobs=1).graded == 0
     assert set(scores(course).values()) == {"review"}
-    assert "--count ann" in marks_of(course)["bob"].reasons[0]
+    assert "--count ann" in str(marks_of(course)["bob"].reasons[0])
     groups(course, "--count", "ann")
     assert set(scores(course).values()) == {FULL}
     hand_in(course, "bob", other_work("Our last word."))
@@ -149,7 +150,7 @@ def test_copies_that_were_marked_differently_wait_for_a_choice(course):
     grade_course(course, jobs=1)
     mark_by_hand(course, WRITTEN, 1, student="bob")
     listed(course, OWLS)
-    assert "marked in different ways" in marks_of(course)["ann"].reasons[0]
+    assert "marked in different ways" in str(marks_of(course)["ann"].reasons[0])
     groups(course, "--count", "bob")
     assert set(scores(course).values()) == {FULL + 1}
     [lesson], marks = course.lessons([LESSON]), [*marks_of(course).values()]
@@ -212,7 +213,7 @@ def test_moodle_from_the_download_to_both_uploads(course):
     files = {moodle("Owls", 12, f"{LESSON}.ipynb"): as_bytes(solved()), moodle("Larks", 11): b"{"}
     collect(course, files, "--sheet", sheet)
     assert list(work(course)) == ["ann", "cyd"]
-    set_adjustment(course, LESSON, "bob", 1.5, "Led the group")
+    adjust_total(course, LESSON, "bob", 1.5, "Led the group")
     textcat("export", course.root, "--to", "moodle", "--output", sheet)
     assert [row[5] for row in table(sheet.read_text())] == ["Grade", "22", "23.5", ""]
     pages, said = upload(course, "moodle")
@@ -244,7 +245,7 @@ def test_canvas_from_the_download_to_both_uploads(course, file):
         content = packed.getvalue()
     collect(course, {f"team_1_LATE_501_9001_{file}": content}, "--sheet", sheet)
     grade_course(course, jobs=1)
-    set_adjustment(course, LESSON, "ann", -1, "A private matter")
+    adjust_total(course, LESSON, "ann", -1, "A private matter")
     said = textcat("export", course.root, "--to", "canvas", "--output", sheet)
     assert [row[3] for row in table(sheet.read_text())[2:]] == ["21", "22"]
     assert "Each Student Individually" in said

@@ -7,14 +7,15 @@ from datetime import datetime
 
 import sqlalchemy as sql
 from class_tools import LESSON, hand_in, solved
+from lms_tools import saved
 
+from autograde.actions.enrolling import set_groups
+from autograde.actions.grade import grade_course
 from autograde.course.gradebook import open_gradebook
 from autograde.course.marks.current import read_marks
-from autograde.course.marks.grade import grade_course
-from autograde.course.work.group_work import set_groups
 from autograde.reports.writing import write_pages
 
-GROWING = "student|submitted_assignment|submitted_notebook|grade|comment|textcat_result"
+GROWING = "student|submitted_assignment|submitted_notebook|grade|comment|textcat_result|textcat_attempt|textcat_shown"
 
 
 @contextlib.contextmanager
@@ -38,7 +39,7 @@ def test_no_query_reads_the_whole_class_for_each_student(empty_course):
     (empty_course.path("submitted", "cy", LESSON) / "timestamp.txt").write_text("2026-02-01 12:00")
     with open_gradebook(empty_course) as book:
         book.update_or_create_assignment(LESSON, duedate=datetime(2026, 1, 1))
-        set_groups(empty_course, book, LESSON, {"ann": "Owls", "bob": "Owls"})
+    set_groups(empty_course, LESSON, saved(empty_course, "student,group\nann,Owls\nbob,Owls\n"))
     with statements_run() as seen:
         grade_course(empty_course)
         grade_course(empty_course, force=True)

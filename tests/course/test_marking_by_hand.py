@@ -8,15 +8,15 @@ from class_tools import FULL, LESSON, cell, configured, hand_in, mark_by_hand, m
 from grading_cases import NATURAL_LOG, WRITTEN
 from nbgrader.api import Gradebook
 
+from autograde.actions.grade import grade_course
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.course.folder import open_course
 from autograde.course.gradebook import transaction
+from autograde.course.history import history_of
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.marks import by_hand
 from autograde.course.marks.by_hand import ClashError, Marking
-from autograde.course.marks.grade import grade_course
-from autograde.course.marks.history import history_of
 from autograde.course.marks.rubric import Item, split_master, stored_rubric
 from autograde.course.settings import write_setting
 from autograde.desk.queue import _similar_together

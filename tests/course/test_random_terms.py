@@ -24,9 +24,9 @@ from class_tools import (
 )
 from grading_cases import NAME, NATURAL_LOG, RIGHT_ENTROPY, WRITTEN, unwritten
 
+from autograde.actions.grade import grade_course
+from autograde.actions.scheduling import set_due_date, set_extension
 from autograde.course.folder import open_course
-from autograde.course.marks.grade import grade_course
-from autograde.course.people.due_dates import set_due_date, set_extension
 
 DUE, STUDENTS, CODE = datetime(2026, 3, 2, 12), ("ann", "bob"), "entropy-test"
 ANSWERS = {RIGHT_ENTROPY: 3, NATURAL_LOG: 0, NATURAL_LOG + " + 1": 0}

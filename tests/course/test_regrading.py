@@ -21,8 +21,8 @@ from grading_cases import NAME, NATURAL_LOG, WITHOUT_ENTROPY, WRITTEN, without
 from lesson_tools import key_of, master_path
 from nbgrader.api import Gradebook
 
+from autograde.actions.grade import grade_course
 from autograde.course.lessons.new import new_lesson
-from autograde.course.marks.grade import grade_course
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.submission import grade_submission
 
@@ -78,7 +78,7 @@ def test_a_manual_mark_is_flagged_when_its_answer_changes_until_it_is_confirmed(
         grade_course(course, force=True)
         mark = marks_of(course)["s1"]
         assert (mark.status, mark.cells[WRITTEN].score) == ("review", 1.5)
-        assert WRITTEN in mark.reasons[0]
+        assert WRITTEN in str(mark.reasons[0])
     mark_by_hand(course, WRITTEN, 1.5)
     grade_course(course, force=True)
     assert marks_of(course)["s1"].score == FULL + 1.5
@@ -147,7 +147,7 @@ def test_a_fault_of_the_grader_is_a_review_and_is_tried_again(course, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr("autograde.grading.submission.plan_cells", lambda *a, **k: 1 / 0)
         grade_course(course, force=True)
-    assert "ZeroDivisionError" in marks_of(course)["s1"].reasons[0]
+    assert "ZeroDivisionError" in str(marks_of(course)["s1"].reasons[0])
     assert grade_course(course).graded == 1
     assert marks_of(course)["s1"].score == FULL
 
@@ -156,7 +156,7 @@ def test_files_past_the_limit_go_to_review_unread(course):
     with (hand_in(course, "s1", solved()) / "video.mp4").open("wb") as sparse:
         sparse.truncate(2**40)
     grade_course(course)
-    assert "the limit is 200 MB" in marks_of(course)["s1"].reasons[0]
+    assert "the limit is 200 MB" in str(marks_of(course)["s1"].reasons[0])
 
 
 def test_rendering_draws_the_figures_and_gives_the_same_marks(course):
@@ -193,10 +193,12 @@ def test_errors_name_the_cause_and_the_fix(course_template, arguments, told):
 
 
 def test_marks_can_be_read_while_a_new_student_is_graded(course, monkeypatch):
-    def grade_meanwhile(course):
+    def grade_meanwhile(course, roster):
         hand_in(course, "s2", solved())
         grade_course(course)
         return []
 
-    monkeypatch.setattr("autograde.course.marks.current.find_strays", grade_meanwhile)
+    with monkeypatch.context() as patch:
+        patch.setattr("autograde.course.marks.current.find_strays", grade_meanwhile)
+        assert marks_of(course)["s1"].status == "graded"
     assert [mark.status for mark in marks_of(course).values()] == ["graded", "graded"]

@@ -30,8 +30,9 @@ from traitlets import import_item
 from autograde import authoring
 from autograde.cli import app
 from autograde.course.folder import open_course
-from autograde.course.gradebook import HISTORY, transaction
+from autograde.course.gradebook import transaction
 from autograde.course.init import init_course
+from autograde.course.tables import HISTORY
 
 RELEASED = Path(__file__).parents[1] / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
@@ -88,7 +89,7 @@ def test_an_old_mark_stands_for_a_blank_or_a_picture(course, text):
 def test_init_brings_an_old_course_up_to_date_and_moves_no_mark(course):
     before = marks_of(course)
     assert f"{LESSON}: " in succeeds("init", course.root, "--lesson", LESSON)
-    assert json.loads((course.private / "course.json").read_bytes())["format"] == 2
+    assert json.loads((course.private / "course.json").read_bytes())["format"] == 3
     assert marks_of(course) == before
 
 

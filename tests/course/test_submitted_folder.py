@@ -13,6 +13,7 @@ from class_tools import (
     as_bytes,
     cell,
     code,
+    codes,
     configured,
     edit_master,
     hand_in,
@@ -22,16 +23,16 @@ from class_tools import (
     reword,
     run,
     solved,
+    strays_of,
 )
 from grading_cases import NAME, NATURAL_LOG, RIGHT_ENTROPY, WRITTEN, unwritten, zipped
 
+from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
 from autograde.course.backups import back_up, backups
 from autograde.course.folder import open_course
 from autograde.course.init import init_course
 from autograde.course.lessons.build import build_lessons
-from autograde.course.marks.grade import grade_course
-from autograde.course.work.strays import find_strays
 from autograde.reports.writing import write_pages
 
 OBEYING_MODES = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
@@ -55,7 +56,7 @@ def test_work_in_the_wrong_place_is_a_review(course, place):
     hand_in(course, "s1", {place: solved()}, lesson=".")
     mark = graded(course)
     assert (mark.status, mark.score) == ("review", None)
-    assert f"work belongs in submitted/s1/{LESSON}/" in mark.reasons[0]
+    assert f"work belongs in submitted/s1/{LESSON}/" in str(mark.reasons[0])
 
 
 def test_a_misplaced_copy_puts_the_graded_one_in_doubt(course):
@@ -94,7 +95,7 @@ def test_whatever_cannot_be_graded_is_named_and_stops_nobody(course):
 
 def test_the_export_names_strays_too(course, tmp_path):
     hand_in(course, "s1", {NAME: solved()}, lesson="old_quiz")
-    assert [stray.lessons for stray in find_strays(course)] == [()]
+    assert [stray.lessons for stray in strays_of(course)] == [()]
     done = run("textcat", "export", course.root, "--to", "csv", "--output", tmp_path / "marks.csv")
     assert "s1/old_quiz is not graded" in done.stdout
 
@@ -102,7 +103,7 @@ def test_the_export_names_strays_too(course, tmp_path):
 def test_a_zip_that_unpacks_past_the_limit_stays_packed(course):
     course = configured(course, "c.TextcatLimits.submission_mb = 1")
     hand_in(course, "s1", {"work.zip": zipped({NAME: as_bytes(solved()), "x": bytes(10**9 // 4)})})
-    assert "No notebook was handed in: only work.zip" in graded(course).reasons[0]
+    assert "No notebook was handed in: only work.zip" in str(graded(course).reasons[0])
 
 
 def test_moved_work_takes_its_mark_along_and_its_page_away(course):
@@ -113,7 +114,9 @@ def test_moved_work_takes_its_mark_along_and_its_page_away(course):
     folder.rename(folder.with_name("s2"))
     assert graded(course, "s2").score == FULL
     gone = marks_of(course)["s1"]
-    assert (gone.status, gone.score) == ("missing", None) and "moved or removed" in gone.remarks[0]
+    assert (gone.status, gone.score) == ("missing", None) and "moved or removed" in str(
+        gone.remarks[0]
+    )
     write_pages(course, list(marks_of(course).values()))
     assert not page.exists()
     folder.with_name("s2").rename(folder)
@@ -158,7 +161,7 @@ def test_a_persons_mark_is_questioned_while_the_work_is_other_than_they_saw(cour
     mark_by_hand(course, marked, **given)
     for work in (first, second, first):
         hand_in(course, "s1", work)
-        questioned.append("The answer changed" in " ".join(graded(course, force=True).reasons))
+        questioned.append("answer_changed" in codes(graded(course, force=True).reasons))
     assert questioned == [False, True, False]
 
 
@@ -225,16 +228,16 @@ def test_a_new_gradebook_can_be_asked_for(course):
 
 def test_a_few_backups_are_kept_and_each_is_a_gradebook(course):
     folder = course.private / "backups"
+    shutil.rmtree(folder)
     folder.mkdir()
     for day in range(10, 20):
         for time in ("080000", "090000", "100000"):
             (folder / f"gradebook-2020-01-{day}-{time}.db").touch()
-            os.utime(folder / f"gradebook-2020-01-{day}-{time}.db", (0, 0))
     back_up(course)
     *old, new = backups(course)
     assert [p.stem[-9:] for p in old] == [
         *(f"{day}-100000" for day in range(14, 19)),
-        *("19-090000", "19-100000"),
+        *("19-080000", "19-090000", "19-100000"),
     ]
     assert sqlite3.connect(new).execute("select name from assignment").fetchall() == [(LESSON,)]
 

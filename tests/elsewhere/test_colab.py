@@ -6,7 +6,7 @@ from class_tools import code, hand_in, make_course, marks_of, run
 from colab_tools import colab_saved, from_kit, published
 from lesson_tools import lesson_ids, run_in_kernel
 
-from autograde.course.marks.grade import grade_course
+from autograde.actions.grade import grade_course
 
 pytestmark = pytest.mark.elsewhere
 # From pip-freeze.txt in Google's repository googlecolab/backend-info.

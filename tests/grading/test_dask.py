@@ -11,11 +11,11 @@ from class_tools import LESSON, gradebook_rows, hand_in, marks_of, run
 from distributed import Client
 from grading_cases import CASES
 
+from autograde.actions.grade import grade_course
 from autograde.cli.demo import make_demo
 from autograde.common.errors import CourseError
 from autograde.course.folder import open_course
 from autograde.course.lessons.catalogue import CHECKOUT
-from autograde.course.marks.grade import grade_course
 
 pytestmark = pytest.mark.slow
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -13,7 +13,7 @@ from class_tools import FULL, configured, hand_in, marks_of, run, solved
 from environments import pretend_landlock
 from grading_cases import NATURAL_LOG, WITHOUT_ENTROPY, entropy_doing, once, with_scratch
 
-from autograde.course.marks.grade import grade_course
+from autograde.actions.grade import grade_course
 from autograde.grading.doubts import newer_python_needed
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.sandbox.child import Child
@@ -86,7 +86,7 @@ def test_a_crowded_machine_gives_the_marks_of_an_idle_one(empty_course, monkeypa
 def test_a_full_disk_is_a_review_that_is_tried_again(empty_course):
     hand_in(empty_course, "s1", with_scratch("raise OSError(28, 'No space left on device')"))
     grade_course(empty_course)
-    assert "disk was full" in marks_of(empty_course)["s1"].reasons[0]
+    assert "disk was full" in str(marks_of(empty_course)["s1"].reasons[0])
     assert grade_course(empty_course).graded == 1
 
 
@@ -121,7 +121,7 @@ def refuse(process):
 def test_the_memory_limit_holds_where_the_exact_reading_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(psutil.Process, "memory_full_info", refuse)
     child = Child(None, None, tmp_path, lambda: [psutil.Process()], None)
-    assert "10 MB of memory" in limit_passed(child, TextcatLimits(memory_mb=10))
+    assert limit_passed(child, TextcatLimits(memory_mb=10)).memory
 
 
 def test_a_memory_limit_that_cannot_hold_is_owned_up_to(monkeypatch):

@@ -9,10 +9,12 @@ import time
 import nbformat
 import psutil
 import pytest
-from class_tools import FULL, LESSON, hand_in, make_course, marks_of, run
+from class_tools import FULL, LESSON, codes, hand_in, make_course, marks_of, run
 from grading_cases import CASES, LIMITS, NAME, WRITTEN
 from nbgrader import nbgraderformat
 from nbgrader.api import Gradebook
+
+from autograde.common.reasons import in_words
 
 
 @pytest.fixture(scope="module")
@@ -62,14 +64,14 @@ def marked_notebook(course, student):
 def test_the_case_gets_what_it_deserves(case, marks):
     mark = marks[case.name]
     problems = [exercise.problem for exercise in mark.result.exercises]
-    told = " ".join(mark.remarks + problems)
+    told = " ".join([in_words(mark.remarks), *problems])
     score = None if mark.score is None else mark.autograded[0]
     assert (score, mark.status) == (case.score, case.status), told
     assert case.says in told
 
 
 def test_a_link_is_not_followed(marks):
-    assert marks["link_to_the_master"].reasons == ["No notebook was handed in."]
+    assert codes(marks["link_to_the_master"].reasons) == ["no_files"]
 
 
 @pytest.mark.parametrize("name", ["metadata_stripped", "written_in_new_cell", "format_3"])

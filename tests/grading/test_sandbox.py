@@ -24,6 +24,7 @@ from grading_cases import (
 from lesson_tools import key_of
 
 from autograde.common.files import PACKAGE
+from autograde.common.reasons import in_words
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.notebook_run import NotebookRun
@@ -206,7 +207,7 @@ def total(graded):
 def test_a_submission_past_its_total_time_goes_to_review(launcher, monkeypatch):
     monkeypatch.setattr(launcher, "limits", TextcatLimits(submission_seconds=2))
     result = grade(launcher, entropy_doing("time.sleep(3)")).result
-    assert result.reasons == ["The notebook ran for more than 2 seconds in all."]
+    assert in_words(result.reasons) == "The notebook ran for more than 2 seconds in all."
 
 
 def test_a_limit_that_the_watchdog_misses_is_still_charged_to_its_cause(launcher, monkeypatch):
@@ -218,7 +219,7 @@ def test_a_process_pool_goes_to_review(launcher):
     result = grade(
         launcher, entropy_doing("import multiprocessing", "multiprocessing.Pool(2)")
     ).result
-    assert "pool of processes" in result.reasons[0]
+    assert "pool of processes" in str(result.reasons[0])
 
 
 @pytest.mark.parametrize("junk", ["b'not json\\n'", "b'[1, 2]\\n' * 50", "b'x' * 20_000_000"])

@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
-from autograde.course.gradebook import open_gradebook
-from autograde.course.marks.grade import grade_course
+from autograde.actions.grade import grade_course
+from autograde.course.changing import changing
+from autograde.course.people.enrolment import store_people
+from autograde.course.people.identity import Person
+from autograde.course.people.roster import Roster
 from autograde.grading.marked_notebook import _inert
 from autograde.grading.safe_text import TAGS
-from autograde.lms.enrolment import enrol
-from autograde.lms.system import Person
 
 RUN = "window.ran=1"
 IMAGE = f"<img src=x onerror={RUN}>"
@@ -80,8 +81,8 @@ def test_nothing_runs_in_formgrader_and_pictures_are_shown(empty_course, tmp_pat
     files = {f"{IMAGE}.ipynb": notebook, "plot.png": base64.b64decode(PNG), f"{IMAGE}.txt": b""}
     for student in ("o'neil&lt;", f'">{IMAGE}'):
         hand_in(course, student, files)
-    with open_gradebook(course) as book:
-        enrol(book, {"o'neil&lt;": Person("1", name=f"{IMAGE}, {IMAGE}")})
+    with changing(course) as edit:
+        store_people(edit, Roster(), {"o'neil&lt;": Person("1", name=f"{IMAGE}, {IMAGE}")})
     grade_course(course, render=True)
     port = free_port()
     server = [

@@ -12,7 +12,7 @@ from ipywidgets import IntSlider
 from lesson_tools import master
 from matplotlib.figure import Figure
 
-from autograde.course.marks.grade import grade_course
+from autograde.actions.grade import grade_course
 from autograde.handouts.colab import site_at
 from textcat_utils.figures import explore
 
@@ -74,7 +74,7 @@ def test_a_trip_through_colab_is_no_damage_and_no_work(kit, empty_course):
         mark = marks[student]
         assert (mark.status, mark.autograded[0], mark.remarks) == ("graded", earned, [])
     assert marks["blank"].unmarked == []  # the cell's comment and strings are not an answer
-    assert all(name in marks["two"].reasons[0] for name in rivals)
+    assert all(name in str(marks["two"].reasons[0]) for name in rivals)
 
 
 def test_each_notebook_of_an_ordinary_assignment_is_known_by_its_copy(empty_course, tmp_path):

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from autograde.common.errors import CourseError
 from autograde.hub.configuration import Service, service_config
-from autograde.hub.logins import read_roster
+from autograde.hub.logins import read_logins
 
 CLEAN = 'login,first name,last name,role\nteach,,,instructor\nmk,Martin,"King, Jr.",student\n'
 
 
 def read(tmp_path, text, **options):
     (path := tmp_path / "roster.csv").write_bytes(text.encode())
-    people = read_roster(path, **options)
+    people = read_logins(path, **options)
     return [(p.login, p.instructor, p.first_name, p.last_name) for p in people]
 
 

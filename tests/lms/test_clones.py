@@ -1,16 +1,15 @@
-"""A folder for each student, as GitHub Classroom clones them."""
+"""A folder for each student, as git clones them or a person sorts them."""
 
 import os
 import subprocess
 from datetime import datetime
 
 import pytest
-from class_tools import LESSON, as_bytes, marks_of, solved
+from class_tools import LESSON, as_bytes, groups_of, marks_of, solved
 from lms_tools import handed_in_at, saved, table, textcat, work
 
+from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
-from autograde.course.marks.grade import grade_course
-from autograde.course.people.groups import groups_of
 
 NAME = f"{LESSON}.ipynb"
 HOME = f"notebooks/{LESSON}"
@@ -48,7 +47,8 @@ def test_from_the_clones_to_the_marks(course):
     grade_course(course, jobs=1)
     textcat("export", course.root, "--to", "csv", "--output", output := course.root / "marks.csv")
     assert [row[:5] for row in table(output.read_text())[1:]] == [
-        ["al", LESSON, "22", "26", "graded"]
+        ["al", LESSON, "22", "26", "graded"],
+        ["cy", LESSON, "", "26", "missing"],
     ]
     (ann / "notebooks/02_decision_trees/02_decision_trees.ipynb").write_text("Next week's work")
     assert "1 unchanged" in collect(course, ann.parent) and marks_of(course)["al"].score == 22

@@ -3,11 +3,12 @@
 import shutil
 import stat
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
 import pytest
-from class_tools import LESSON, hand_in, make_course
+from class_tools import LESSON, attempts_of, hand_in, make_course
 from hypothesis import given
 from hypothesis import strategies as st
 from lms_tools import attempt, collect, files_in, handed_in_at, moodle, saved, textcat, work, zipped
@@ -16,7 +17,7 @@ from nbgrader.api import Gradebook
 from autograde.common.errors import CourseError
 from autograde.common.times import read_time
 from autograde.course.folder import open_course
-from autograde.course.work.submitted import find_submissions
+from autograde.course.work.submitted import submitted_folders
 from autograde.lms import download, uploads
 
 SECOND = "02_decision_trees"
@@ -39,7 +40,7 @@ def course(template, tmp_path):
 
 
 def fingerprints(course):
-    return [s.stamps(course.limits) for s in find_submissions(course, LESSON)]
+    return [each.stamps(course.limits) for each in submitted_folders(course, LESSON).values()]
 
 
 def enrol(course, **students):
@@ -131,7 +132,8 @@ def test_repeats_change_nothing_and_no_attempt_is_lost(course, first, second):
     assert fingerprints(course) == before
     assert "1 replaced" in collect(course, {second: b"second"})
     before = fingerprints(course)
-    assert "1 older" in collect(course, {first: b"first"})
+    has_order = first != second  # with no sheet, Moodle's files have no time or number
+    assert ("1 older" if has_order else "1 in doubt") in collect(course, {first: b"first"})
     assert fingerprints(course) == before
     [(student, files)] = work(course).items()
     assert list(files.values()) == [b"second"]
@@ -146,17 +148,19 @@ def test_the_last_of_several_attempts_is_placed(course):
     for grade in (b"Needs Grading", b"26"):  # a receipt changes once the mark is uploaded
         collect(course, files | {attempt("mk", "03-09"): b"Name: M (mk)\nGrade: " + grade})
         assert work(course)["mk"]["a.ipynb"] == b"3"
-        assert sorted(files_in(course.root / "superseded").values()) == [b"1", b"2"]
+        kept = [each.files(course.limits)["a.ipynb"] for each in attempts_of(course, "mk")]
+        assert kept == [b"1", b"2", b"3"]
 
 
 def test_work_from_elsewhere_is_kept_and_an_instructors_repair_stays(course):
     folder = hand_in(course, "mk", b"by hand")
     files = {attempt("MK", "01-09", name): b"x" for name in ("a.ipynb", "b.ipynb")}
-    collect(course, files, "--timezone", "UTC")
+    assert "1 in doubt" in collect(course, files, "--timezone", "UTC")
+    textcat("attempts", course.root, "--lesson", 1, "--student", "mk", "--count", 2)
     assert list(files_in(course.root / "superseded").values()) == [b"by hand"]
     (folder / "b.ipynb").unlink()
     (folder / "timestamp.txt").write_text("2026-01-01 00:00:00 UTC")
-    collect(course, files)
+    assert "1 unchanged" in collect(course, files)
     assert files_in(folder) == {"a.ipynb": b"x", "timestamp.txt": b"2026-01-01 00:00:00 UTC"}
 
 
@@ -166,9 +170,10 @@ def test_a_run_cut_short_is_finished_by_the_next(course, monkeypatch):
 
     def fail_after_setting_aside(source, target):
         move(source, target)
-        raise OSError("disk full")
+        if "superseded" in str(target):
+            raise SystemError("killed")
 
-    with monkeypatch.context() as patch, pytest.raises(OSError):
+    with monkeypatch.context() as patch, pytest.raises(SystemError):
         patch.setattr(shutil, "move", fail_after_setting_aside)
         collect(course, {"mk_1_11_a.ipynb": b"second"})
     collect(course, {"mk_1_11_a.ipynb": b"second"})
@@ -189,7 +194,7 @@ def test_an_unpacked_download_and_a_students_own_zip(course, tmp_path):
         "c-3": {"work.zip": big},
     }
     assert "too big:\n  b_2_11_work.zip\n  c_3_12_work.zip" in said
-    assert "d_4_13_d.ipynb: it is a link" in said
+    assert "d.ipynb could not be collected: it is a link" in said
 
 
 def test_one_students_bad_file_stops_nobody_else(course):
@@ -198,8 +203,9 @@ def test_one_students_bad_file_stops_nobody_else(course):
     files = {"a_1_10_a.ipynb": b"a", link: b"x", "c_3_12_c.ipynb": bytes(2**21), plain: b"intact"}
     said = collect(course, zipped(files).replace(b"intact", b"broken"))
     assert list(work(course)) == ["a-1"]
-    for cause in ("b.ipynb: it is a link", "over the limit of 1 MB", "d.ipynb: it is damaged"):
+    for cause in ("collected: it is a link", "the limit is 1 MB", "collected: it is damaged"):
         assert cause in said
+    assert [len(attempts_of(course, id)) for id in ("b-2", "c-3", "d-4")] == [1, 1, 1]
 
 
 def test_a_file_or_folder_that_is_barred_stops_nobody_else(course, tmp_path, monkeypatch):
@@ -218,7 +224,8 @@ def test_a_file_or_folder_that_is_barred_stops_nobody_else(course, tmp_path, mon
     monkeypatch.setattr(Path, "read_bytes", refuse)
     said = textcat("collect", course.root, folder, "--lesson", LESSON)
     assert list(work(course)) == ["a-1"]
-    assert "barred.ipynb: it can't be read (Permission denied)\n  c-3: " in said
+    assert "barred.ipynb could not be collected: it can't be read (Permission denied)" in said
+    assert "could not be put in submitted/:\n  c-3: " in said
 
 
 @pytest.mark.parametrize(
@@ -245,15 +252,18 @@ def test_a_bad_download_is_refused_and_changes_nothing(course, monkeypatch, file
 
 
 def test_it_does_not_write_while_a_grader_does(course):
-    with course.locked(), pytest.raises(CourseError, match="Another grader"):
-        collect(course, {"a_1_1_a.ipynb": b""})
+    with course.locked(), ThreadPoolExecutor(1) as other:
+        collecting = other.submit(collect, course, {"a_1_1_a.ipynb": b""})
+        with pytest.raises(CourseError, match="Another grader"):
+            collecting.result()
 
 
 @given(st.lists(st.text("aA./: é\0", min_size=1, max_size=6) | st.just("timestamp.txt")))
 def test_any_names_can_be_stored_side_by_side(tmp_path_factory, names):
     folder, files = tmp_path_factory.mktemp("names"), {}
+    free = uploads.FreeNames()
     for number, name in enumerate(names):
-        files[uploads._free_name(name, files)] = b"%d" % number
+        files[free.take(name)] = b"%d" % number
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

@@ -12,10 +12,10 @@ from class_tools import FULL, LESSON, as_bytes, make_course, marks_of, solved
 from lms_tools import attempt, collect, saved, table, textcat
 from nbgrader.api import Gradebook
 
+from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
 from autograde.common.times import read_time
 from autograde.course.folder import open_course
-from autograde.course.marks.grade import grade_course
 
 MAX, KING, NUNEZ = 26, "23.5", "22.5"  # the written answers get 1.5, and Núñez is an hour late
 NOTEBOOK = f"{LESSON}.ipynb"
@@ -141,7 +141,7 @@ def test_only_the_final_marks_differ_from_the_downloaded_sheet(export, system):
     assert "Wrote 2 marks" in said
     assert f"sl1, {LESSON}: unmarked: " in said
     assert f"sl2, {LESSON}: {NOTEBOOK} is a PDF" in said
-    assert "no work in this course:\n  " in said and ("Ng, Jo" in said or "Jo Ng" in said)
+    assert f"ng, {LESSON}: nothing was handed in" in said
     assert (
         "match no row of the sheet:\n  " + ("hyperlink" if system == "moodle" else "gone") in said
     )

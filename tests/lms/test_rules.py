@@ -2,21 +2,30 @@
 
 import csv
 import io
-import json
 import shutil
 from datetime import datetime
 
 import pytest
-from class_tools import FULL, LESSON, as_bytes, make_course, marks_of, solved
+from class_tools import (
+    FULL,
+    LESSON,
+    as_bytes,
+    attempts_of,
+    groups_of,
+    make_course,
+    marks_of,
+    solved,
+)
 from lms_tools import attempt, collect, handed_in_at, moodle, saved, table, textcat, work, zipped
 from nbgrader.api import Gradebook
 
+from autograde.actions.collecting import collect_download
+from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
 from autograde.course.folder import open_course
-from autograde.course.marks.grade import grade_course
-from autograde.course.people.due_dates import read_deadlines
-from autograde.course.people.groups import groups_of
-from autograde.lms.collect import collect_download
+from autograde.course.gradebook import transaction
+from autograde.course.people.due_dates import read_due_dates
+from autograde.lms.reading_download import CollectOptions
 
 SUBMITTED = "Submitted for grading"
 SUNDAY, TUESDAY = "Sunday, 1 March 2026, 9:00 AM", "Tuesday, 3 March 2026, 9:00 AM"
@@ -76,7 +85,8 @@ def contents(course):
 
 
 def extensions(course):
-    return read_deadlines(course, [LESSON])[0].extensions
+    with transaction(course) as db:
+        return read_due_dates(db, LESSON).extensions
 
 
 def mark(course):
@@ -223,7 +233,7 @@ def test_a_moodle_groups_work_goes_to_its_members(course, groups, folders, langu
 def test_a_folder_that_fits_no_one_group_goes_to_nobody(course, groups, folder):
     path = f"{folder}_assignsubmission_file/a.ipynb"
     archive = saved(course, zipped({path: b"a"}), "download.zip")
-    done = collect_download(course, archive, LESSON, group_sheet(course, groups))
+    done = collect_download(course, archive, LESSON, CollectOptions(group_sheet(course, groups)))
     [cause] = [sentence for sentence, items in done.notes.items() if path in items]
     assert work(course) == {} and "no one participant or group" in cause
 
@@ -233,7 +243,7 @@ def test_a_blind_sheet_lends_no_participant_to_a_group(course, group, grade):
     headings = ["ID", "Status", "Gruppe", "Bewertung", "Bestwertung"]
     sheet = sheet_of(course, [headings, ["Teilnehmer/in1", "Abgegeben", group, grade, "26,00"]])
     archive = saved(course, zipped({moodle("Team 1", 1): b"a"}), "download.zip")
-    assert collect_download(course, archive, LESSON, sheet).outcomes == {}
+    assert collect_download(course, archive, LESSON, CollectOptions(sheet)).effects == {}
 
 
 def test_older_moodles_give_each_member_a_folder(course):
@@ -324,12 +334,11 @@ def test_new_work_with_an_old_sheet_is_named_and_a_fresh_sheet_corrects_it(cours
 
 def test_a_corrected_zone_corrects_earlier_attempts_too(course):
     files = {attempt("ann", f"0{day}-09", "a.ipynb"): b"%d" % day for day in (1, 3)}
-    earlier = course.root / "superseded" / "ann" / LESSON / "1" / "timestamp.txt"
     collect(course, files)
     for zone, hour in ("Europe/Berlin", 8), ("America/New_York", 14):
         collect(course, files, "--timezone", zone)
         assert handed_in_at(course) == {"ann": datetime(2026, 3, 3, hour)}
-        assert earlier.read_text() == f"2026-03-01 {hour:02}:00:00.000000 UTC"
+        assert attempts_of(course, "ann")[0].time == datetime(2026, 3, 1, hour)
 
 
 SUMMER = {"Lab_ann_attempt_2026-07-01-12-00-00_a.ipynb": b"a"}
@@ -337,29 +346,15 @@ SUMMER = {"Lab_ann_attempt_2026-07-01-12-00-00_a.ipynb": b"a"}
 
 @pytest.mark.parametrize(
     ("zone", "hour"),
-    [("America/New_York", 16), ("EST5EDT", 16), ("CET", 10), ("-05:00", 17), ("Etc/GMT+5", 17)],
+    [("America/New_York", 16), ("EST5EDT", 16), ("CET", 10), ("-05:00", 17)],
 )
 def test_a_clear_zone_is_honoured_in_summer(course, zone, hour):
     collect(course, SUMMER, f"--timezone={zone}")
     assert handed_in_at(course) == {"ann": datetime(2026, 7, 1, hour)}
 
 
-@pytest.mark.parametrize("zone", ["EST", "est", "MST", "PDT", "IST", "GMT", "UTC+1"])
+@pytest.mark.parametrize("zone", ["EST", "est", "MST", "PDT", "IST", "GMT", "UTC+1", "Etc/GMT+5"])
 def test_an_unclear_zone_is_refused_before_anything_is_placed(course, zone):
     with pytest.raises(CourseError, match="not a time zone that reads in only one way"):
         collect(course, SUMMER, "--timezone", zone)
     assert work(course) == {}
-
-
-def test_an_older_log_that_remembers_est_is_refused_and_then_corrected(course):
-    collect(course, SUMMER, "--timezone=-05:00")
-    log = json.loads((path := course.private / "lms.json").read_text())
-    history = log["attempts"][LESSON]["ann"]
-    history = {key: history[key] for key in ("seen", "current", "serial", "timestamp")}
-    old = {"format": 1, "timezone": "EST", "students": log["students"]}
-    path.write_text(json.dumps(old | {"attempts": {LESSON: {"ann": history}}}))
-    again = {"Lab_ann_attempt_2026-07-09-12-00-00_a.ipynb": b"a"}
-    with pytest.raises(CourseError, match="remembers a zone.*'EST'"):
-        collect(course, again)
-    collect(course, again, "--timezone", "America/New_York")
-    assert handed_in_at(course) == {"ann": datetime(2026, 7, 1, 16)}

@@ -3,6 +3,7 @@
 import html
 import shutil
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -19,13 +20,15 @@ from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from typer.testing import CliRunner
 
+from autograde.actions.grade import grade_course
 from autograde.cli import app
 from autograde.cli.demo.simulate import add_slip
 from autograde.common.errors import CourseError
+from autograde.common.reasons import reason
 from autograde.course.folder import open_course
 from autograde.course.marks.current import read_marks
-from autograde.course.marks.grade import grade_course
-from autograde.course.marks.mark import LessonMark, Student
+from autograde.course.marks.mark import LessonMark
+from autograde.course.people.roster import Student
 from autograde.grading.result import NotebookResult
 from autograde.nbgrader_plugin import exporter
 from autograde.reports.class_report import report_page
@@ -156,16 +159,16 @@ def test_lateness_and_repairs_are_explained(feedback):
     assert "The file <img src=x.png>.ipynb was graded." in feedback(MARKUP_ID, "#summary")
 
 
-@pytest.mark.parametrize("student, reason", [("damaged", "cut short"), ("library", "from scratch")])
-def test_work_under_review_has_a_reason_and_no_total(feedback, student, reason):
+@pytest.mark.parametrize("student, cause", [("damaged", "cut short"), ("library", "from scratch")])
+def test_work_under_review_has_a_reason_and_no_total(feedback, student, cause):
     text = feedback(student, "#summary")
-    assert text.startswith("No mark yet") and reason in text
+    assert text.startswith("No mark yet") and cause in text
 
 
 def test_students_are_not_told_what_is_meant_for_the_instructor():
-    reasons = ["The grader failed in some_function."]
+    reasons = [reason("grader_failed", error="KeyError", place="some_function")]
     for result in (None, NotebookResult(reasons=reasons, retry=True)):
-        mark = LessonMark(Student("a"), LESSON, "review", 26, reasons, result=result)
+        mark = LessonMark(Student("a"), LESSON, "ungraded", 26, reasons=reasons, result=result)
         page = feedback_page(outline_of(SHIPPED[LESSON]), mark, simulated=False)
         assert "waiting to be graded" in page and "some_function" not in page
 
@@ -215,8 +218,8 @@ def test_the_report_starts_with_what_needs_a_person(tab, pages):
         assert part in review
     assert "nats" not in review and "simulated" not in read(tab, pages.report)
     first = read(tab, pages.report, ".marking >> nth=0")
-    assert "6 to mark" in first and "Rubric. 1 mark: the majority class" in first
-    assert first.count("My own words.") == 5  # the sixth is in the damaged file
+    assert "5 to mark" in first and "Rubric. 1 mark: the majority class" in first
+    assert first.count("My own words.") == 5  # the damaged file waits for its review
 
 
 def test_the_report_counts_mistakes_marks_and_unexplained_results(tab, pages):
@@ -243,7 +246,7 @@ def test_one_early_submission_does_not_become_the_open_lesson(course):
     marks = list(marks_of(course).values())
     later = SHIPPED["02_decision_trees"]
     missing = [LessonMark(mark.student, later.id, "missing", 26) for mark in marks]
-    missing[0].status = "review"
+    missing[0] = replace(missing[0], state="review")
     lessons = [findings_of(SHIPPED[LESSON], marks), findings_of(later, missing)]
     page = report_page(lessons, {}, simulated=False)
     assert f'id="{LESSON}" open' in page and f'id="{later.id}">' in page

@@ -10,8 +10,10 @@ from author_tools import fails, labelled, snapshot, solution, succeeds, write_ma
 from class_tools import LESSON, as_bytes, code, edit_master, hand_in, insert_after, prose, solved
 from disguises import disguised
 from lesson_tools import master
+from lms_tools import saved
 from nbformat.v4 import new_markdown_cell
 
+from autograde.actions.enrolling import set_groups
 from autograde.course.lessons.released_texts import remember_wording
 from autograde.reports.similarity.comparison import compare
 from autograde.reports.similarity.evidence import find_pairs
@@ -117,11 +119,10 @@ def test_a_shared_wrong_result_is_shown(course):
     assert "result" in {match.passage.kind for match in pair.matches}
 
 
-def test_a_group_is_not_listed_against_itself(course, monkeypatch):
+def test_a_group_is_not_listed_against_itself(course):
     for student in ("eve", "flo"):
         hand_in(course, student, notebook(LOOPS))
-    groups = {"ann": "red", "eve": "red"}
-    monkeypatch.setattr("autograde.reports.similarity.comparison.groups_of", lambda *_: groups)
+    set_groups(course, LESSON, saved(course, "student,group\nann,red\neve,red\n"))
     assert listed(course) == {("ann", "flo"), ("eve", "flo")}
 
 

@@ -11,8 +11,13 @@ from lesson_tools import solved_notebook
 from nbgrader.api import Gradebook
 
 from autograde.course.folder import open_course
+from autograde.course.gradebook import transaction
 from autograde.course.init import init_course
 from autograde.course.marks.current import read_marks
+from autograde.course.people.groups import groups_in
+from autograde.course.people.roster import read_roster
+from autograde.course.work.attempts import read_attempts
+from autograde.course.work.strays import find_strays
 
 LESSON = "01_entropy"
 FULL = 22  # its autograded marks
@@ -50,6 +55,25 @@ def as_bytes(notebook):
 
 def marks_of(course, lesson=LESSON):
     return {mark.student.id: mark for mark in read_marks(course, [lesson])}
+
+
+def codes(reasons):
+    return [reason.code for reason in reasons]
+
+
+def groups_of(course, lesson=LESSON):
+    with transaction(course) as db:
+        return groups_in(db, lesson)
+
+
+def attempts_of(course, student, lesson=LESSON):
+    with transaction(course) as db:
+        return read_attempts(course, db, lesson).get(student, [])
+
+
+def strays_of(course):
+    with transaction(course) as db:
+        return find_strays(course, read_roster(course, db))
 
 
 def mark_by_hand(course, graded_cell, score, comment=None, *, extra=None, student="s1"):

@@ -7,7 +7,7 @@ import zipfile
 from class_tools import LESSON, as_bytes, cell, hand_in, marks_of, solved
 from lesson_tools import master
 
-from autograde.course.marks.grade import grade_course
+from autograde.actions.grade import grade_course
 
 NAME = f"{LESSON}.ipynb"
 NATURAL_LOG = "def entropy(ps):\n    return float(sum(-p * np.log(p) for p in ps if p > 0))"

@@ -8,7 +8,7 @@ from class_tools import LESSON
 from typer.testing import CliRunner
 
 from autograde.cli import app
-from autograde.course.work.submitted import find_submissions
+from autograde.course.work.submitted import submitted_folders
 
 
 def textcat(*arguments):
@@ -47,11 +47,11 @@ def files_in(folder):
 
 
 def work(course, lesson=LESSON):
-    return {s.student: s.read(course.limits) for s in find_submissions(course, lesson)}
+    return {id: f.files(course.limits) for id, f in submitted_folders(course, lesson).items()}
 
 
 def handed_in_at(course):
-    return {s.student: s.timestamp() for s in find_submissions(course, LESSON)}
+    return {id: folder.timestamp() for id, folder in submitted_folders(course, LESSON).items()}
 
 
 def moodle(name, key, file="a.ipynb"):

@@ -8,11 +8,14 @@ from pathlib import Path
 from autograde.cli.demo.simulate import add_slip, simulated_notebook
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
+from autograde.course.changing import changing
 from autograde.course.folder import PRIVATE, Course, open_course
-from autograde.course.gradebook import open_gradebook
 from autograde.course.init import NO_LESSON, init_course
 from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.new import new_lesson
+from autograde.course.people.enrolment import store_people
+from autograde.course.people.identity import Person
+from autograde.course.people.roster import read_roster
 
 LESSONS = ("01_entropy", "03_naive_bayes")
 OWN_LESSON = "word_variety"
@@ -38,11 +41,9 @@ def make_demo(
         if built.state == "broken":
             raise CourseError(built.notes[0])
     ids = [f"simulated-{number:0{len(str(students))}}" for number in range(1, students + 1)]
-    with open_gradebook(course) as book:
-        for id in ids:
-            book.update_or_create_student(
-                id, first_name="Simulated", last_name=id.partition("-")[2]
-            )
+    with changing(course) as edit:
+        people = {id: Person(id, f"Simulated {id.partition('-')[2]}") for id in ids}
+        store_people(edit, read_roster(course, edit.db), people)
     for each in course.lessons(lessons):
         lesson, [master] = each.id, each.masters
         for rank, id in enumerate(ids):
@@ -58,5 +59,5 @@ def make_demo(
                 content = content[: len(content) // 2]
             elif lesson == (shipped or lessons)[-1] and rank == 11:
                 continue
-            write_whole(course.path("submitted", id, lesson) / name, content)
+            write_whole(course.path("submitted", id, lesson) / name, content, flush=False)
     return course

@@ -19,7 +19,7 @@ from autograde.common.files import write_whole
 from autograde.course.folder import Course, open_course
 from autograde.course.gradebook import QUIET, open_gradebook
 from autograde.course.lessons.catalogue import has_shipped_module, is_as_shipped
-from autograde.course.lessons.cells import check_marks_survive
+from autograde.course.lessons.cells import check_marks_survive, follow_renamed_notebooks
 from autograde.course.lessons.keys import launcher_of, packed_keys
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.lessons.released_texts import remember_wording
@@ -52,6 +52,8 @@ def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
     """Raises unless the lesson is fit to release. Returns remarks, the first time that it is."""
     if reason := why_left_to_nbgrader(course, lesson):
         return [f"Not checked: it is left to nbgrader, because {reason}."]
+    if keep:
+        follow_renamed_notebooks(course, lesson)
     with open_gradebook(course) as book:
         for master in lesson.masters:
             check_marks_survive(book, lesson.id, master)
@@ -136,7 +138,7 @@ def _generate(root: Path, lesson: str) -> None:
 
 
 def _receipt(course: Course, step: str, lesson: Lesson) -> Path:
-    return course.private / step / lesson.id
+    return course.cache / step / lesson.id
 
 
 def _holds(receipt: Path, version: str) -> bool:

@@ -51,7 +51,8 @@ def course_catalogue(directory: CourseDirectory, own: Path, copies: Path) -> Cat
     """Every folder of notebooks in source/.
 
     Its module is the instructor's own; or else the course's copy of the shipped one, which only
-    `textcat init` changes; or else, in a course that has no copy yet, the installed one.
+    `textcat init` changes; or else, for a shipped master that was copied in by hand, the
+    installed one.
     """
     before, after = around_name(
         lambda id: directory.format_path(directory.source_directory, ".", id)

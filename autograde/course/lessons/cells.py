@@ -8,9 +8,15 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.api import Comment, Grade, Gradebook, MissingEntry
 
+from autograde.authoring.authored import points_in
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
+from autograde.course.history import Edit, current_user
+from autograde.course.marks.known_cells import KnownNotebook, known_notebooks
+from autograde.course.marks.questioned import question_for_points
+from autograde.course.tables import LESSON_FACTS, MASTERS, lesson_fact, put_row
 from autograde.grading.master import Master
 
 
@@ -30,6 +36,10 @@ class SaveCells(preprocessors.SaveCells):
             commit()
             return
         if notebook.submissions:
+            new_cells = self.new_grade_cells | self.new_task_cells
+            for cell in notebook.grade_cells + notebook.task_cells:
+                if new_cells.get(cell.name, {}).get("max_score") not in (None, cell.max_score):
+                    question_for_points(book.db.connection(), cell.id, cell.name, cell.max_score)
             for kind in ("grade", "solution", "task", "source"):
                 wanted = getattr(self, f"new_{kind}_cells")
                 for cell in getattr(notebook, f"{kind}_cells"):
@@ -53,6 +63,37 @@ class SaveCells(preprocessors.SaveCells):
         _refuse_if_marked(cell, self.assignment_id)
         for row in (*_rows(cell, "grades"), *_rows(cell, "comments"), cell):
             self.gradebook.db.delete(row)
+
+
+def follow_renamed_notebooks(course: Course, lesson: Lesson) -> None:
+    """Give the marks of a notebook that is gone to a new one, if only that one has its cells."""
+    with transaction(course) as db:
+        known = known_notebooks(db, lesson.id)
+        gone = [
+            each for each in known.values() if not (lesson.folder / f"{each.name}.ipynb").exists()
+        ]
+        new = {
+            name: {id for id, _ in points_in(path) or []}
+            for name, path in lesson.notebooks.items()
+            if name not in known
+        }
+        pairs = [
+            (old, name)
+            for old in gone
+            for name, cells in new.items()
+            if cells and cells == {id for id, _ in old.graded.values()}
+        ]
+        for old, name in pairs:
+            if sum(old is other or name == other_name for other, other_name in pairs) == 1:
+                rename_notebook(Edit(course, db, current_user()), lesson.id, old, name)
+
+
+def rename_notebook(edit: Edit, lesson: str, old: KnownNotebook, name: str) -> None:
+    edit.db.execute(MASTERS.update().filter_by(id=old.id), {"name": name})
+    wording = lesson_fact(edit.db, lesson, "wording") or {}
+    wording[name] = wording.pop(old.name, {}) | wording.get(name, {})
+    put_row(edit.db, LESSON_FACTS, {"lesson": lesson}, wording=wording)
+    edit.log(lesson, "", "notebook", old.name, name)
 
 
 def check_marks_survive(book: Gradebook, lesson: str, master: Master) -> None:

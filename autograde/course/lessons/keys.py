@@ -15,7 +15,7 @@ from autograde.grading.sandbox.launch import Launcher
 def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
     """The pickled keys. Only the course's owner can write where they are kept."""
     version = digest_of(lesson.version, course.secret, course.limits.values())
-    path = course.private / "keys" / f"{lesson.id}.{version[:32]}.pickle"
+    path = course.cache / "keys" / f"{lesson.id}.{version[:32]}.pickle"
     if path.exists():
         return path.read_bytes()
     keys = lesson.answer_keys(course.secret)

@@ -4,7 +4,6 @@ A course runs on its own copies of a shipped master and module, so installing a 
 no lesson until this is called.
 """
 
-import json
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -16,15 +15,17 @@ from autograde.common.errors import CourseError
 from autograde.common.files import was_edited, write_whole
 from autograde.course.folder import Course
 from autograde.course.lessons.catalogue import has_shipped_module
-from autograde.course.work.attempts import SUPERSEDED
-from autograde.course.work.submitted import find_submissions
+from autograde.course.work.showing import SUPERSEDED
+from autograde.course.work.submitted import submitted_folders
 
-Outcome = Literal["added", "updated", "unchanged", "held", "kept your edited master", "your own"]
+UpgradeEffect = Literal[
+    "added", "updated", "unchanged", "held", "kept your edited master", "your own"
+]
 
 
 @dataclass
 class Upgrade:
-    outcome: Outcome
+    outcome: UpgradeEffect
     changes: list[str] = field(default_factory=list)  # made, or held back
     master: Path | None = None  # to copy into the course
     module: Path | None = None
@@ -32,12 +33,6 @@ class Upgrade:
 
 def master_digest(path: Path) -> str:
     return digest_of(authored_cells(path))
-
-
-def format_1_masters() -> dict[str, str]:
-    """Format 1 recorded whichever master it had copied, though that may have been a customised one.
-    So only those that it was released with count as unedited."""
-    return dict(json.loads((Path(__file__).parents[1] / "format_1_masters.json").read_bytes()))
 
 
 def plan_upgrade(course: Course, shipped: Lesson, copied: str | None, *, insist: bool) -> Upgrade:
@@ -61,7 +56,7 @@ def plan_upgrade(course: Course, shipped: Lesson, copied: str | None, *, insist:
         if edited or not insist:
             return Upgrade("held", [str(fault)], module=here.module)
         changes = []
-    if changes and not insist and find_submissions(course, here.id):
+    if changes and not insist and submitted_folders(course, here.id):
         return Upgrade("held", changes, module=here.module)
     if edited:
         return Upgrade("kept your edited master", changes, module=shipped.module)

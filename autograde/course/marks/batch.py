@@ -2,140 +2,153 @@
 
 import itertools
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-
-from nbgrader.api import Gradebook
+from dataclasses import replace
 
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
+from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
-from autograde.course.lessons.cells import sync_cells
+from autograde.course.gradebook import engine_of, open_gradebook, transaction
+from autograde.course.lessons.cells import follow_renamed_notebooks, sync_cells
 from autograde.course.lessons.keys import packed_keys
 from autograde.course.lessons.released_texts import remember_wording, with_wording
 from autograde.course.marks.grading_plan import LessonPlan
+from autograde.course.marks.known_cells import known_notebooks
 from autograde.course.marks.recording import Recorder
-from autograde.course.work.attempts import keep_attempt
-from autograde.course.work.submitted import RECEIPTS, Submission
+from autograde.course.tables import ATTEMPTS
+from autograde.course.work.attempts import Attempt
+from autograde.course.work.showing import write_receipts
 from autograde.grading.executors import open_graders
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.master import Master
 from autograde.grading.result import GradedNotebook, NotebookResult
 from autograde.grading.submission import ungraded
-from autograde.grading.worker import Files, Graded, GraderPool, GradingOptions, close_launcher
+from autograde.grading.worker import Graded, GraderPool, GradingOptions, close_launcher
 
 WATCH_SECONDS = 2
 
 
 def grade_lessons(
     plans: list[LessonPlan],
-    book: Gradebook,
     faults: dict[str, str],
     jobs: int | None,
     scheduler: str | None,
     stay_warm: bool,
 ) -> Iterator[list[NotebookResult]]:
-    """Yields each submission's results. A broken lesson goes in `faults`, and stops no other."""
+    """Yield each attempt's results. A broken lesson goes in `faults`, and stops no other."""
     course, total = plans[0].course, sum(plan.size for plan in plans)
     options = GradingOptions(course.limits, (course.root,), plans[0].render)
     try:
         with open_graders(options, total, jobs, scheduler) as graders:
             for plan in (plan for plan in plans if plan.size):
                 try:
-                    packed = prepare_lesson(course, book, plan.lesson)
+                    packed = prepare_lesson(course, plan.lesson)
                 except CourseError as fault:
                     faults[plan.lesson.id] = str(fault)
                 else:
-                    yield from carry_out(plan, book, packed, graders)
+                    yield from carry_out(plan, packed, graders)
     finally:
         if not stay_warm:
             close_launcher()
 
 
-def prepare_lesson(course: Course, book: Gradebook, lesson: Lesson) -> bytes:
-    """Its packed keys, once the gradebook has its cells."""
+def prepare_lesson(course: Course, lesson: Lesson) -> bytes:
+    """Put the lesson's cells in the gradebook, and return its packed keys."""
     keys = pickle.loads(packed_keys(course, lesson))
-    for key in keys:
-        sync_cells(course, book, lesson, key.master)
+    follow_renamed_notebooks(course, lesson)
+    with open_gradebook(course) as book:
+        for key in keys:
+            sync_cells(course, book, lesson, key.master)
     remember_wording(course, lesson, [key.master for key in keys])
     return pickle.dumps([replace(k, master=with_wording(course, lesson, k.master)) for k in keys])
 
 
 def carry_out(
-    plan: LessonPlan, book: Gradebook, packed: bytes, graders: GraderPool
+    plan: LessonPlan, packed: bytes, graders: GraderPool
 ) -> Iterator[list[NotebookResult]]:
-    """Yields each submission's results once they are recorded."""
+    """Yield each attempt's results once they are recorded."""
     course, lesson = plan.course, plan.lesson.id
     masters = [key.master for key in pickle.loads(packed)]
-    if rivals := {attempt.submission: attempt for attempt in plan.chooser.unscored}:
-        for done in _grade_each(course, packed, masters, rivals, graders):
-            results = [graded.result for graded in done.notebooks]
-            plan.chooser.remember(rivals[done.submission], list(zip(masters, results)))
-        plan.look(book)
-    recorders = [Recorder(book, lesson, master.name) for master in masters]
-    stale, latest = {each.submission: each for each in plan.stale}, {s.folder for s in plan.latest}
-    for done in _grade_each(course, packed, masters, stale, graders):
-        submission, freshness = done.submission, stale[done.submission]
-        if submission.folder in latest and not isinstance(done.files, NeedsReview):
-            keep_attempt(course, submission, done.files)
-        for master, recorder, graded in zip(masters, recorders, done.notebooks):
+    if plan.unscored:
+        rivals = [attempt for _, attempt in plan.unscored]
+        for place, notebooks in _grade_each(course, packed, masters, rivals, graders):
+            _store_best_score(plan, *plan.unscored[place], masters, notebooks)
+        plan.look()
+    with transaction(course) as db:
+        known = known_notebooks(db, lesson)
+    recorders = [Recorder(engine_of(course), known[master.name]) for master in masters]
+    attempts = [task.choice.attempt for task in plan.stale]
+    for place, notebooks in _grade_each(course, packed, masters, attempts, graders):
+        task = plan.stale[place]
+        folder = course.path("autograded", task.student, lesson)
+        for master, recorder, graded in zip(masters, recorders, notebooks):
             # Files first. If we are killed in between, the old fingerprint has it graded again.
-            marked = course.marked_path(submission.student, lesson, master.name)
-            receipts = submission.receipts()
-            for name in set(RECEIPTS) - receipts.keys():
-                marked.with_name(name).unlink(missing_ok=True)
-            for name, data in (receipts | {marked.name: graded.notebook}).items():
-                write_whole(marked.with_name(name), data)
+            write_whole(folder / f"{master.name}.ipynb", graded.notebook, flush=False)
+            write_receipts(folder, task.choice.attempt.receipts(task.choice.time))
             recorder.record(
-                *(submission.student, done.timestamp, freshness.fingerprint(done.files)),
+                task.student,
+                task.choice.time,
+                plan.rules.fingerprint(task.choice),
                 graded.result,
-                same_work=freshness.state != "new work",
+                same_work=task.freshness != "ungraded",
             )
-        yield [graded.result for graded in done.notebooks]
+        yield [graded.result for graded in notebooks]
 
 
-@dataclass
-class _InHand:
-    submission: Submission
-    files: dict[str, bytes] | NeedsReview
-    timestamp: datetime | None = None
-    notebooks: list[GradedNotebook] = field(default_factory=list)
+def _store_best_score(
+    plan: LessonPlan,
+    student: str,
+    attempt: Attempt,
+    masters: list[Master],
+    notebooks: list[GradedNotebook],
+) -> None:
+    """Store what an attempt earns if whatever waits for a marker earns all its marks."""
+    if any(graded.result.retry for graded in notebooks):
+        return
+    best = 0.0
+    for master, graded in zip(masters, notebooks):
+        scores = graded.result.scores
+        for cell in master.cells:
+            score = scores.get(cell.id)
+            best += cell.points if score is None else score
+    its = ATTEMPTS.update().filter_by(
+        lesson=plan.lesson.id, student_id=student, number=attempt.number
+    )
+    with transaction(plan.course) as db:
+        db.execute(its, {"best_score": best, "scored_by": plan.rules.version})
 
 
 def _grade_each(
     course: Course,
     packed: bytes,
     masters: list[Master],
-    submissions: Iterable[Submission],
+    attempts: Sequence[Attempt],
     graders: GraderPool,
-) -> Iterator[_InHand]:
-    running: dict[Future[Graded], list[_InHand]] = {}
-    waiting = iter(submissions)
+) -> Iterator[tuple[int, list[GradedNotebook]]]:
+    """Yield each attempt's place in `attempts`, with its graded notebooks, as they finish."""
+    running: dict[Future[Graded], list[int]] = {}
+    waiting = iter(range(len(attempts)))
     while True:
         # Only a few are in hand at once, so that memory doesn't grow with the class.
-        while len(running) < graders.window and (
-            few := list(itertools.islice(waiting, graders.together))
-        ):
-            readable: list[tuple[_InHand, Files]] = []
-            for submission in few:
-                work = _InHand(submission, submission.files(course.limits))
-                try:
-                    work.timestamp = submission.timestamp(course.zones)
-                    if isinstance(work.files, NeedsReview):
-                        raise work.files
-                    readable.append((work, work.files))
-                except NeedsReview as problem:
-                    yield replace(work, notebooks=[ungraded(master, problem) for master in masters])
+        while len(running) < graders.window:
+            few = list(itertools.islice(waiting, graders.together))
+            if not few:
+                break
+            readable = {}
+            for place in few:
+                files = attempts[place].files(course.limits)
+                if isinstance(files, NeedsReview):
+                    yield place, [ungraded(master, files) for master in masters]
+                else:
+                    readable[place] = files
             if readable:
-                task = graders.submit(packed, [files for _, files in readable])
-                running[task] = [work for work, _ in readable]
+                running[graders.submit(packed, list(readable.values()))] = list(readable)
         if not running:
             return
-        while not (done := wait(running, WATCH_SECONDS, FIRST_COMPLETED).done):
+        done = wait(running, WATCH_SECONDS, FIRST_COMPLETED).done
+        if not done:
             graders.watch()
         for task in done:
-            for work, notebooks in zip(running.pop(task), task.result(), strict=True):
-                yield replace(work, notebooks=notebooks)
+            yield from zip(running.pop(task), task.result(), strict=True)

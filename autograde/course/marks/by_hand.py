@@ -6,26 +6,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api
 
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
-from autograde.course.gradebook import (
+from autograde.course.history import log_change
+from autograde.course.marks.questioned import awaits_second_look, keep_questioned, update_flag
+from autograde.course.marks.rubric import Item, store_rubric, stored_rubric
+from autograde.course.tables import (
     CELLS,
     COMMENTS,
     GRADES,
     NOTEBOOKS,
     RESULTS,
     SUBMISSIONS,
+    TASKS,
+    TESTS,
     TICKS,
 )
-from autograde.course.marks.history import log_change
-from autograde.course.marks.recording import awaits_second_look, keep_questioned, update_flag
-from autograde.course.marks.rubric import Item, store_rubric, stored_rubric
 from autograde.grading.result import NotebookResult
 
 LONGEST_COMMENT = 20_000
-TESTS, TASKS = api.GradeCell.__table__, api.TaskCell.__table__
 GRADE = (
     sql.select(GRADES, CELLS.c.name, SUBMISSIONS.c.student_id, RESULTS.c.result)
     .add_columns(sql.func.coalesce(TESTS.c.max_score, TASKS.c.max_score).label("points"))
@@ -141,7 +141,9 @@ def save_marking(
     if new.ticked:
         made_up = {"ticked": new.ticked, "adjustment": new.adjustment, "score": new.mark}
         db.execute(TICKS.insert(), {"grade_id": answer.grade, **made_up})
-    log_marking(db, answer, new, who, reason or "Confirmed for the new answer." * answer.questioned)
+    if answer.questioned and not reason:
+        reason = "Confirmed after the change."
+    log_marking(db, answer, new, who, reason)
     update_flag(db, answer.notebook, settled=answer.name)
 
 

@@ -1,169 +1,187 @@
-"""Read the marks as they stand: automatic and manual, less late penalties, each with a status.
-
-Reading writes nothing.
-"""
+"""Gather the facts about each student's work, and settle their marks. Reading changes nothing."""
 
 import functools
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import sqlalchemy as sql
-from nbgrader import api
 
 from autograde.authoring.authored import points_in
 from autograde.authoring.lesson import Lesson
+from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
-from autograde.course.gradebook import STUDENTS, open_gradebook
+from autograde.course.gradebook import transaction
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
-from autograde.course.marks.freshness import Freshness, check_freshness
-from autograde.course.marks.group_marks import share_and_adjust
-from autograde.course.marks.mark import LessonMark, Student
+from autograde.course.marks.adjustments import read_adjustments, read_excusals
+from autograde.course.marks.freshness import MarkingRules, marking_rules
+from autograde.course.marks.known_cells import known_notebooks
+from autograde.course.marks.loose_ends import facts_left_behind
+from autograde.course.marks.mark import LessonMark
 from autograde.course.marks.recorded import recorded_marks
-from autograde.course.marks.rubric import earned_items
-from autograde.course.people.penalties import late_rules
-from autograde.course.work.attempts import attempt_chooser
+from autograde.course.marks.settle import Facts, Recorded, settle
+from autograde.course.people.roster import Roster, Student, read_roster
+from autograde.course.tables import ATTEMPTS, EXCUSALS, SUBMISSIONS
+from autograde.course.work.group_work import GroupWork, group_work
+from autograde.course.work.lesson_work import read_lesson_work
 from autograde.course.work.strays import Stray, find_strays
-from autograde.course.work.submitted import find_submissions
-from autograde.grading.result import NotebookResult, Status
-
-REMOVED = "Work was graded here, and has since been moved or removed. Its mark no longer counts."
+from autograde.course.work.submitted import names_with_work
 
 
 def read_marks(
-    course: Course,
-    lessons: Sequence[str] = (),
-    *,
-    answers: bool = True,
-    strays: list[Stray] | None = None,
+    course: Course, lessons: Sequence[str] = (), *, answers: bool = True
 ) -> list[LessonMark]:
-    """A mark for every known student in `lessons`: by default, those that have any work in.
+    """Return every student's mark in `lessons`. By default, take the lessons that have begun.
 
     Without `answers`, a mark keeps only its scores and remarks, and takes far less memory.
     """
-    with open_gradebook(course) as book:
-        students = enrolled_students(book)
-        strays = find_strays(course) if strays is None else strays
-        found = {
-            lesson.id: _lesson_marks(course, book, lesson, students, strays, answers)
-            for lesson in course.lessons(lessons)
-        }
-    for _, marks in found.values():
-        students |= {id: mark.student for id, mark in marks.items()}
-    return [
-        marks.get(id) or LessonMark(students[id], lesson, "missing", points)
-        for lesson, (points, marks) in found.items()
-        if marks or lessons
-        for id in sorted(students)
-    ]
+    found = []
+    with transaction(course) as db:
+        roster = read_roster(course, db)
+        strays = find_strays(course, roster)
+        for lesson in course.lessons(lessons):
+            marks = lesson_marks(course, db, lesson, roster, strays, answers=answers)
+            if lessons or any(map(_shows_a_start, marks)):
+                found += marks
+    return found
 
 
-def enrolled_students(book: api.Gradebook) -> dict[str, Student]:
-    columns = (STUDENTS.c[each.name] for each in fields(Student))
-    rows = book.db.execute(sql.select(*columns))
-    return {row.id: Student(*(text or "" for text in row)) for row in rows}
+def _shows_a_start(mark: LessonMark) -> bool:
+    return mark.state != "missing" or any(note.code == "work_removed" for note in mark.notes)
 
 
-def part_id(lesson: Lesson, notebook: str, cell: str) -> str:
-    """A cell's id is unique only within its notebook, and an assignment may have several."""
-    return f"{notebook}/{cell}" if len(lesson.notebooks) > 1 else cell
-
-
-def _lesson_marks(
+def lesson_marks(
     course: Course,
-    book: api.Gradebook,
+    db: sql.Connection,
     lesson: Lesson,
-    students: dict[str, Student],
+    roster: Roster,
     strays: list[Stray],
-    answers: bool,
-) -> tuple[float, dict[str, LessonMark]]:
-    marks: dict[str, LessonMark] = {}
-    assignment = book.db.query(api.Assignment).filter_by(name=lesson.id).first()
-    known = (
-        [each for each in assignment.notebooks if each.name in lesson.notebooks]
-        if assignment
-        else []
-    )
-    points = sum(notebook.max_score for notebook in known)
-    if not known:
-        points = sum(p for path in lesson.notebooks.values() for _, p in points_in(path) or [])
-    left = why_left_to_nbgrader(course, lesson)
-    files = _files_now(course, book, lesson, choose=not left)
-    times = {id: f.submission.timestamp(course.zones) for id, f in files.items() if f.retimed}
-    late = late_rules(course, book, lesson.id)
-    for notebook in known:
-        earned = earned_items(book, notebook) if course.settings.show_rubric else {}
-        for mark in recorded_marks(book, notebook, students, earned, answers):
-            id = mark.student.id
-            mark.handed_in = times.get(id, mark.handed_in)
-            mark.seconds_late = late.seconds_late(id, mark.handed_in)
-            mark.late_penalty = late.penalty(id, mark.earned, mark.seconds_late) or 0.0
-            mark.marked = course.path("autograded", id, lesson.id) if answers else None
-            mark.result = None if left else mark.result
-            if len(lesson.notebooks) > 1:
-                whole = marks.get(id) or LessonMark(mark.student, lesson.id, "graded", points)
-                mark = _added(whole, mark, lesson, notebook.name)
-            marks[id] = mark
-
-    def without_mark(id: str, status: Status, reasons: list[str]) -> LessonMark:
-        return LessonMark(students.get(id) or Student(id), lesson.id, status, points, reasons)
-
-    # Marks from plain nbgrader carry no fingerprint, and are taken as they are.
-    for id in [id for id, mark in marks.items() if mark.result and id not in files]:
-        marks[id] = replace(without_mark(id, "missing", []), notes=[REMOVED])
-    for id, freshness in files.items():
-        old = marks.get(id)
-        if old and freshness.state != "new work":
-            old.outdated = freshness.state == "outdated" and not left and not freshness.retimed
-        elif old is None or old.result is not None or old.status == "review":
-            command = f"nbgrader autograde {lesson.id}" if left else "textcat grade"
-            reasons = [f"It is new or changed since the last grading: run `{command}`."]
-            retry = old and old.result and old.result.retry
-            marks[id] = without_mark(id, "review", old.reasons if old and retry else reasons)
-            marks[id].needs_grading = True
-        marks[id].notes += filter(None, [freshness.submission.note])
-    for stray in strays:
-        # A folder that can't be opened may hold any lesson, but only those with work in are listed.
-        if stray.student and lesson.id in stray.lessons and (marks or len(stray.lessons) == 1):
-            if stray.student not in files:
-                marks[stray.student] = without_mark(stray.student, "review", [])
-            marks[stray.student].status = "review"
-            marks[stray.student].needs_grading = False
-            marks[stray.student].reasons.append(str(stray))
-    share_and_adjust(
-        course, book, lesson.id, marks, late, lambda id: without_mark(id, "missing", [])
-    )
-    return points, marks
+    *,
+    answers: bool = True,
+) -> list[LessonMark]:
+    """Return every student's mark in one lesson."""
+    gathered = _LessonFacts(course, db, lesson, roster, strays, answers)
+    return [settle(gathered.of(student)) for student in listed_students(course, db, roster)]
 
 
-def _files_now(
-    course: Course, book: api.Gradebook, lesson: Lesson, *, choose: bool
-) -> dict[str, Freshness]:
-    """By student: the attempt that counts, and whether the recorded mark is for it."""
-    if not (submissions := find_submissions(course, lesson.id)):
-        return {}
-    chooser = attempt_chooser(course, book, lesson)
-    counting = list(map(chooser.counting, submissions)) if choose else submissions
-    found = {f.submission.student: f for f in check_freshness(course, book, lesson, counting)}
-    return found | {id: replace(found[id], state="new work") for id in chooser.undecided}
+def one_mark(course: Course, db: sql.Connection, lesson: Lesson, student: str) -> LessonMark:
+    """Return one student's mark, with whatever `db` has written so far."""
+    roster = read_roster(course, db)
+    gathered = _LessonFacts(course, db, lesson, roster, find_strays(course, roster), answers=False)
+    return settle(gathered.of(roster.people[student]))
 
 
-def _added(whole: LessonMark, part: LessonMark, lesson: Lesson, notebook: str) -> LessonMark:
-    """`whole`, with the mark for one more of the assignment's notebooks."""
-    name = functools.partial(part_id, lesson, notebook)
-    whole.cells |= {name(id): cell for id, cell in part.cells.items()}
-    whole.reasons += [f"{notebook}: {reason}" for reason in part.reasons]
-    whole.late_penalty, whole.seconds_late = (
-        whole.late_penalty + part.late_penalty,
-        part.seconds_late,
-    )
-    whole.handed_in, whole.marked = part.handed_in, part.marked
-    whole.status = min(whole.status, part.status, key=["review", "repaired", "graded"].index)
-    if found := part.result:
-        result = whole.result = whole.result or NotebookResult()
-        result.reasons += [f"{notebook}: {reason}" for reason in found.reasons]
-        result.repairs += [f"{notebook}: {repair}" for repair in found.repairs]
-        result.notes += [note for note in found.notes if note not in result.notes]
-        result.exercises += [replace(each, cell=name(each.cell)) for each in found.exercises]
-        result.written |= {name(id): text for id, text in found.written.items()}
-        result.retry |= found.retry
-    return whole
+def listed_students(course: Course, db: sql.Connection, roster: Roster) -> list[Student]:
+    """Return those who have a row in every table of marks: the class, and who left with marks."""
+    people = [roster.people[id] for id in sorted(roster.people)]
+    with_work: set[str | None] = set()
+    if any(person.role in ("dropped", "undone") for person in people):
+        with_work.update(db.scalars(sql.select(ATTEMPTS.c.student_id).filter_by(state="active")))
+        with_work.update(map(roster.find, names_with_work(course, unless=lambda name: False)))
+        with_marks = set(db.scalars(sql.select(SUBMISSIONS.c.student_id)))
+        with_marks.update(db.scalars(sql.select(EXCUSALS.c.student_id)))
+        with_work.update(p.id for p in people if p.role == "dropped" and p.id in with_marks)
+    return [p for p in people if p.role == "student" or (p.role != "staff" and p.id in with_work)]
+
+
+class _LessonFacts:
+    """Everything that one lesson's marks depend on, read once for the whole class."""
+
+    def __init__(
+        self,
+        course: Course,
+        db: sql.Connection,
+        lesson: Lesson,
+        roster: Roster,
+        strays: list[Stray],
+        answers: bool,
+    ) -> None:
+        self.course, self.lesson, self.answers = course, lesson, answers
+        self.work = read_lesson_work(course, db, lesson, roster=roster)
+        self.left_to_nbgrader = bool(why_left_to_nbgrader(course, lesson))
+        known = known_notebooks(db, lesson.id)
+        notebooks = [known[name] for name in known if name in lesson.notebooks]
+        self.points = sum(notebook.points for notebook in notebooks)
+        if not notebooks:
+            paths = lesson.notebooks.values()
+            self.points = sum(points for path in paths for _, points in points_in(path) or [])
+        rubric = course.settings.show_rubric
+        self.recorded: dict[str, Recorded] = {}
+        for id, marks in recorded_marks(
+            db, lesson, notebooks, answers=answers, rubric=rubric
+        ).items():
+            if self.left_to_nbgrader:
+                marks = replace(marks, result=None)
+            if id in roster.people or (roster.find(id) or id) not in self.recorded:
+                self.recorded[roster.find(id) or id] = marks
+        self.groups = {
+            id: each for each in group_work(course, db, self.work) for id in each.members
+        }
+        self.adjustments = read_adjustments(db, lesson.id)
+        self.excusals = read_excusals(db, lesson.id)
+        self.doubts = defaultdict[str, list[Reason]](list)
+        for id, theirs in self.work.students.items():
+            self.doubts[id] += theirs.doubts
+        for id, doubt in facts_left_behind(course, db, self.work, known):
+            self.doubts[id].append(doubt)
+        for stray in strays:
+            # A folder that can't be opened may hold any lesson, but only one that has begun.
+            likely = len(stray.lessons) == 1 or self.work.students or self.recorded
+            if stray.student and lesson.id in stray.lessons and likely:
+                self.doubts[stray.student].append(stray.reason)
+
+    @functools.cached_property
+    def rules(self) -> MarkingRules:
+        return marking_rules(self.course, self.lesson)
+
+    def of(self, student: Student) -> Facts:
+        alone = GroupWork("", [student.id], [], counts=student.id)
+        group = self.groups.get(student.id, alone)
+        holder, doubts = self._holder(group, student.id)
+        choice, recorded = self.work.choices.get(holder), self.recorded.get(holder)
+        facts = Facts(
+            student,
+            self.lesson.id,
+            self.points,
+            group=group.name,
+            holder=holder,
+            due=self.work.dates.of(student.id),
+            recorded=recorded,
+            doubts=tuple(doubts),
+            adjustment=self.adjustments.get(student.id),
+            excusal=self.excusals.get(student.id),
+            penalty=functools.partial(self.work.policy.penalty, holder),
+        )
+        if recorded and self.answers:
+            facts = replace(facts, marked=self.course.path("autograded", holder, self.lesson.id))
+        if choice is None:
+            return facts
+        if self.left_to_nbgrader:
+            facts = replace(facts, grade_command=f"nbgrader autograde {self.lesson.id}")
+        elif recorded and not choice.rivals:
+            facts = replace(facts, freshness=self.rules.freshness(recorded.fingerprint, choice))
+        return replace(
+            facts,
+            attempt=choice.attempt.number,
+            handed_in=group.first_time or choice.time,
+            notes=(*choice.notes, *group.notes),
+        )
+
+    def _holder(self, group: GroupWork, student: str) -> tuple[str, list[Reason]]:
+        """Return whose work a student's mark is for, and any doubts about the group's work."""
+        doubts = [group.doubt] if group.doubt else []
+        for id in group.members:
+            doubts += self.doubts.get(id, [])
+        if len(group.members) == 1:
+            return student, doubts
+        # Plain nbgrader may have given a mark to a member who has no attempt here.
+        loose = [
+            id
+            for id in group.members
+            if id not in group.handed_in and id in self.recorded and not self.recorded[id].result
+        ]
+        holder = group.counts
+        if loose and not group.handed_in:
+            holder = loose.pop()
+        doubts += [reason("member_has_mark", student=id) for id in loose]
+        return holder or ("" if group.handed_in else student), doubts

@@ -1,24 +1,29 @@
-"""What a mark consists of."""
+"""Define what a mark consists of. Only `settle` makes one."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
+from autograde.authoring.lesson import Lesson
+from autograde.common.reasons import Reason
 from autograde.course.marks.rubric import Item
-from autograde.grading.result import NotebookResult, Status
+from autograde.course.people.roster import Student
+from autograde.grading.result import NotebookResult
+
+MarkState = Literal[
+    "missing",  # nothing was handed in
+    "excused",
+    "ungraded",  # the grader has yet to see the work that counts
+    "review",  # a person must decide something
+    "unmarked",  # only written answers are left to mark
+    "final",
+]
 
 
-@dataclass(frozen=True, slots=True)
-class Student:
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-    lms_user_id: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip()
+def part_id(lesson: Lesson, notebook: str, cell: str) -> str:
+    """Return an id for a cell that is unique in an assignment, which may have several notebooks."""
+    return f"{notebook}/{cell}" if len(lesson.notebooks) > 1 else cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,85 +35,88 @@ class CellMark:
     comment: str  # the marker's
     extra_credit: float = 0.0
     grade: str = field(default="", compare=False)  # its id in the gradebook
-    questioned: bool = False  # a person's mark or comment was for another answer,
-    answer_marked: str | None = None  # namely this one
+    questioned: bool = False  # a person's mark or comment was for another answer or other points
+    answer_marked: str | None = None  # the answer that it was for
+    points_marked: float | None = None  # the points that it was out of, if they have changed
     earned: tuple[Item, ...] = ()  # of the rubric, if the course shows them to students
 
+    @property
+    def above_points(self) -> bool:
+        return self.by_hand and (self.score or 0) - self.extra_credit > self.points + 1e-6
 
-@dataclass(slots=True)
+
+@dataclass(frozen=True, slots=True)
 class LessonMark:
     """One student's mark for one lesson."""
 
     student: Student
     lesson: str
-    status: Status
+    state: MarkState
     max_score: float
-    reasons: list[str] = field(default_factory=list)
+    score: float | None = None  # so far, if answers are unmarked. None where there is no mark
+    reasons: tuple[Reason, ...] = ()  # why it is ungraded or in review
+    notes: tuple[Reason, ...] = ()
     cells: dict[str, CellMark] = field(default_factory=dict)  # by `part_id`
-    late_penalty: float = 0.0
-    seconds_late: float = 0.0
     result: NotebookResult | None = None  # None if our grader has not seen these files
     outdated: bool = False  # graded before the exercises, the grader or a limit changed
-    notes: list[str] = field(default_factory=list)  # on which work counts
-    needs_grading: bool = False  # its review is only for that
+    due: datetime | None = None
     handed_in: datetime | None = None
-    marked: Path | None = field(default=None, compare=False)  # its folder in autograded/
-    group: str = ""
-    handed_in_by: str = ""  # in a group: the member under whose id the work is graded and marked
+    seconds_late: float = 0.0
+    late_penalty: float = 0.0
     adjustment: float = 0.0  # for this student alone
-    adjusted_for: str = ""  # the reason
+    adjusted_for: str = ""  # the reason, as it was typed
+    group: str = ""
+    holder: str = ""  # the student under whose id the work is kept: in a group, one member
+    attempt: int | None = None  # the number of the holder's attempt that counts
+    marked: Path | None = field(default=None, compare=False)  # its folder in autograded/
 
     @property
-    def holder(self) -> str:
-        """The student whose folders hold the work."""
-        return self.handed_in_by or self.student.id
+    def status(self) -> str:
+        """Return the word for its state in the CSV export."""
+        if self.state == "ungraded":
+            return "review"
+        if self.state in ("unmarked", "final"):
+            return "repaired" if self.result and self.result.repairs else "graded"
+        return self.state
+
+    @property
+    def has_work(self) -> bool:
+        return self.state not in ("missing", "excused")
+
+    @property
+    def is_held(self) -> bool:
+        """Say whether there is work, but no score until it is graded or reviewed."""
+        return self.state in ("ungraded", "review")
 
     @property
     def shared(self) -> bool:
-        """Whether it is a copy of a teammate's mark, and so has no answers of its own to mark."""
-        return self.holder != self.student.id
+        """Say whether it is a copy of a teammate's mark."""
+        return self.holder not in ("", self.student.id)
 
     @property
-    def own_notes(self) -> list[str]:
-        """With what concerns this student alone."""
-        note = f"The total is adjusted by {self.adjustment:+g}: {self.adjusted_for}"
-        return self.notes + [note] * bool(self.adjustment)
+    def remarks(self) -> list[Reason]:
+        """Return all that an instructor should know of it."""
+        found = self.result or NotebookResult()
+        return [*self.reasons, *found.repairs, *found.notes, *self.notes]
 
     @property
     def has_notes(self) -> bool:
         return bool(self.notes or (self.result and self.result.notes))
 
     @property
-    def is_final(self) -> bool:
-        return self.score is not None and not self.unmarked
-
-    @property
-    def remarks(self) -> list[str]:
-        """All that an instructor should know of it."""
-        found = self.result or NotebookResult()
-        return self.reasons + found.repairs + found.notes + self.own_notes
-
-    @property
     def unmarked(self) -> list[str]:
-        """The written answers that wait for a marker."""
+        """Return the written answers that have no mark."""
         return [id for id, cell in self.cells.items() if cell.written and cell.score is None]
 
     @property
-    def earned(self) -> float:
-        """Before any late penalty or adjustment."""
-        return sum(cell.score or 0 for cell in self.cells.values())
-
-    @property
-    def score(self) -> float | None:
-        """The marks so far, to which `unmarked` answers may add. None where there is no mark."""
-        if self.status in ("review", "missing"):
-            return None
-        total = self.earned - self.late_penalty
-        total = max(total + self.adjustment, min(total, 0))  # an adjustment stops at 0
-        return None if self.unmarked and not self.earned else round(total, 2)
+    def can_be_marked(self) -> bool:
+        """Say whether a marker can read its answers. If not, it waits for its review."""
+        if self.state == "review":
+            return bool(self.result and self.result.written)
+        return self.state in ("unmarked", "final")
 
     @property
     def autograded(self) -> tuple[float, float]:
-        """Marks earned on the exercises, and marks available."""
+        """Return the marks earned on the exercises, and the marks available."""
         cells = [cell for cell in self.cells.values() if not cell.written]
         return round(sum(cell.score or 0 for cell in cells), 2), sum(cell.points for cell in cells)

@@ -1,94 +1,147 @@
-"""The marks that the gradebook holds for one notebook, whether or not they still stand."""
+"""Read the marks that the gradebook holds for a lesson, whether or not they still stand."""
 
 import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api
 
-from autograde.course.gradebook import COMMENTS, GRADES, NOTEBOOKS, RESULTS, SUBMISSIONS
-from autograde.course.marks.mark import CellMark, LessonMark, Student
-from autograde.course.marks.recording import answer_marked, awaits_second_look
-from autograde.course.marks.rubric import Item
-from autograde.grading.result import NotebookResult
+from autograde.authoring.lesson import Lesson
+from autograde.course.marks.known_cells import KnownNotebook
+from autograde.course.marks.mark import CellMark
+from autograde.course.marks.questioned import awaits_second_look
+from autograde.course.marks.rubric import earned_items
+from autograde.course.marks.settle import Recorded
+from autograde.course.tables import COMMENTS, GRADES, NOTEBOOKS, RESULTS, SUBMISSIONS
+from autograde.grading.result import REMARKS, NotebookResult
 
 AT_ONCE = 500  # submissions whose rows are in memory
 
 
 def recorded_marks(
-    book: api.Gradebook,
-    notebook: api.Notebook,
-    students: dict[str, Student],
-    items: dict[str, tuple[Item, ...]],  # by grade
+    db: sql.Connection,
+    lesson: Lesson,
+    notebooks: list[KnownNotebook],
+    *,
     answers: bool,
-) -> Iterator[LessonMark]:
-    graded = {c.id: (c.name, c.max_score) for c in notebook.grade_cells + notebook.task_cells}
-    names = {cell.id: cell.name for cell in notebook.solution_cells + notebook.task_cells}
+    rubric: bool,
+) -> dict[str, Recorded]:
+    """Return them by student. `rubric` adds the rubric items that each answer earned."""
+    by_student = defaultdict[str, dict[str, Recorded]](dict)
+    for notebook in notebooks:
+        for student, recorded in _of_notebook(db, notebook, answers, rubric):
+            by_student[student][notebook.name] = recorded
+    if len(lesson.notebooks) > 1:
+        return {id: _joined(parts, len(lesson.notebooks)) for id, parts in by_student.items()}
+    return {id: next(iter(parts.values())) for id, parts in by_student.items()}
+
+
+def recorded_fingerprints(db: sql.Connection, notebooks: list[KnownNotebook]) -> dict[str, str]:
+    """Return, by student, what their marks were given for. This is much quicker than the marks."""
+    query = (
+        sql.select(SUBMISSIONS.c.student_id, RESULTS.c.fingerprint)
+        .join(NOTEBOOKS, NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
+        .join(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
+        .where(NOTEBOOKS.c.notebook_id.in_([notebook.id for notebook in notebooks]))
+    )
+    found = defaultdict(list)
+    for student, fingerprint in db.execute(query):
+        found[student].append(fingerprint)
+    return {id: _common(fingerprints, len(notebooks)) for id, fingerprints in found.items()}
+
+
+def _common(fingerprints: list[str], count: int) -> str:
+    """Return "" unless all notebooks agree. The grader may have been stopped between two."""
+    return fingerprints[0] if fingerprints == fingerprints[:1] * count else ""
+
+
+def _of_notebook(
+    db: sql.Connection, notebook: KnownNotebook, answers: bool, rubric: bool
+) -> Iterator[tuple[str, Recorded]]:
+    graded, items = notebook.graded, earned_items(db, notebook.graded) if rubric else {}
     comments = defaultdict[str, dict[str, str]](dict)
     ours, commented = NOTEBOOKS.c.notebook_id == notebook.id, COMMENTS.c.manual_comment.is_not(None)
-    for row in book.db.execute(COMMENTS.select().join(NOTEBOOKS).where(ours, commented)):
-        comments[row.notebook_id][names[row.cell_id]] = row.manual_comment
-    lesson, points = notebook.assignment.name, notebook.max_score
-    written = set(names.values())  # a cell that takes both a mark and a comment
+    for row in db.execute(COMMENTS.select().join(NOTEBOOKS).where(ours, commented)):
+        comments[row.notebook_id][notebook.commented[row.cell_id]] = row.manual_comment
+    written = set(notebook.commented.values())  # a cell that takes both a mark and a comment
     # Without their ids most cells' marks are alike, and a large class can share them.
     cell_mark = CellMark if answers else functools.cache(CellMark)
-    for row, grades in _works(book, notebook):
-        student = students.get(row.student_id) or Student(row.student_id)  # graded just now
-        mark = LessonMark(student, lesson, "graded", points)
-        mark.handed_in = row.timestamp
+    for row, grades in _works(db, notebook):
         result = NotebookResult.from_json(row.result) if row.result else NotebookResult()
-        if row.result:
-            mark.result = result if answers else replace(result, exercises=[], written={}, bases={})
-        changed, said = row.changed_answers or {}, comments.get(row.work)
+        changed, said, cells = row.changed_answers or {}, comments.get(row.work, {}), {}
         known = (grade for grade in grades if grade.cell_id in graded)
         for grade in sorted(known, key=lambda grade: graded[grade.cell_id]):
-            name, most = graded[grade.cell_id]
+            name, points = graded[grade.cell_id]
             manual, extra = grade.manual_score, grade.extra_credit or 0
             score = grade.auto_score if manual is None else manual
-            questioned = name in changed and awaits_second_look(name, grade, changed)
-            places = map(said.get, result.comment_cells(name)) if said else ()
-            mark.cells[name] = cell_mark(
-                *(most, name in written, None if score is None else score + extra),
+            seen = changed[name] if awaits_second_look(name, grade, changed) else {}
+            places = result.comment_cells(name) if said else []
+            cells[name] = cell_mark(
+                points=points,
+                written=name in written,
+                score=None if score is None else score + extra,
                 by_hand=manual is not None,
-                comment="\n\n".join(filter(None, places)),
+                comment="\n\n".join(said[place] for place in places if said.get(place)),
                 extra_credit=extra,
                 grade=grade.id if answers else "",
-                questioned=questioned,
-                answer_marked=answer_marked(name, changed) if questioned else None,
+                questioned=bool(seen),
+                answer_marked=seen.get("answer"),
+                points_marked=seen.get("points") if seen.get("points") != points else None,
                 earned=items.get(grade.id, ()),
             )
-        _settle_status(mark)
-        yield mark
+        if not answers:
+            result = replace(result, exercises=[], written=dict.fromkeys(result.written), bases={})
+        earned = sum(cell.score or 0 for cell in cells.values())
+        ours_result = result if row.result else None
+        yield (
+            row.student_id,
+            Recorded(cells, ours_result, (earned,), row.fingerprint or "", row.timestamp),
+        )
 
 
-def _works(book: api.Gradebook, notebook: api.Notebook) -> Iterator[tuple[sql.Row, list[sql.Row]]]:
-    """Each submitted notebook, with its grades."""
+def _works(db: sql.Connection, notebook: KnownNotebook) -> Iterator[tuple[Any, list[Any]]]:
+    """Yield each submitted notebook, with its grades."""
     works = (
         sql.select(SUBMISSIONS, NOTEBOOKS.c.id.label("work"))
-        .add_columns(RESULTS.c.result, RESULTS.c.changed_answers)
+        .add_columns(RESULTS.c.result, RESULTS.c.changed_answers, RESULTS.c.fingerprint)
         .join(NOTEBOOKS, NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
         .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
     )
-    ids = book.db.scalars(sql.select(NOTEBOOKS.c.id).filter_by(notebook_id=notebook.id)).all()
+    ids = db.scalars(sql.select(NOTEBOOKS.c.id).filter_by(notebook_id=notebook.id)).all()
     # In short queries, as a grader or a marker can't write while one is open.
     for start in range(0, len(ids), AT_ONCE):
         some, grades = ids[start : start + AT_ONCE], defaultdict(list)
-        rows = book.db.execute(works.where(NOTEBOOKS.c.id.in_(some))).all()
-        for grade in book.db.execute(GRADES.select().where(GRADES.c.notebook_id.in_(some))):
+        rows = db.execute(works.where(NOTEBOOKS.c.id.in_(some))).all()
+        for grade in db.execute(GRADES.select().where(GRADES.c.notebook_id.in_(some))):
             grades[grade.notebook_id].append(grade)
         yield from ((row, grades[row.work]) for row in rows)
 
 
-def _settle_status(mark: LessonMark) -> None:
-    """A review is over once a person has marked every exercise that the grader held back."""
-    if any(cell.score is None and not cell.written for cell in mark.cells.values()):
-        mark.reasons += (mark.result and mark.result.reasons) or ["It has not been autograded."]
-    if changed := [id for id, cell in mark.cells.items() if cell.questioned]:
-        mark.reasons.append(
-            f"The answer changed after it was marked or commented on: {', '.join(changed)}. "
-            "Confirm the mark in the desk, or in Formgrader."
-        )
-    repaired = mark.result and mark.result.repairs
-    mark.status = "review" if mark.reasons else "repaired" if repaired else "graded"
+def _joined(parts: dict[str, Recorded], count: int) -> Recorded:
+    """Join the marks for an assignment's notebooks, of which there should be `count`."""
+    cells: dict[str, CellMark] = {}
+    whole = None
+    for notebook, part in parts.items():
+        cells |= {f"{notebook}/{id}": cell for id, cell in part.cells.items()}
+        if part.result is None:
+            continue
+        whole = whole or NotebookResult()
+        for kind in REMARKS:
+            for remark in getattr(part.result, kind):
+                if kind != "notes" or remark.cell:  # other notes are about all the files
+                    remark = replace(remark, notebook=notebook)
+                if remark not in getattr(whole, kind):
+                    getattr(whole, kind).append(remark)
+        for exercise in part.result.exercises:
+            whole.exercises.append(replace(exercise, cell=f"{notebook}/{exercise.cell}"))
+        whole.written |= {f"{notebook}/{id}": text for id, text in part.result.written.items()}
+        whole.retry |= part.result.retry
+    return Recorded(
+        cells,
+        whole,
+        earned=tuple(earned for part in parts.values() for earned in part.earned),
+        fingerprint=_common([part.fingerprint for part in parts.values()], count),
+        timestamp=next(iter(parts.values())).timestamp,
+    )

@@ -10,17 +10,17 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from autograde.course.gradebook import (
-    CELLS,
+from autograde.course.history import GRADER, log_change
+from autograde.course.marks.known_cells import KnownNotebook
+from autograde.course.marks.questioned import as_marked, awaits_second_look
+from autograde.course.tables import (
     COMMENTS,
     GRADES,
-    INDEXES,
     NOTEBOOKS,
     RESULTS,
     STUDENTS,
     SUBMISSIONS,
 )
-from autograde.course.marks.history import GRADER, log_change
 from autograde.grading.result import NotebookResult
 
 # What the gradebook has of one student's work on one lesson: as many of its rows as exist.
@@ -45,20 +45,11 @@ WORK_SO_FAR = (
 class Recorder:
     """Writes the results of one notebook of a lesson."""
 
-    def __init__(self, book: api.Gradebook, lesson: str, name: str) -> None:
-        notebook = book.find_notebook(name, lesson)
-        self.engine, self.notebook_id, self.assignment_id = (
-            book.engine,
-            notebook.id,
-            notebook.assignment_id,
-        )
-        self.graded = {cell.name: cell.id for cell in notebook.grade_cells + notebook.task_cells}
-        self.commented = {
-            cell.name: cell.id for cell in notebook.solution_cells + notebook.task_cells
-        }
-        book.db.commit()
-        for index in INDEXES:
-            index.create(self.engine, checkfirst=True)
+    def __init__(self, engine: sql.Engine, notebook: KnownNotebook) -> None:
+        self.engine, self.notebook_id, self.assignment_id = engine, notebook.id, notebook.assignment
+        self.graded = {name: id for id, (name, _) in notebook.graded.items()}
+        self.points = dict(notebook.graded.values())
+        self.commented = {name: id for id, name in notebook.commented.items()}
 
     def record(
         self,
@@ -71,12 +62,11 @@ class Recorder:
     ) -> None:
         with self.engine.begin() as db:
             ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
-            known = db.execute(WORK_SO_FAR, ids).first()
+            known = db.execute(WORK_SO_FAR, ids).one()
             notebook = self._submitted_notebook(db, student, timestamp, known)
-            old = known if known and known.result else None
+            old = known if known.result else None
             grades, comments = (
-                _rows(db, table, notebook) if known and known.notebook else {}
-                for table in (GRADES, COMMENTS)
+                _rows(db, table, notebook) if known.notebook else {} for table in (GRADES, COMMENTS)
             )
             changed = self._changed_answers(old, result, grades, comments, same_work)
             scores = result.scores
@@ -123,16 +113,15 @@ class Recorder:
     def _submitted_notebook(
         self, db: sql.Connection, student: str, timestamp: datetime | None, known: Any
     ) -> str:
-        """Its id, after adding whichever of its rows are not `known`."""
-        if known is None:
-            _add(db, STUDENTS, id=student)
-        if submission := known and known.submission:
+        """Return its id, after adding whichever of its rows are not `known`."""
+        submission = known.submission
+        if submission:
             # Also when there is none: the time of an earlier attempt must not make this one late.
             db.execute(SUBMISSIONS.update().filter_by(id=submission), {"timestamp": timestamp})
         else:
             whose = {"assignment_id": self.assignment_id, "student_id": student}
             submission = _add(db, SUBMISSIONS, timestamp=timestamp, **whose)
-        notebook: str | None = known and known.notebook
+        notebook: str | None = known.notebook
         return notebook or _add(
             db, NOTEBOOKS, assignment_id=submission, notebook_id=self.notebook_id
         )
@@ -145,7 +134,7 @@ class Recorder:
         comments: dict[str, Any],
         same_work: bool,
     ) -> dict[str, Any]:
-        """Cells whose mark or comment a person gave to other work than the present one."""
+        """Find the cells whose mark or comment a person gave for something that has changed."""
         if old is None:
             return {}
         earlier, changed = NotebookResult.from_json(old.result), {}
@@ -158,62 +147,15 @@ class Recorder:
             if grade.manual_score is None and not grade.extra_credit and not commented:
                 continue
             if awaits_second_look(name, grade, old.changed_answers):
-                seen = _questioned(old.changed_answers[name])
-            elif same_work or (
-                not earlier.bases and _answer(earlier, name) == _answer(result, name)
-            ):
+                seen = old.changed_answers[name]
+            elif same_work:
                 continue
             else:
-                basis, text = earlier.bases.get(name), _answer(earlier, name)
-                seen = {"score": grade.manual_score, "basis": basis, "answer": text}
-            if not seen["basis"] or seen["basis"] != result.bases.get(name):
+                seen = as_marked(earlier, name, grade)
+            same_answer = seen["basis"] and seen["basis"] == result.bases.get(name)
+            if not same_answer or seen.get("points", self.points[name]) != self.points[name]:
                 changed[name] = seen
         return changed
-
-
-def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, Any]) -> bool:
-    """Formgrader clears `needs_manual_grade` when the marker saves or resolves the mark."""
-    if name not in changed_answers or not grade.needs_manual_grade:
-        return False
-    return bool(_questioned(changed_answers[name])["score"] == grade.manual_score)
-
-
-def answer_marked(name: str, changed_answers: dict[str, Any]) -> str | None:
-    """What a questioned mark was given for, if that is known."""
-    answer: str | None = _questioned(changed_answers[name])["answer"]
-    return answer
-
-
-def keep_questioned(db: sql.Connection, notebook: str, name: str, score: float) -> None:
-    """For a new score that nobody gave by looking at the new answer."""
-    changed = db.scalar(sql.select(RESULTS.c.changed_answers).filter_by(notebook_id=notebook))
-    changed[name] = _questioned(changed[name]) | {"score": score}
-    db.execute(RESULTS.update().filter_by(notebook_id=notebook), {"changed_answers": changed})
-
-
-def update_flag(db: sql.Connection, notebook: str, *, settled: str) -> None:
-    """Formgrader's flag comes down with the last of the causes for which we raised it."""
-    row = db.execute(RESULTS.select().filter_by(notebook_id=notebook)).first()
-    if not row or not (row.result["reasons"] or row.changed_answers):
-        return
-    changed = {name: entry for name, entry in row.changed_answers.items() if name != settled}
-    db.execute(RESULTS.update().filter_by(notebook_id=notebook), {"changed_answers": changed})
-    grades = sql.select(GRADES, CELLS.c.name).join(CELLS, CELLS.c.id == GRADES.c.cell_id)
-    open_still = any(
-        awaits_second_look(grade.name, grade, changed)
-        or (grade.needs_manual_grade and grade.name not in row.result["written"])
-        for grade in db.execute(grades.where(GRADES.c.notebook_id == notebook))
-    )
-    db.execute(NOTEBOOKS.update().filter_by(id=notebook), {"flagged": open_still})
-
-
-def _questioned(entry: Any) -> dict[str, Any]:
-    """Format 1 stored the score alone."""
-    return entry if isinstance(entry, dict) else {"score": entry, "basis": "", "answer": None}
-
-
-def _answer(result: NotebookResult, name: str) -> str | None:
-    return (result.written | {each.cell: each.answer for each in result.exercises}).get(name)
 
 
 def _add(db: sql.Connection, table: sql.Table, **values: Any) -> str:

@@ -1,36 +1,31 @@
-"""Who has been given their feedback, and whether it still says what the gradebook does."""
+"""Keep who has been given their feedback, and tell whether it still matches their mark."""
 
-import json
 from collections.abc import Iterable
-from pathlib import Path
+
+import sqlalchemy as sql
 
 from autograde.common.digests import digest_of
-from autograde.common.files import write_whole
-from autograde.course.folder import Course
+from autograde.course.history import Edit
 from autograde.course.marks.mark import LessonMark
+from autograde.course.tables import RETURNS, put_row
 
 
-def returned_to(course: Course, lesson: str, marks: Iterable[LessonMark]) -> set[str]:
-    given = _read(course, lesson)
-    return {
-        m.student.id for m in marks if m.student.id in given and given[m.student.id] == _gist(m)
+def returned_to(db: sql.Connection, lesson: str, marks: Iterable[LessonMark]) -> set[str]:
+    given = {
+        row.student_id: row.gist for row in db.execute(RETURNS.select().filter_by(lesson=lesson))
     }
+    had_some = (mark for mark in marks if mark.student.id in given)
+    return {mark.student.id for mark in had_some if given[mark.student.id] == _gist(mark)}
 
 
-def record_return(course: Course, lesson: str, marks: Iterable[LessonMark]) -> None:
-    given = _read(course, lesson) | {mark.student.id: _gist(mark) for mark in marks}
-    write_whole(_path(course, lesson), json.dumps(given).encode())
+def record_return(edit: Edit, marks: Iterable[LessonMark]) -> None:
+    for mark in marks:
+        whose = {"lesson": mark.lesson, "student_id": mark.student.id}
+        put_row(edit.db, RETURNS, whose, gist=_gist(mark))
+        edit.log_event(mark.lesson, mark.student.id, "Feedback was returned.")
 
 
 def _gist(mark: LessonMark) -> str:
+    """Return a digest of what feedback says. It is stored, so a stored course pins its form."""
     parts = [(id, cell.score, cell.comment, cell.earned) for id, cell in mark.cells.items()]
     return digest_of(mark.score, parts, mark.result and mark.result.bases)[:16]
-
-
-def _read(course: Course, lesson: str) -> dict[str, str]:
-    path = _path(course, lesson)
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
-
-
-def _path(course: Course, lesson: str) -> Path:
-    return course.private / "returned" / f"{lesson}.json"

@@ -1,12 +1,12 @@
 """A written question's rubric: read from its master, and once used, kept in the gradebook."""
 
 import re
+from collections.abc import Collection
 from dataclasses import astuple, dataclass
 
 import sqlalchemy as sql
-from nbgrader import api
 
-from autograde.course.gradebook import GRADES, RUBRICS, TICKS
+from autograde.course.tables import GRADES, RUBRICS, TICKS
 
 HEADING = re.compile(r"(?:^|\n)[#* ]*(?:Rubric|Marking scheme)\b[.:* ]*", re.IGNORECASE)
 COUNTS = {"two": 2, "three": 3, "four": 4}
@@ -54,9 +54,8 @@ def store_rubric(db: sql.Connection, cell: str, items: list[Item]) -> None:
     db.execute(RUBRICS.insert(), {"cell_id": cell, "entries": list(map(astuple, items))})
 
 
-def earned_items(book: api.Gradebook, notebook: api.Notebook) -> dict[str, tuple[Item, ...]]:
-    """By grade, for the marks in one notebook that were made of ticks."""
-    cells = [cell.id for cell in notebook.grade_cells + notebook.task_cells]
+def earned_items(db: sql.Connection, cells: Collection[str]) -> dict[str, tuple[Item, ...]]:
+    """Return the ticked items by grade, for the marks in these cells that were made of ticks."""
     query = (
         sql.select(TICKS.c.grade_id, TICKS.c.ticked, RUBRICS.c.entries)
         .join(GRADES, (GRADES.c.id == TICKS.c.grade_id) & (GRADES.c.manual_score == TICKS.c.score))
@@ -65,5 +64,5 @@ def earned_items(book: api.Gradebook, notebook: api.Notebook) -> dict[str, tuple
     )
     return {
         grade: tuple(Item(*entry) for entry in entries if entry[0] in ticked)
-        for grade, ticked, entries in book.db.execute(query)
+        for grade, ticked, entries in db.execute(query)
     }

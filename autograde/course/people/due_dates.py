@@ -1,100 +1,81 @@
-"""Set and list due dates and extensions. All times here are UTC."""
+"""Answer the question "when was it due?". All times here are UTC."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from nbgrader.api import Assignment, Gradebook, MissingEntry
+import sqlalchemy as sql
 
-from autograde.common import times
-from autograde.common.errors import CourseError
-from autograde.course.folder import Course
-from autograde.course.gradebook import EXTENSIONS, open_gradebook
-from autograde.course.people.penalties import recorded_extensions, store_late_penalties
-from autograde.course.work.submitted import known_student
+from autograde.course.history import Edit
+from autograde.course.people.groups import groups_in, teammates
+from autograde.course.tables import ASSIGNMENTS, EXTENSIONS, SUBMISSIONS
 
 
 @dataclass(frozen=True)
-class Deadline:
+class DueDates:
+    """Those of one lesson."""
+
     lesson: str
-    due: datetime | None
-    extensions: dict[str, datetime]  # by student
+    due: datetime | None  # for the class
+    extensions: dict[str, datetime] = field(default_factory=dict)  # as granted, by student
+    teammates: dict[str, list[str]] = field(default_factory=dict)
 
     def of(self, student: str) -> datetime | None:
-        return max(self.due, self.extensions.get(student, self.due)) if self.due else None
+        """Return a student's due date. A group has the longest extension of any member."""
+        if self.due is None:
+            return None
+        members = self.teammates.get(student, [student])
+        return max(self.due, *(self.extensions.get(id, self.due) for id in members))
+
+    def extended(self) -> dict[str, datetime]:
+        """Return the due date of each student who has more time than the class."""
+        students = set(self.extensions)
+        for id in self.extensions:
+            students.update(self.teammates.get(id, []))
+        dates = {id: self.of(id) for id in sorted(students)}
+        return {id: date for id, date in dates.items() if date and date != self.due}
 
 
-def read_deadlines(course: Course, lessons: list[str]) -> list[Deadline]:
-    with open_gradebook(course) as book:
-        return [deadline_in(book, lesson) for lesson in lessons]
+def seconds_late(handed_in: datetime | None, due: datetime | None) -> float:
+    """Return how late work is. It is not late if either time is unknown."""
+    if handed_in is None or due is None:
+        return 0.0
+    return max((handed_in - due).total_seconds(), 0.0)
 
 
-def deadline_in(book: Gradebook, lesson: str) -> Deadline:
-    assignment = book.db.query(Assignment).filter_by(name=lesson).first()
-    due, extensions = assignment and assignment.duedate, {}
-    if due:  # with those that were granted through nbgrader's own API
-        extensions = {id: due + more for id, more in recorded_extensions(book, assignment).items()}
-    rows = book.db.execute(EXTENSIONS.select().filter_by(lesson=lesson))
-    extensions |= {row.student_id: row.until for row in rows}
-    return Deadline(lesson, due, dict(sorted(extensions.items())))
+def read_due_dates(db: sql.Connection, lesson: str) -> DueDates:
+    assignment = db.execute(ASSIGNMENTS.select().filter_by(name=lesson)).first()
+    due = assignment.duedate if assignment else None
+    extensions = {}
+    if assignment and due:  # nbgrader's own API grants an extension on the submission
+        extended = SUBMISSIONS.select().where(SUBMISSIONS.c.extension.is_not(None))
+        for row in db.execute(extended.filter_by(assignment_id=assignment.id)):
+            if row.extension:
+                extensions[row.student_id] = due + row.extension
+    for row in db.execute(EXTENSIONS.select().filter_by(lesson=lesson)):
+        extensions[row.student_id] = row.until
+    mates = teammates(groups_in(db, lesson))
+    return DueDates(lesson, due, dict(sorted(extensions.items())), mates)
 
 
-def set_due_date(course: Course, lesson: str, due: datetime | None) -> None:
-    with open_gradebook(course) as book:
-        _assignment(course, book, lesson).duedate = due
-        store_late_penalties(course, book, lesson)
-        book.db.commit()
+def store_due_date(edit: Edit, dates: DueDates, due: datetime | None) -> None:
+    edit.db.execute(ASSIGNMENTS.update().filter_by(name=dates.lesson), {"duedate": due})
+    edit.log(dates.lesson, "", "due date", dates.due, due)
 
 
-def set_extension(course: Course, lesson: str, student: str, until: datetime | None) -> None:
-    with open_gradebook(course) as book:
-        assignment = _assignment(course, book, lesson)
-        student = known_student(course, book, lesson, student)
-        if until and not assignment.duedate:
-            raise CourseError(f"{lesson} has no due date to extend. Set one for the class first.")
-        if until and until <= assignment.duedate:
-            raise CourseError(
-                f"That is no later than the class's due date, "
-                f"{times.shown(assignment.duedate, course.zone)}. Give a later time, or clear the "
-                "extension."
-            )
-        _store_extension(book, lesson, student, until)
-        for work in assignment.submissions:
-            if work.student_id == student:
-                work.extension = None
-        store_late_penalties(course, book, lesson)
-        book.db.commit()
-
-
-def lengthen_deadlines(
-    course: Course, book: Gradebook, lesson: str, dates: Mapping[str, datetime]
-) -> dict[str, datetime]:
-    """Grants, and returns, those of the students' dates that give more time than they have.
-
-    For a caller that holds the lock. The lesson need have no due date yet, so that setting one
-    later penalises nobody who had leave.
-    """
-    deadline, granted = deadline_in(book, lesson), {}
-    for student, until in dates.items():
-        if until > (deadline.of(student) or deadline.extensions.get(student, datetime.min)):
-            _store_extension(book, lesson, student, until)
-            granted[student] = until
-    if granted:
-        store_late_penalties(course, book, lesson)
-        book.db.commit()
-    return granted
-
-
-def _store_extension(book: Gradebook, lesson: str, student: str, until: datetime | None) -> None:
-    book.db.execute(EXTENSIONS.delete().filter_by(lesson=lesson, student_id=student))
+def store_extension(
+    edit: Edit, dates: DueDates, student: str, until: datetime | None, why: str = ""
+) -> None:
+    """Replace a student's extension. None removes it."""
+    whose = {"lesson": dates.lesson, "student_id": student}
+    edit.db.execute(EXTENSIONS.delete().filter_by(**whose))
     if until:
-        book.db.execute(EXTENSIONS.insert().values(lesson=lesson, student_id=student, until=until))
+        edit.db.execute(EXTENSIONS.insert(), whose | {"until": until})
+    clear_nbgraders_extension(edit.db, dates.lesson, student)
+    edit.log(dates.lesson, student, "extension", dates.extensions.get(student), until, why)
 
 
-def _assignment(course: Course, book: Gradebook, lesson: str) -> Assignment:
-    try:
-        return book.find_assignment(lesson)
-    except MissingEntry:
-        raise CourseError(
-            f"{lesson} is not in the gradebook. Run `textcat build {course.root}` first."
-        ) from None
+def clear_nbgraders_extension(db: sql.Connection, lesson: str, student: str) -> None:
+    """Clear the copy on the submission, which would pass for one that nbgrader had granted."""
+    assignment = sql.select(ASSIGNMENTS.c.id).filter_by(name=lesson).scalar_subquery()
+    theirs = SUBMISSIONS.update().filter_by(assignment_id=assignment, student_id=student)
+    db.execute(theirs, {"extension": None})

@@ -1,186 +1,199 @@
-"""Which of a student's attempts counts, when the latest is late.
+"""Keep each attempt: a row in the gradebook, and a copy of its files that is never changed."""
 
-Earlier ones are in superseded/, where collecting puts them. Work can also be replaced by hand, so
-the grader keeps a copy of whatever it has graded that bore a time.
-"""
-
-import json
-import os
+import functools
+import hashlib
+import secrets
 import shutil
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any, Literal
 
-from nbgrader.api import Gradebook
+import sqlalchemy as sql
 
-from autograde.authoring.lesson import Lesson
 from autograde.common import times
 from autograde.common.digests import digest_of
-from autograde.common.files import write_whole
+from autograde.common.reasons import NeedsReview, Reason, reason
 from autograde.course.folder import Course
-from autograde.course.marks.freshness import marking_rules
-from autograde.course.people.penalties import LateRules, late_rules
-from autograde.course.work.submitted import Submission
+from autograde.course.tables import ATTEMPTS
+from autograde.course.work.submitted import SECRET, TIMESTAMP, WorkFolder
 from autograde.grading.basis import work_digest
-from autograde.grading.intake.notebook_cells import NeedsReview
-from autograde.grading.master import Master
-from autograde.grading.result import NotebookResult
+from autograde.grading.limits import TextcatLimits
 
-SUPERSEDED = "superseded"
+BY_HAND, EXCHANGE = "by hand", "the exchange"  # routes, beside those that `lms` names
+LMS_RECEIPT = "receipt.txt"  # it differs from one download of an attempt to the next
+
+# "lms" is a clock that has no zone of its own. "file" is a timestamp.txt. "kept" is the time of
+# the attempt that this one replaced by hand. "person" is a correction. "" is for no time.
+TimeSource = Literal["", "lms", "exchange", "commit", "file", "kept", "person"]
+# "removed": its folder was taken out of submitted/. "withdrawn": its collect was undone.
+AttemptState = Literal["active", "removed", "withdrawn"]
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    digest: str  # of the files
+    folder: str  # the name of their copy in the store; "" if there is a `problem`
+    route: str  # how it reached us
+    seen_at: datetime  # it was handed in no later than this
+    number: int = 0  # from 1, in the order in which the student's attempts were received
+    time: datetime | None = None  # when it was handed in
+    time_source: TimeSource = ""
+    stamp: str = ""  # the route's own time or number for it, which sorts in the order of handing in
+    secret: str = ""  # under which the exchange returns feedback
+    reply_to: str = ""  # the name or id under which an LMS takes feedback
+    problem: Reason | None = None  # why there are no files
+    collect: int | None = None  # the id of the collect that brought it
+    state: AttemptState = "active"
+    removed_with: int | None = None  # the attempt that submitted/ showed when this was removed
+    chosen_over: int | None = None  # a person chose it from the attempts up to this number
+    best_score: float | None = None  # if all that waits for a marker earns full marks
+    scored_by: str = ""  # the version of the rules that gave `best_score`
+    path: Path | None = field(default=None, compare=False)  # where the files can be read now
+
+    @property
+    def has_own_time(self) -> bool:
+        return self.time is not None and self.time_source != "kept"
+
+    def files(self, limits: TextcatLimits) -> dict[str, bytes] | NeedsReview:
+        """Return its files, or why there are none."""
+        if self.problem:
+            return NeedsReview(self.problem)
+        if self.path is None or not self.path.is_dir():
+            return NeedsReview(reason("files_not_kept"))
+        return WorkFolder(self.path).files(limits)
+
+    def receipts(self, time: datetime | None) -> dict[str, bytes]:
+        """Return the files that nbgrader's exchange would write beside work sent at `time`."""
+        found = {}
+        if time:
+            found[TIMESTAMP] = f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+        if self.secret:
+            found[SECRET] = self.secret.encode()
+        return found
+
+
+def new_attempt(
+    course: Course, files: Mapping[str, bytes] | NeedsReview, route: str, *, keep: bool = True
+) -> Attempt:
+    """Describe files as an attempt that has no time yet. With `keep`, copy them to the store."""
+    if isinstance(files, NeedsReview):
+        problem = files.reasons[0]
+        return Attempt(digest_of(problem.to_json())[:32], "", route, times.now(), problem=problem)
+    hashes = sorted((name, hashlib.sha256(data).hexdigest()) for name, data in files.items())
+    folder = _digest(hashes)
+    digest = _digest([each for each in hashes if each[0] != LMS_RECEIPT])
+    path = stored_at(course, folder)
+    if keep and not path.is_dir():
+        write_folder(course, path, files)
+    return Attempt(digest, folder, route, times.now(), path=path)
+
+
+def _digest(hashes: list[tuple[str, str]]) -> str:
+    return hashlib.sha256(ascii(hashes).encode()).hexdigest()[:32]
+
+
+def stored_at(course: Course, folder: str) -> Path:
+    """Return a folder of the store. It is named after its content, so no rename affects it."""
+    return course.private / "files" / folder
+
+
+def write_folder(course: Course, path: Path, files: Mapping[str, bytes]) -> None:
+    """Write a new folder aside and move it in whole, so that a crash leaves no part of it."""
+    draft = course.private / "drafts" / secrets.token_hex(8)
+    draft.mkdir(parents=True)
+    try:
+        for name, content in files.items():
+            if "/" in name:
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(draft, path)
+    except BaseException:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise
+
+
+def work_of(attempt: Attempt, limits: TextcatLimits) -> str:
+    """Return a digest that stays the same if a notebook is only renamed, run or saved again."""
+    key = _WorkKey(attempt.digest, tuple(limits.values().items()), attempt, limits)
+    try:
+        return _work_digest(key)
+    except NeedsReview:
+        return attempt.digest
 
 
 @dataclass(frozen=True)
-class Attempt:
-    submission: Submission
-    time: datetime
-    work: str  # a digest of it
+class _WorkKey:
+    digest: str
+    limit_values: tuple[object, ...]
+    attempt: Attempt = field(compare=False)
+    limits: TextcatLimits = field(compare=False)
 
 
-@dataclass
-class AttemptChooser:
-    """For one lesson. Choosing writes nothing."""
-
-    course: Course
-    late: LateRules
-    rules: str  # the version of what the marks rest on
-    unscored: list[Attempt] = field(default_factory=list)  # those that need grading to compare
-    undecided: set[str] = field(default_factory=set)  # students whose choice waits for that
-
-    def counting(self, latest: Submission) -> Submission:
-        if not (
-            self.late.due
-            and (sent := latest.known_time(self.course.zones))
-            and sent > self.late.due
-        ):
-            return latest
-        folders = _folders(_shelf(self.course, latest))
-        copies = set(_folders(_copies(self.course, latest))) - {_copy_of(self.course, latest)}
-        if not (folders or copies) or not (now := _attempt(self.course, latest)):
-            return latest
-        shelved, kept = (
-            list(filter(None, (_attempt(self.course, replace(latest, folder=f)) for f in its)))
-            for its in (folders, copies)
-        )
-        # Collecting corrects the times of those that it put aside, so they have the last word.
-        earlier = shelved + [each for each in kept if each.work not in {a.work for a in shelved}]
-        return self._choose(now, [each for each in earlier if each.time < sent])
-
-    def _choose(self, now: Attempt, earlier: list[Attempt]) -> Submission:
-        first = min((a for a in earlier if a.work == now.work), key=lambda a: a.time, default=now)
-        notes = [
-            f"The same work was sent again on {self._when(now)}. It keeps its first time, "
-            f"{self._when(first)}."
-        ] * (first is not now)
-        on_time = [each for each in earlier if not self._lateness(each)]
-        if self._lateness(first) and on_time:
-            first, note = self._of_two(first, max(on_time, key=lambda each: each.time))
-            notes.append(note)
-        return replace(first.submission, note=" ".join(notes))
-
-    def _of_two(self, late: Attempt, on_time: Attempt) -> tuple[Attempt, str]:
-        names = {
-            late.work: f"the late attempt of {self._when(late)}",
-            on_time.work: f"the one that was on time, of {self._when(on_time)}",
-        }
-        best = self.course.settings.late_attempts == "best"
-        worth = {each.work: self._worth(each) for each in (late, on_time)} if best else {}
-        known = {work: marks for work, marks in worth.items() if marks is not None}
-        if len(known) < 2:
-            return late, f"What counts is {names[late.work]}, not {names[on_time.work]}."
-        better, other = (late, on_time)[:: 1 if known[late.work] > known[on_time.work] else -1]
-        return better, (
-            f"What counts is {names[better.work]}, which can earn up to {known[better.work]:g} "
-            f"after any penalty; not {names[other.work]}, which can earn {known[other.work]:g}."
-        )
-
-    def _worth(self, attempt: Attempt) -> float | None:
-        """After the penalty, if whatever waits for a marker earns all its marks."""
-        path = self._score_path(attempt)
-        rules, score = json.loads(path.read_bytes()) if path.exists() else ("", None)
-        if rules != self.rules:  # as with any mark, it stands until it is graded again
-            self.unscored.append(attempt)
-        if score is None:
-            self.undecided.add(attempt.submission.student)
-            return None
-        penalty = self.late.penalty(attempt.submission.student, score, self._lateness(attempt))
-        return round(float(score) - (penalty or 0), 2)
-
-    def remember(self, attempt: Attempt, graded: list[tuple[Master, NotebookResult]]) -> None:
-        if not any(result.retry for _, result in graded):
-            most = sum(
-                cell.points if (score := result.scores.get(cell.id)) is None else score
-                for master, result in graded
-                for cell in master.cells
-            )
-            write_whole(self._score_path(attempt), json.dumps([self.rules, most]).encode())
-
-    def _score_path(self, attempt: Attempt) -> Path:
-        return _copies(self.course, attempt.submission) / f"{attempt.work}.json"
-
-    def _lateness(self, attempt: Attempt) -> float:
-        return self.late.seconds_late(attempt.submission.student, attempt.time)
-
-    def _when(self, attempt: Attempt) -> str:
-        return times.shown(attempt.time, self.course.zone)
+@functools.lru_cache(maxsize=50_000)
+def _work_digest(key: _WorkKey) -> str:
+    files = key.attempt.files(key.limits)
+    if isinstance(files, NeedsReview):
+        raise files
+    return work_digest(files, key.limits)
 
 
-def attempt_chooser(course: Course, book: Gradebook, lesson: Lesson) -> AttemptChooser:
-    return AttemptChooser(
-        course, late_rules(course, book, lesson.id), marking_rules(course, lesson)
-    )
+def read_attempts(
+    course: Course, db: sql.Connection, lesson: str, student: str | None = None
+) -> dict[str, list[Attempt]]:
+    """Return a lesson's attempts by student, in the order in which they were received."""
+    query = ATTEMPTS.select().filter_by(lesson=lesson).order_by(ATTEMPTS.c.number)
+    if student is not None:
+        query = query.filter_by(student_id=student)
+    store, found = stored_at(course, ""), defaultdict(list)
+    for row in db.execute(query):
+        values = row._asdict()
+        del values["lesson"], values["student_id"]
+        values["problem"] = Reason.from_json(row.problem) if row.problem else None
+        found[row.student_id].append(Attempt(**values, path=store / row.folder))
+    return dict(found)
 
 
-def keep_attempt(course: Course, submission: Submission, files: dict[str, bytes]) -> None:
-    """Copy what is in submitted/. An edit of its timestamp.txt alone corrects the copy's."""
-    receipts = submission.receipts()
-    if not receipts and not _copies(course, submission).exists():
-        return
-    copy = _copy_of(course, submission)
-    if "timestamp.txt" in receipts:
-        whole = (copy / "timestamp.txt").exists()
-        for name, content in (receipts if whole else files | receipts).items():
-            write_whole(copy / name, content)  # the time last: without it, this is no attempt
-    elif copy.exists():
-        shutil.rmtree(copy)
+def store_attempts(
+    db: sql.Connection, lesson: str, student: str, old: Sequence[Attempt], new: Sequence[Attempt]
+) -> None:
+    """Write how a student's attempts differ from the `old` ones. None is ever deleted."""
+    whose = {"lesson": lesson, "student_id": student}
+    for place, attempt in enumerate(new):
+        if place >= len(old):
+            db.execute(ATTEMPTS.insert(), whose | _row(attempt))
+        elif attempt != old[place]:
+            db.execute(ATTEMPTS.update().filter_by(**whose, number=attempt.number), _row(attempt))
 
 
-def all_attempts(course: Course, student: str, lesson: str) -> list[Attempt]:
-    """Those that bear a time, the latest first."""
-    latest = Submission(student, lesson, course.path("submitted", student, lesson))
-    folders = [*_folders(_copies(course, latest)), *_folders(_shelf(course, latest)), latest.folder]
-    found = filter(None, (_attempt(course, replace(latest, folder=each)) for each in folders))
-    by_time = {attempt.time: attempt for attempt in found}
-    return [by_time[time] for time in sorted(by_time, reverse=True)]
+def _row(attempt: Attempt) -> dict[str, Any]:
+    row = {each.name: getattr(attempt, each.name) for each in fields(attempt) if each.compare}
+    return row | {"problem": attempt.problem.to_json() if attempt.problem else None}
 
 
-def forget_removed(course: Course, lesson: str, students: set[str]) -> None:
-    """Work that was taken out of a student's folder was not theirs, and must not come back."""
-    for folder in _folders(course.private / "attempts" / lesson):
-        if folder.name not in students:
-            shutil.rmtree(folder)
+def with_added(attempts: Sequence[Attempt], new: Attempt) -> list[Attempt]:
+    return [*attempts, replace(new, number=len(attempts) + 1)]
 
 
-def _attempt(course: Course, submission: Submission) -> Attempt | None:
-    files, time = submission.files(course.limits), submission.known_time(course.zones)
-    if isinstance(files, NeedsReview) or not time:
-        return None
-    return Attempt(submission, time, work_digest(files, course.limits))
+def with_changed(attempts: Sequence[Attempt], number: int, **changes: Any) -> list[Attempt]:
+    return [replace(each, **changes) if each.number == number else each for each in attempts]
 
 
-def _shelf(course: Course, submission: Submission) -> Path:
-    return course.root / SUPERSEDED / submission.student / submission.lesson
+def with_chosen(attempts: Sequence[Attempt], number: int) -> list[Attempt]:
+    """Make one attempt count, until a later one comes in."""
+    cleared = [replace(each, chosen_over=None) for each in attempts]
+    return with_changed(cleared, number, chosen_over=len(attempts), state="active")
 
 
-def _copies(course: Course, submission: Submission) -> Path:
-    return course.private / "attempts" / submission.lesson / submission.student
-
-
-def _copy_of(course: Course, submission: Submission) -> Path:
-    return _copies(course, submission) / digest_of(submission.stamps(course.limits))[:12]
-
-
-def _folders(parent: Path) -> list[Path]:
-    try:
-        return [Path(entry.path) for entry in os.scandir(parent) if entry.is_dir()]
-    except OSError:
-        return []
+def with_put_back(attempts: Sequence[Attempt], returned: Attempt) -> list[Attempt]:
+    """Bring back a removed attempt. If submitted/ showed it, bring back those that went with it."""
+    back = []
+    for each in attempts:
+        went_with_it = each.state == "removed" and each.removed_with == returned.number
+        if each.number == returned.number or went_with_it:
+            each = replace(each, state="active", removed_with=None)
+        back.append(each)
+    return back

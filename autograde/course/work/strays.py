@@ -1,4 +1,4 @@
-"""What lies under submitted/, but in no student's folder for a lesson. It is only named."""
+"""Find what lies under submitted/, but in no student's folder for a lesson."""
 
 import os
 import re
@@ -6,74 +6,93 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
-from autograde.course.lessons.catalogue import Catalogue
+from autograde.course.people.roster import Roster
 from autograde.course.work.submitted import UNFIT_ID
 from autograde.grading.intake.choosing import is_litter
 
-STUDENT, LESSON = "\0", "\1"
+STUDENT, LESSON = "\0", "\1"  # stand for the names in the course's pattern of folders
 
 
 @dataclass(frozen=True)
 class Stray:
     path: str  # from the course folder
-    problem: str  # with the remedy
+    reason: Reason
     student: str = ""
     lessons: tuple[str, ...] = ()  # those that it may be meant for
 
     def __str__(self) -> str:
-        return f"{self.path} is not graded: {self.problem}"
+        return str(self.reason)
 
 
-def find_strays(course: Course) -> list[Stray]:
+def find_strays(course: Course, roster: Roster) -> list[Stray]:
     top = course.root / course.directory.submitted_directory
     pattern = course.path("submitted", STUDENT, LESSON)
     if not pattern.is_relative_to(top) or not top.is_dir():
         return []
-    return list(_look(course, course.catalogue(), top, pattern.relative_to(top).parts, {}))
+    search = _Search(course, roster, list(course.catalogue().lessons))
+    return list(search.look(top, pattern.relative_to(top).parts, {}))
 
 
-def _look(
-    course: Course, catalogue: Catalogue, folder: Path, levels: tuple[str, ...], at: dict[str, str]
-) -> Iterator[Stray]:
-    """`levels` are what the folders below should be named after, and `at` what those above are."""
+class _Search:
+    def __init__(self, course: Course, roster: Roster, lessons: list[str]) -> None:
+        self.course, self.roster, self.lessons = course, roster, lessons
+        self.graded: dict[tuple[str, str], Path] = {}  # each student's folder for each lesson
 
-    def stray(path: Path, problem: str, lessons: tuple[str, ...] = ()) -> Stray:
-        shown = os.fsencode(os.path.relpath(path, course.root)).decode(errors="backslashreplace")
-        return Stray(shown, problem, at.get(STUDENT, ""), lessons)
+    def look(self, folder: Path, levels: tuple[str, ...], at: dict[str, str]) -> Iterator[Stray]:
+        """Look in `folder`. `levels` say what those below are named after, and `at` those above."""
+        student = at.get(STUDENT, "")
+        try:
+            entries = [(e.name, e.is_dir()) for e in os.scandir(folder) if not is_litter(e.name)]
+        except OSError as error:
+            why = reason("folder_unreadable", path=self._shown(folder), cause=error.strerror)
+            yield Stray(self._shown(folder), why, student, tuple(self.lessons))
+            return
+        # A folder that is spelt just as a student's id comes first, as it is the one that counts.
+        for name, is_folder in sorted(entries, key=lambda e: (e[0] not in self.roster.people, e)):
+            level, path = levels[0], folder / name
+            if level == STUDENT and name in self.course.directory.student_id_exclude.split(","):
+                continue
+            below = at | {level: (self.roster.find(name) or name) if level == STUDENT else name}
+            if is_folder and level == STUDENT and UNFIT_ID.search(name):
+                yield Stray(self._shown(path), reason("unfit_id", path=self._shown(path)))
+            elif level == STUDENT and self.roster.is_staff(below[STUDENT]):
+                why = reason("staff_work", path=self._shown(path), person=below[STUDENT])
+                yield Stray(self._shown(path), why)
+            elif not is_folder or (level == LESSON and name not in self.lessons):
+                yield self._misplaced(path, student, _meant_for(name, self.lessons))
+            elif levels[1:]:
+                yield from self.look(path, levels[1:], below)
+            elif self.graded.setdefault((below[STUDENT], below[LESSON]), path) != path:
+                yield self._misplaced(path, below[STUDENT], (below[LESSON],))
 
-    try:
-        entries = [(e.name, e.is_dir()) for e in os.scandir(folder) if not is_litter(e.name)]
-    except OSError as error:
-        yield stray(folder, f"it can't be opened ({error.strerror}).", tuple(catalogue.lessons))
-        return
-    for name, is_folder in sorted(entries):
-        level, path = levels[0], folder / name
-        if level == STUDENT and name in course.directory.student_id_exclude.split(","):
-            continue
-        if is_folder and level == STUDENT and UNFIT_ID.search(name):
-            yield stray(
-                path, "its name can't be a student's id. Rename it, in UTF-8 and without < > \"."
-            )
-        elif not is_folder or (level == LESSON and name not in catalogue.lessons):
-            meant = _meant_for(name, catalogue)
-            whose, which = at.get(STUDENT, "<student>"), meant[0] if meant else "<lesson>"
-            home = os.path.relpath(course.path("submitted", whose, which), course.root)
-            yield stray(path, f"work belongs in {home}{os.sep}.", meant)
-        elif levels[1:]:
-            yield from _look(course, catalogue, path, levels[1:], at | {level: name})
+    def _misplaced(self, path: Path, student: str, meant: tuple[str, ...]) -> Stray:
+        lesson = meant[0] if meant else "<lesson>"
+        usual = self.course.path("submitted", student or "<student>", lesson)
+        home = self._shown(self.graded.get((student, lesson), usual)) + os.sep
+        why = reason("misplaced", path=self._shown(path), home=home)
+        return Stray(self._shown(path), why, student, meant)
+
+    def _shown(self, path: Path) -> str:
+        relative = os.path.relpath(path, self.course.root)
+        return os.fsencode(relative).decode(errors="backslashreplace")
 
 
-def _meant_for(name: str, catalogue: Catalogue) -> tuple[str, ...]:
-    """The lessons whose id, title or number a name has in it."""
+def _meant_for(name: str, lessons: list[str]) -> tuple[str, ...]:
+    """Return the lesson whose id, title or number a name has in it, if there is one."""
     letters = _folded(name)
-    named = [id for id in catalogue.lessons if _folded(id) and _folded(id) in letters] or [
-        id
-        for id in catalogue.lessons
-        if (parts := re.fullmatch(r"0*(\d+)[_-](.{4,})", id))
-        and (_folded(parts[2]) in letters or re.fullmatch(rf"(lesson)?0*{parts[1]}", letters))
-    ]
+    named = [id for id in lessons if _folded(id) and _folded(id) in letters]
+    if not named:
+        named = [id for id in lessons if _has_title_or_number(letters, id)]
     return tuple(sorted(named, key=len)[-1:])
+
+
+def _has_title_or_number(letters: str, lesson: str) -> bool:
+    parts = re.fullmatch(r"0*(\d+)[_-](.{4,})", lesson)
+    if not parts:
+        return False
+    return _folded(parts[2]) in letters or bool(re.fullmatch(rf"(lesson)?0*{parts[1]}", letters))
 
 
 def _folded(name: str) -> str:

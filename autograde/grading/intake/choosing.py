@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from autograde.common.files import MEGABYTE
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.intake.from_colab import with_released_names
-from autograde.grading.intake.notebook_cells import NeedsReview, read_cells
+from autograde.grading.intake.notebook_cells import read_cells
 from autograde.grading.intake.rebuild import RebuiltNotebook, rebuild, untouched
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.master import Master
@@ -41,32 +42,31 @@ def choose_work(
         candidates = [name for name in files if files[name][:100].lstrip().startswith(b"{")]
     elif not candidates:  # a part of an assignment that was left out earns nothing
         blank = list(map(untouched, master.cells))
-        return expected, RebuiltNotebook(blank, [f"{expected} was not handed in."])
+        return expected, RebuiltNotebook(blank, [reason("notebook_left_out", name=expected)])
+    if not files:
+        raise NeedsReview(reason("no_files"))
     if not candidates:
-        found = f": only {', '.join(sorted(files)[:5])}" if files else ""
-        raise NeedsReview(f"No notebook was handed in{found}.")
+        raise NeedsReview(reason("no_notebook", names=", ".join(sorted(files)[:5])))
     works, unreadable, foreign = {}, [], []
     for name in sorted(candidates, key=lambda name: (name != expected, len(name), name)):
         try:
             cells = read_cells(name, files[name], limits)
         except NeedsReview as problem:
-            unreadable.append(str(problem))
+            unreadable += problem.reasons
             continue
         try:
             works[name] = rebuild(name, cells, master, names, _side_files(files, name))
         except NeedsReview as problem:
-            foreign.append(str(problem))
+            foreign += problem.reasons
     if not works:
-        raise NeedsReview(" ".join(unreadable + foreign))
+        raise NeedsReview(*unreadable, *foreign)
     name = _fullest(works)
     work = works[name]
     if unreadable and not work.own_text:  # the work may well be in the damaged file
-        raise NeedsReview(" ".join([*unreadable, f"{name} is untouched."]))
-    others = [f"{other} holds no work that it lacks." for other in works if other != name]
+        raise NeedsReview(*unreadable, reason("file_untouched", name=name))
+    others = [reason("file_adds_nothing", name=other) for other in works if other != name]
     if name != expected or len(candidates) > 1:
-        work.repairs.insert(
-            0, " ".join([f"The file {name} was graded.", *others, *unreadable, *foreign])
-        )
+        work.repairs[:0] = [reason("file_graded", name=name), *others, *unreadable, *foreign]
     work.unread = {
         other: content
         for other, content in files.items()
@@ -114,7 +114,7 @@ def _fullest(works: Mapping[str, RebuiltNotebook]) -> str:
         if all(other <= text for other in texts.values()):
             return name
     worked = ", ".join(name for name, text in texts.items() if text)
-    raise NeedsReview(f"Several notebooks hold different work: {worked}. Remove all but one.")
+    raise NeedsReview(reason("several_notebooks", names=worked))
 
 
 def _side_files(files: Mapping[str, bytes], notebook: str) -> dict[str, bytes]:

@@ -6,20 +6,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from autograde.common.files import MEGABYTE
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.intake.choosing import is_litter
-from autograde.grading.intake.notebook_cells import NeedsReview
 from autograde.grading.limits import TextcatLimits
 
 
 def read_files(folder: Path, limits: TextcatLimits, skip: Collection[str] = ()) -> dict[str, bytes]:
     listing = list_files(folder, limits)
-    if len(listing) > limits.files:
-        raise NeedsReview(f"More than {limits.files:,.0f} files were handed in.")
-    size = sum(status.st_size for status in listing.values()) / MEGABYTE
-    if size > limits.submission_mb:
-        raise NeedsReview(
-            f"The files come to {size:,.0f} MB; the limit is {limits.submission_mb:g} MB."
-        )
+    check_limits([status.st_size for status in listing.values()], limits)
     try:
         return {
             os.fsencode(name).decode(errors="replace"): (folder / name).read_bytes()
@@ -28,6 +22,15 @@ def read_files(folder: Path, limits: TextcatLimits, skip: Collection[str] = ()) 
         }
     except OSError as error:
         raise unreadable(error) from error
+
+
+def check_limits(sizes: Collection[int], limits: TextcatLimits) -> None:
+    """Raise NeedsReview if files of these sizes are too many or too large for one attempt."""
+    if len(sizes) > limits.files:
+        raise NeedsReview(reason("too_many_files", limit=limits.files))
+    size = sum(sizes) / MEGABYTE
+    if size > limits.submission_mb:
+        raise NeedsReview(reason("files_too_large", size=size, limit=limits.submission_mb))
 
 
 def list_files(folder: Path, limits: TextcatLimits) -> dict[str, os.stat_result]:
@@ -53,4 +56,4 @@ def list_files(folder: Path, limits: TextcatLimits) -> dict[str, os.stat_result]
 
 def unreadable(error: OSError) -> NeedsReview:
     name = os.fsencode(Path(error.filename or "A file").name).decode(errors="replace")
-    return NeedsReview(f"{name} can't be read: {error.strerror}. Mend that, and grade again.")
+    return NeedsReview(reason("file_unreadable", name=name, cause=error.strerror))

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
+from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.intake.from_colab import without_set_up
 from autograde.grading.limits import TextcatLimits
 
@@ -14,14 +15,6 @@ SIGNATURES = {
     b"<html": "a web page",
     b"version https://git-lfs": "a Git LFS pointer",
 }
-
-
-class NeedsReview(Exception):
-    """The submission can't be graded as it is. The message says why."""
-
-    def __init__(self, reason: str, *, retry: bool = False) -> None:
-        super().__init__(reason)
-        self.retry = retry  # the trouble was on the grader's side, and may pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +34,12 @@ def read_cells(name: str, content: bytes, limits: TextcatLimits) -> list[Submitt
         case {"worksheets": [{"cells": list(raw)}, *_]}:  # nbformat 3
             pass
         case _:
-            raise NeedsReview(f"{name} is JSON, but not a notebook.")
+            raise NeedsReview(reason("not_a_notebook", name=name))
     if len(raw) > limits.cells:
-        raise NeedsReview(f"{name} has {len(raw):,} cells; the limit is {limits.cells:,.0f}.")
+        raise NeedsReview(reason("too_many_cells", name=name, count=len(raw), limit=limits.cells))
     cells = [_cell(name, number, cell) for number, cell in enumerate(raw, 1)]
     if sum(len(cell.source) for cell in cells if cell.is_code) > limits.source_characters:
-        raise NeedsReview(
-            f"{name} has more than {limits.source_characters:,.0f} characters of code."
-        )
+        raise NeedsReview(reason("too_much_code", name=name, limit=limits.source_characters))
     rest = ((cell, without_set_up(cell.source)) for cell in cells)
     return [replace(cell, source=text) for cell, text in rest if text or not cell.source]
 
@@ -56,19 +47,17 @@ def read_cells(name: str, content: bytes, limits: TextcatLimits) -> list[Submitt
 def _parse(name: str, content: bytes, limits: TextcatLimits) -> Any:
     start = content[:200].lstrip().lower()
     if not content.strip():
-        raise NeedsReview(f"{name} is empty.")
+        raise NeedsReview(reason("file_empty", name=name))
     for signature, kind in SIGNATURES.items():
         if start.startswith(signature.lower()):
-            raise NeedsReview(f"{name} is {kind}, not a notebook.")
-    too_deep = NeedsReview(f"{name} is nested more than {limits.nesting:g} levels deep.")
+            raise NeedsReview(reason("other_file_type", name=name, kind=kind))
+    too_deep = NeedsReview(reason("nested_too_deep", name=name, limit=limits.nesting))
     try:
         data = json.loads(content)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise NeedsReview(
-            f"{name} is cut short or damaged: it is not valid JSON ({error})."
-        ) from None
+        raise NeedsReview(reason("not_json", name=name, error=str(error))) from None
     level, depth = [data], 0
     while level := [item for item in level if isinstance(item, list | dict)]:
         if (depth := depth + 1) > limits.nesting:
@@ -84,7 +73,7 @@ def _cell(name: str, number: int, cell: Any) -> SubmittedCell:
     if isinstance(source, list) and all(isinstance(line, str) for line in source):
         source = "".join(source)
     if not isinstance(source, str):
-        raise NeedsReview(f"{name} is damaged: cell {number} holds no text.")
+        raise NeedsReview(reason("cell_damaged", name=name, number=number))
     grade_id = None
     match cell:
         case {"metadata": {"nbgrader": {"grade_id": str(labelled)}}}:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograde.common.digests import digest
+from autograde.common.reasons import NeedsReview, Reason, reason
 from autograde.grading.intake.matching import (
     as_code,
     is_untouched,
@@ -12,7 +13,7 @@ from autograde.grading.intake.matching import (
     tidy,
     written_nearby,
 )
-from autograde.grading.intake.notebook_cells import NeedsReview, SubmittedCell
+from autograde.grading.intake.notebook_cells import SubmittedCell
 from autograde.grading.intake.pictures import take_pictures
 from autograde.grading.master import Master, MasterCell
 from autograde.grading.names import global_names
@@ -35,7 +36,7 @@ class Cell:
 @dataclass
 class RebuiltNotebook:
     cells: list[Cell]
-    repairs: list[str] = field(default_factory=list)
+    repairs: list[Reason] = field(default_factory=list)
     rival_answers: set[str] = field(default_factory=set)  # exercises answered twice, differently
     passed_checks: set[str] = field(default_factory=set)  # exercises, by the saved outputs
     pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by name in the text
@@ -83,9 +84,7 @@ def rebuild(
         c for c, ours in matched.items() if ours.role in GRADED_ROLES and c.grade_id != ours.id
     ]
     if stripped:
-        work.repairs.insert(
-            0, f"{len(stripped)} of the cells had lost their grading labels; they were recognised."
-        )
+        work.repairs.insert(0, reason("labels_lost", count=len(stripped)))
     return work
 
 
@@ -129,26 +128,23 @@ def _require_this_lesson(
             cell.source for cell in cells if not cell.is_code and cell.source.startswith("# ")
         )
         title = next(headings, "").partition("\n")[0][2:80]
-        raise NeedsReview(
-            f"{name} is not the notebook of {master.name}"
-            + (f': its title is "{title}".' if title and title != master.title else ".")
-        )
+        if title and title != master.title:
+            raise NeedsReview(reason("other_title", name=name, lesson=master.name, heading=title))
+        raise NeedsReview(reason("other_lesson", name=name, lesson=master.name))
 
 
-def _restore(cell: SubmittedCell, ours: MasterCell, repairs: list[str]) -> list[Cell]:
+def _restore(cell: SubmittedCell, ours: MasterCell, repairs: list[Reason]) -> list[Cell]:
     original = untouched(ours)
     if is_untouched(cell.source, ours):
         return [original]
     if ours.role in ("locked", "test"):
-        repairs.append(
-            f"The cell {ours.id} had been changed. It was restored; the changes were kept."
-        )
+        repairs.append(reason("cell_changed", ours.id))
         changed = Cell(cell.source, cell.is_code)
         # Any other locked cell, such as an answer that is now handed out, has the last word.
         return [original, changed] if sets_up(ours.source) else [changed, original]
     if ours.role == "answer":
         if not cell.is_code:
-            repairs.append(f"The cell {ours.id} had been turned into text. It was run as code.")
+            repairs.append(reason("cell_made_text", ours.id))
         return [Cell(as_code(cell), True, ours)]
     if ours.role == "written":
         return [Cell(cell.source, original.is_code, ours)]
@@ -164,8 +160,7 @@ def _add_copy(
 ) -> None:
     """A blank copy is dropped, as it would only undo the answer. Any other is the student's own."""
     blank = is_untouched(cell.source, ours)
-    note = f"The cell {ours.id} had been copied. "
-    note += "The unchanged copy was dropped." if blank else "The copy was kept as an ordinary cell."
+    note = reason("blank_copy" if blank else "changed_copy", ours.id)
     if note not in work.repairs:
         work.repairs.append(note)
     if blank:
@@ -181,7 +176,7 @@ def _written_answers(
     cells: list[SubmittedCell],
     master: Master,
     matched: Mapping[SubmittedCell, MasterCell],
-    repairs: list[str],
+    repairs: list[Reason],
 ) -> tuple[dict[str, str], set[SubmittedCell]]:
     """The text of each written answer that lies partly outside its cell, and the cells it took."""
     answers, absorbed = {}, set()
@@ -194,9 +189,7 @@ def _written_answers(
         texts = {tidy(c.source): c.source for c in parts if not is_untouched(c.source, ours)}
         if nearby and texts:
             answers[ours.id] = "\n\n".join(texts.values())
-            repairs.append(
-                f"The written answer {ours.id} was gathered from the cells at its place."
-            )
+            repairs.append(reason("answer_gathered", ours.id))
     return answers, absorbed
 
 
@@ -213,4 +206,4 @@ def _insert_missing(work: RebuiltNotebook, master: Master, written: Mapping[str,
         work.cells.insert(place, untouched(ours))
         place += 1
         if ours.role in GRADED_ROLES and ours.id not in written:
-            work.repairs.append(f"The cell {ours.id} was missing. It was put back as released.")
+            work.repairs.append(reason("cell_missing", ours.id))

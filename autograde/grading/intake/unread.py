@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from autograde.common.reasons import Reason, reason
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 
 ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz", ".bz2", ".xz")
@@ -13,11 +14,12 @@ UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{8}")  # scripts with no spa
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+    first = ", ".join(names[:5])
+    return f"{first} and {len(names) - 5} more" if len(names) > 5 else first
 
 
-def answer_elsewhere(names: Sequence[str], work: RebuiltNotebook) -> str:
-    """Why an exercise that defines `names`, and is blank in the notebook, may not be so."""
+def answer_elsewhere(names: Sequence[str], work: RebuiltNotebook) -> Reason | None:
+    """Say which files may hold the answer to a blank exercise that defines `names`."""
     defines = re.compile("|".join(rf"\bdef {name}\b|\b{name} ?=" for name in names).encode())
     nothing = not any(cell.own and cell.is_code and cell.source.strip() for cell in work.cells)
     holders = [
@@ -25,7 +27,7 @@ def answer_elsewhere(names: Sequence[str], work: RebuiltNotebook) -> str:
         for name, content in work.unread.items()
         if nothing or name.lower().endswith(ARCHIVES) or defines.search(content)
     ]
-    return f"the notebook has no answer, but {listed(holders)} may hold one." if holders else ""
+    return reason("answer_elsewhere", names=listed(holders)) if holders else None
 
 
 def written_answers(work: RebuiltNotebook) -> dict[str, str | None]:

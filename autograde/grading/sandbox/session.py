@@ -8,20 +8,11 @@ from typing import Any
 from autograde.common.files import MEGABYTE
 from autograde.grading.sandbox.clock import SLOWEST, Clock
 from autograde.grading.sandbox.launch import Launcher
-from autograde.grading.sandbox.usage import limit_passed
+from autograde.grading.sandbox.usage import Stopped, limit_passed
 
 MAX_REPLY = 16 * MEGABYTE
 WATCH_SECONDS = 0.05
 CRASHED = "it ended or crashed the Python process"
-
-
-class Stopped(Exception):
-    """The child is gone. The message says why, in words that follow "because"."""
-
-    def __init__(self, reason: str, *, certain: bool = False, starved: bool = False) -> None:
-        super().__init__(reason)
-        self.certain = certain  # the running code is to blame, and the machine can't be
-        self.starved = starved  # the machine gave it too little time to tell
 
 
 class Session:
@@ -60,8 +51,9 @@ class Session:
             raise self.stop(Stopped("its result was too large, or not readable")) from None
 
     def check_usage(self) -> None:
-        if reason := limit_passed(self.child, self.limits):
-            raise self.stop(Stopped(reason))
+        passed = limit_passed(self.child, self.limits)
+        if passed:
+            raise self.stop(passed)
 
     def stop(self, why: Stopped) -> Stopped:
         """Kill the child. Returns the first reason given for doing so."""

@@ -14,22 +14,34 @@ from autograde.grading.sandbox.child import Child
 BLOCK = 4096  # the least that a file or folder is charged, so that empty ones count
 
 
-def memory_reason(limits: TextcatLimits) -> str:
-    return f"it used more than {limits.memory_mb:g} MB of memory"
+class Stopped(Exception):
+    """The child is gone. The message says why, in words that follow "because"."""
+
+    def __init__(
+        self, reason: str, *, certain: bool = False, starved: bool = False, memory: bool = False
+    ) -> None:
+        super().__init__(reason)
+        self.certain = certain  # the running code is to blame, and the machine can't be
+        self.starved = starved  # the machine gave it too little time to tell
+        self.memory = memory  # it passed the limit on memory
 
 
-def limit_passed(child: Child, limits: TextcatLimits) -> str:
-    """The limit that has been passed, in words; empty if none has."""
+def out_of_memory(limits: TextcatLimits) -> Stopped:
+    return Stopped(f"it used more than {limits.memory_mb:g} MB of memory", memory=True)
+
+
+def limit_passed(child: Child, limits: TextcatLimits) -> Stopped | None:
+    """Say why the child must be stopped, if it has passed a limit."""
     processes = child.processes()
     if len(processes) > limits.processes:
-        return f"it started more than {limits.processes:g} processes"
+        return Stopped(f"it started more than {limits.processes:g} processes")
     most = limits.memory_mb * MEGABYTE
     # Resident size is quick to read but counts shared pages, so it only tells when to look closer.
     if sum(map(_resident, processes)) > most and sum(map(_unshared, processes)) > most:
-        return memory_reason(limits)
+        return out_of_memory(limits)
     if _disk(child.scratch, processes) >= limits.disk_mb * MEGABYTE:
-        return f"it wrote more than {limits.disk_mb:g} MB to disk"
-    return ""
+        return Stopped(f"it wrote more than {limits.disk_mb:g} MB to disk")
+    return None
 
 
 def _resident(process: psutil.Process) -> int:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from autograde.course.folder import Course
 from autograde.course.marks.current import read_marks
-from autograde.course.people.groups import groups_of
 from autograde.reports.similarity.evidence import SimilarPair, find_pairs
 from autograde.reports.similarity.texts import Reader
 from autograde.reports.similarity.works import Given
@@ -37,7 +36,7 @@ def compare(course: Course, lesson: str, earlier: Sequence[Path] = ()) -> Compar
     found = course.catalogue().find(lesson)
     reader = Reader(course, found)
     marks = {mark.student.id: mark for mark in read_marks(course, [found.id])}
-    students = reader.students(marks, groups_of(course, found.id))
+    students = reader.students(marks)
     before = [work for term in earlier for work in reader.earlier(term) if work.passages]
     pairs = find_pairs([*students, reader.solutions(), *before])
     worked = sum(bool(work.passages) for work in students)

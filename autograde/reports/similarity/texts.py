@@ -5,14 +5,17 @@ from pathlib import Path, PurePosixPath
 
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
+from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.lessons.released_texts import known_wording
 from autograde.course.marks.mark import LessonMark
-from autograde.course.work.submitted import Submission, find_submissions
+from autograde.course.work.lesson_work import read_lesson_work
+from autograde.course.work.submitted import WorkFolder
 from autograde.grading.basis import students_own
 from autograde.grading.intake.choosing import is_litter, is_notebook, unpacked
-from autograde.grading.intake.notebook_cells import NeedsReview, read_cells
+from autograde.grading.intake.notebook_cells import read_cells
 from autograde.grading.intake.rebuild import wording_digest
 from autograde.reports.similarity.works import Given, Source, Text, Work
 
@@ -35,7 +38,7 @@ class Reader:
         self.worded = {text for its in known_wording(course, lesson).values() for text in its}
         self.unread: list[str] = []
         given = [_text("", cell.blank, cell.is_code) for cell in cells]
-        released = Submission("", lesson.id, course.path("release", ".", lesson.id))
+        released = WorkFolder(course.path("release", ".", lesson.id))
         unmarked = set(lesson.folder.glob("[!.]*.ipynb")) - set(lesson.notebooks.values())
         for files in (
             lesson.given_files(),
@@ -45,14 +48,18 @@ class Reader:
             given += [] if isinstance(files, NeedsReview) else self._texts("release", files)
         self.given = Given(given)
 
-    def students(self, marks: Mapping[str, LessonMark], groups: Mapping[str, str]) -> list[Work]:
+    def students(self, marks: Mapping[str, LessonMark]) -> list[Work]:
+        with transaction(self.course) as db:
+            choices = read_lesson_work(self.course, db, self.lesson).choices
         works = []
-        for submission in find_submissions(self.course, self.lesson.id):
-            id, mark = submission.student, marks.get(submission.student)
+        for id, choice in choices.items():
+            mark = marks.get(id)
             exercises = mark.result.exercises if mark and mark.result else []
             wrong = [Text(e.title, e.wrong_result, "result") for e in exercises if e.wrong_result]
-            works.append(work := self._work(id, "student", submission.files(self.limits), wrong))
-            work.name, work.group = mark.student.name if mark else "", groups.get(id, "")
+            work = self._work(id, "student", choice.attempt.files(self.limits), wrong)
+            if mark:
+                work.name, work.group = mark.student.name, mark.group
+            works.append(work)
         return works
 
     def solutions(self) -> Work:
@@ -75,9 +82,7 @@ class Reader:
         for entry in entries:
             id, folder = f"{term.resolve().name}/{entry.name}", entry / (self.lesson.id * by_lesson)
             if folder.is_dir():
-                works.append(
-                    self._work(id, "earlier", Submission(id, "", folder).files(self.limits))
-                )
+                works.append(self._work(id, "earlier", WorkFolder(folder).files(self.limits)))
             elif entry.is_file() and not by_lesson:
                 works.append(self._work(id, "earlier", {entry.name: entry.read_bytes()}))
         if not any(work.passages for work in works):

@@ -1,0 +1,113 @@
+"""Adjust one student's total for a lesson, or excuse them from it."""
+
+import math
+
+from autograde.actions.telling import ActionResult
+from autograde.common.errors import CourseError
+from autograde.course.changing import changing
+from autograde.course.folder import Course
+from autograde.course.history import Edit
+from autograde.course.marks.adjustments import (
+    Adjustment,
+    read_adjustments,
+    read_excusals,
+    store_adjustment,
+    store_excusal,
+)
+from autograde.course.marks.current import one_mark
+from autograde.course.marks.mark import LessonMark
+from autograde.course.people.enrolment import add_students
+from autograde.course.people.groups import groups_in
+from autograde.course.people.roster import read_roster
+
+LONGEST_REASON = 2000
+
+
+class AboveMaximumError(CourseError):
+    """The adjustment was not made, and will be if a person confirms it."""
+
+
+def adjust_total(
+    course: Course,
+    lesson_name: str,
+    student: str,
+    points: float | None,
+    reason: str = "",
+    *,
+    confirmed: bool = False,
+    who: str = "",
+) -> ActionResult:
+    """Add `points`, which may be negative, in place of any earlier adjustment. 0 or None clears it.
+
+    The student is shown the reason. A total above the maximum must be `confirmed`.
+    """
+    lesson = course.catalogue().find(lesson_name)
+    if points and not math.isfinite(points):
+        raise CourseError(f"{points} is not a number of marks. Give one such as -2 or 1.5.")
+    reason = _checked(reason, "An adjustment") if points else ""
+    with changing(course, who, [lesson]) as edit:
+        student = _enrolled(edit, student)
+        old, new = read_adjustments(edit.db, lesson.id).get(student), None
+        if points:
+            group = groups_in(edit.db, lesson.id).get(student, "")
+            out_of = one_mark(course, edit.db, lesson, student).max_score
+            new = Adjustment(points, reason, group, out_of, may_pass_maximum=confirmed)
+        store_adjustment(edit, lesson.id, student, new)
+        mark = one_mark(course, edit.db, lesson, student)
+        for held in mark.reasons:
+            if held.code == "adjusted_above_maximum":
+                raise AboveMaximumError(
+                    f"That would give {student} {held.fields['total']:g} of {mark.max_score:g}, "
+                    "which is above the maximum."
+                )
+    done = f"adjusted by {points:+g}" if points else "not adjusted"
+    result = ActionResult([f"{student}, {lesson.id}: {done}, and {_standing(mark)}."])
+    if old:
+        result.said.append(f"This replaces the adjustment of {old.points:+g}: {old.reason}")
+    return result
+
+
+def excuse(
+    course: Course, lesson_name: str, student: str, reason: str | None, who: str = ""
+) -> ActionResult:
+    """Excuse a student from a lesson. Their work and marks are kept. None withdraws the excusal."""
+    lesson = course.catalogue().find(lesson_name)
+    if reason is not None:
+        reason = _checked(reason, "An excusal")
+    with changing(course, who, [lesson]) as edit:
+        student = _enrolled(edit, student)
+        old = read_excusals(edit.db, lesson.id).get(student)
+        before = one_mark(course, edit.db, lesson, student)
+        store_excusal(edit, lesson.id, student, reason)
+        mark = one_mark(course, edit.db, lesson, student)
+    result = ActionResult([f"{student}, {lesson.id}: {_standing(mark)}."])
+    if old is not None:
+        result.said.append(f"This replaces the excusal: {old}")
+    elif reason is not None and before.score is not None:
+        result.said.append(
+            f"This replaces a mark of {before.score:g}, which returns if you withdraw the excusal."
+        )
+    return result
+
+
+def _checked(reason: str, what: str) -> str:
+    if not reason.strip():
+        raise CourseError(f"{what} needs a reason, which the student will see.")
+    if len(reason) > LONGEST_REASON:
+        raise CourseError(f"A reason can have {LONGEST_REASON:,} characters at most.")
+    return reason.strip().encode(errors="replace").decode()
+
+
+def _enrolled(edit: Edit, name: str) -> str:
+    student = read_roster(edit.course, edit.db).require(name)
+    add_students(edit, [student])
+    return student
+
+
+def _standing(mark: LessonMark) -> str:
+    if mark.state == "excused":
+        return "is excused"
+    if mark.score is None:
+        return "has no mark so far"
+    total = f"has {mark.score:g} of {mark.max_score:g}"
+    return total if mark.state == "final" else f"{total} so far"

@@ -1,0 +1,41 @@
+"""Build a lesson, and give it to the class."""
+
+from autograde.actions.telling import ActionResult, Deliver
+from autograde.common import times
+from autograde.common.archives import package_files, zipped
+from autograde.common.errors import CourseError
+from autograde.course.changing import acting, editing
+from autograde.course.folder import Course
+from autograde.course.gradebook import transaction
+from autograde.course.lessons.build import build_lessons
+from autograde.course.tables import LESSON_FACTS, lesson_fact, put_row
+from autograde.hub import exchange
+
+
+def release_lesson(course: Course, lesson: str, deliver: Deliver, who: str = "") -> ActionResult:
+    """Put the lesson in the exchange if there is one, or else deliver a zip of it."""
+    with acting(course, who):
+        [built] = build_lessons(course, course.lessons([lesson]))
+        if built.state == "broken":
+            raise CourseError(built.notes[0])
+        result = ActionResult(list(built.notes))
+        if exchange.has_exchange(course):
+            result.warnings += exchange.release(course, lesson)
+            result.said.append("Students can now fetch it from their assignment list.")
+        else:
+            deliver(f"{lesson}.zip", zipped(package_files(course.path("release", ".", lesson))))
+            result.said.append(
+                "The student version is ready. Give it to the class, as through your LMS."
+            )
+        with editing(course, who) as edit:
+            put_row(edit.db, LESSON_FACTS, {"lesson": lesson}, released=times.now())
+            edit.log_event(lesson, "", "Released.")
+    return result
+
+
+def is_released(course: Course, lesson: str) -> bool:
+    """Say whether students have the lesson. With an exchange, nbgrader can release it too."""
+    if exchange.has_exchange(course):
+        return exchange.is_released(course, lesson)
+    with transaction(course) as db:
+        return lesson_fact(db, lesson, "released") is not None

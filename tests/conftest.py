@@ -61,3 +61,20 @@ def student_python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("student")
     write_kit(folder / "kit", kit_files())
     return install(folder / "kit", declared_needs(folder / "kit"), folder / "env") / "python"
+
+
+@pytest.fixture(scope="session")
+def quiz_template(tmp_path_factory, launcher):
+    from author_tools import sharing
+    from quiz_tools import make_quiz_course
+
+    with sharing(launcher):
+        return make_quiz_course(tmp_path_factory.mktemp("quiz") / "course").root
+
+
+@pytest.fixture
+def quiz(quiz_template, tmp_path, warm_grader):
+    """A course with one very small assignment. `quiz_tools` describes it."""
+    from autograde.course.folder import open_course
+
+    return open_course(shutil.copytree(quiz_template, tmp_path / "course"))

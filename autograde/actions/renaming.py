@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -22,6 +22,7 @@ from autograde.course.marks.loose_ends import lessons_gone, students_marked_by_h
 from autograde.course.people.enrolment import add_students, remember_keys
 from autograde.course.people.roster import DETAILS, LOGIN, read_roster
 from autograde.course.work.attempts import Attempt, read_attempts, store_attempts, with_added
+from autograde.course.work.folder_changes import MOVING
 from autograde.course.work.lesson_work import folders_by_student
 from autograde.course.work.showing import set_aside
 from autograde.course.work.submitted import submitted_folders
@@ -120,6 +121,7 @@ def _move_facts(edit: Edit, old: Whose, new: Whose, *, moved_first: bool) -> Non
     for whose in (source, target):
         db.execute(tables.ATTEMPTS.delete().filter_by(**whose))
         db.execute(tables.SHOWN.delete().filter_by(**whose))
+    db.execute(tables.SHOWN.insert(), target | asdict(MOVING))
     if moved_first:
         store_attempts(db, *new, [], _joined(moved_attempts, there_attempts))
     else:

@@ -15,7 +15,8 @@ from autograde.course.gradebook import open_gradebook
 from autograde.course.marks.current import read_marks
 from autograde.reports.writing import write_pages
 
-GROWING = "student|submitted_assignment|submitted_notebook|grade|comment|textcat_result|textcat_attempt|textcat_shown"
+GROWING = "student|submitted_assignment|submitted_notebook|grade|comment"
+GROWING += "|textcat_result|textcat_attempt|textcat_shown"
 
 
 @contextlib.contextmanager

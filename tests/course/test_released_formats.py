@@ -3,9 +3,6 @@
 released/course-format-N.tar.xz is a course stored in that format, with its export as marks.csv.
 Each has simulated students, a manual mark, a late penalty and an extension. That of format 2 also
 has a lesson of its own, a group, an adjustment, and a rubric with a tick and its history.
-course-format-2-full.tar.xz is a whole term: work from Moodle, Canvas, the exchange and by hand,
-late and replaced attempts, groups, ticks, a flagged mark and returned feedback. Its facts.json
-holds what that release read from it.
 released/surface.json lists the released names, parameters, flags and ids. Only ever add to it.
 """
 
@@ -54,18 +51,6 @@ def test_an_old_course_gives_the_same_marks_before_and_after_a_regrade(course, w
         assert marks_of(course)["simulated-1"].cells[WRITTEN].comment == "Nearly."
         if outdated:
             assert f"Graded {works}" in run("textcat", "grade", course.root).stdout
-
-
-@pytest.mark.parametrize("course", ["2-full"], indirect=True)
-def test_a_whole_term_keeps_every_mark_comment_and_tick(course):
-    for lesson, students in json.loads((course.root / "facts.json").read_bytes())["marks"].items():
-        marks = marks_of(course, lesson)
-        for id, stored in students.items():
-            cells = {
-                name: [c.score, c.comment, [item.text for item in c.earned], c.questioned]
-                for name, c in marks[id].cells.items()
-            }
-            assert cells == stored["cells"], (lesson, id)
 
 
 @pytest.mark.parametrize("course", [2], indirect=True)

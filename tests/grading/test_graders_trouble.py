@@ -12,6 +12,7 @@ import pytest
 from class_tools import FULL, configured, hand_in, marks_of, run, solved
 from environments import pretend_landlock
 from grading_cases import NATURAL_LOG, WITHOUT_ENTROPY, entropy_doing, once, with_scratch
+from quiz_tools import put_in, quiz_work, standing
 
 from autograde.actions.grade import grade_course
 from autograde.grading.doubts import newer_python_needed
@@ -138,3 +139,14 @@ def test_a_kernel_without_landlock_grades_and_warns(empty_course, tmp_path, monk
     said = run("textcat", "grade", empty_course.root).stdout
     assert "NOT confined" in said and "could read the answers" in said
     assert scores(empty_course) == {"s1": ("graded", FULL)}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["x = int(open('/home/me/{}/x.txt').read())", "import {0}\nx = {0}.x", "from {} import x"],
+)
+def test_a_word_in_a_path_or_a_name_decides_nothing(quiz, answer):
+    for name in ("data", "autograder_tools", "my_autograde"):
+        put_in(quiz, name, quiz_work(quiz, answer.format(name)))
+    grade_course(quiz)
+    assert set(standing(quiz).values()) == {"review"}

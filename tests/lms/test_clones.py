@@ -87,8 +87,9 @@ def test_commit_times_count_only_when_asked_and_the_clones_settings_run_nothing(
     (ann / ".git/config").write_text("[not a configuration that git can read")
     collect(course, ann.parent)
     assert handed_in_at(course) == {"ann": None}
-    collect(course, ann.parent, "--commit-times")
-    assert handed_in_at(course) == {"ann": datetime(2026, 3, 1, 10)}
+    for options in (["--commit-times"], ["--timezone", "America/Chicago"], ["--commit-times"], []):
+        collect(course, ann.parent, *options)
+        assert handed_in_at(course) == {"ann": datetime(2026, 3, 1, 10)}
 
 
 @pytest.mark.parametrize("source", ["grades", "list"])
@@ -122,3 +123,26 @@ def test_the_wrong_folder_or_an_unclear_prefix_is_refused(course):
         with pytest.raises(CourseError, match=cause):
             collect(course, given)
     assert work(course) == {}
+
+
+@pytest.mark.parametrize(
+    ("parent", "folder", "roster"),
+    [
+        (
+            "nlp-week-1_submissions_2026_10_09_T_14_30_45",
+            "nlp-week-1-Ann-Lee",
+            "username,first_name,last_name,email,section,github_id,role\n"
+            "ann-lee,Ann,Lee,al@uni.example,A,101,student\ntia,Tia,T,,A,1,teacher\n",
+        ),
+        ("clones", "week-1-gh-ann", "Login;GitHub username;Name\nann-lee;@GH-Ann;Ann Lee\n"),
+        ("mail", "Lee, Ann", "student id,name\nann-lee,Ann Lee\n"),
+        ("mail", "al@uni.example", "login,email,name\nann-lee,al@uni.example,Ann Lee\n"),
+    ],
+)
+def test_a_folder_is_found_in_any_reasonable_roster(course, parent, folder, roster):
+    made = clone(course, folder, {NAME: b"a"}, parent, git=parent != "mail")
+    collect(course, made.parent, "--sheet", saved(course, roster))
+    assert {id: mark.student.name for id, mark in marks_of(course).items()} == {
+        "ann-lee": "Ann Lee"
+    }
+    assert list(work(course)) == ["ann-lee"]

@@ -88,7 +88,7 @@ def match_students(
     by_name = link(_name_if_no_login, owners_by(folded_names), weak=True)
     by_name += link(_spellings, owners_by(_names_if_no_login), weak=True)
     for person in by_name:
-        if user_ids or fold(found[person.key]) != fold(person.name):
+        if user_ids or person.login or fold(found[person.key]) != fold(person.name):
             notes["Matched by name alone, so check these"].append(f"{person}: {found[person.key]}")
     return found
 

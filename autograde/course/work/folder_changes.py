@@ -32,6 +32,9 @@ class Shown:
     moving: bool = False  # we are replacing it, so it may hold any attempt or be gone
 
 
+MOVING = Shown(0, "", None, moving=True)
+
+
 @dataclass(frozen=True, slots=True)
 class FolderNow:
     attempts: list[Attempt]  # as they are, given what was done to the folder
@@ -70,9 +73,7 @@ def look_at_folder(
         attempts, number = _after_edit(attempts, shown, found)
     else:
         attempts, number = _after_arrival(attempts, found, moving=shown is not None)
-    # A move that was cut short is finished later, unless a person has stepped in since.
-    moving = shown is not None and shown.moving and attempts[number - 1].path != folder.path
-    return FolderNow(attempts, Shown(number, stamps, time, moving), problem)
+    return FolderNow(attempts, Shown(number, stamps, time), problem)
 
 
 def _with_removed(attempts: Sequence[Attempt], shown: int) -> list[Attempt]:

@@ -15,7 +15,7 @@ from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.tables import SHOWN, put_row
 from autograde.course.work.attempts import write_folder
-from autograde.course.work.folder_changes import Shown
+from autograde.course.work.folder_changes import MOVING, Shown
 from autograde.course.work.lesson_work import LessonWork, StudentWork
 from autograde.course.work.submitted import RECEIPTS, WorkFolder
 
@@ -34,8 +34,7 @@ def show_counting_attempts(course: Course, work: LessonWork) -> list[str]:
     # First, so that if we are killed, a folder that is gone is not taken for removed by a person.
     with transaction(course) as db:
         for id in stale:
-            moving = asdict(Shown(0, "", None, moving=True))
-            put_row(db, SHOWN, {"lesson": lesson, "student_id": id}, **moving)
+            put_row(db, SHOWN, {"lesson": lesson, "student_id": id}, **asdict(MOVING))
     done, faults = {}, []
     for id, theirs in stale.items():
         try:

@@ -31,11 +31,11 @@ def find_strays(course: Course, roster: Roster) -> list[Stray]:
     pattern = course.path("submitted", STUDENT, LESSON)
     if not pattern.is_relative_to(top) or not top.is_dir():
         return []
-    search = _Search(course, roster, list(course.catalogue().lessons))
+    search = _StraySearch(course, roster, list(course.catalogue().lessons))
     return list(search.look(top, pattern.relative_to(top).parts, {}))
 
 
-class _Search:
+class _StraySearch:
     def __init__(self, course: Course, roster: Roster, lessons: list[str]) -> None:
         self.course, self.roster, self.lessons = course, roster, lessons
         self.graded: dict[tuple[str, str], Path] = {}  # each student's folder for each lesson

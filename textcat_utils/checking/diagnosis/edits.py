@@ -70,7 +70,7 @@ WITH_A_VARIABLE = [
 
 
 @dataclass
-class Edit:
+class CodeEdit:
     parent: ast.AST
     field: str
     new: Any  # the field's value
@@ -89,7 +89,7 @@ class Edit:
             setattr(self.parent, self.field, old)
 
 
-def edits_of(function: ast.FunctionDef, round: int) -> Iterator[Edit]:
+def edits_of(function: ast.FunctionDef, round: int) -> Iterator[CodeEdit]:
     nodes = list(ast.walk(function))
     variables = [node.arg for node in nodes if isinstance(node, ast.arg)]
     variables += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
@@ -154,11 +154,11 @@ def _places(
                         yield parent, field, index, node
 
 
-def _edit(parent: ast.AST, field: str, index: int | None, new: Any, at: ast.AST) -> Edit:
+def _edit(parent: ast.AST, field: str, index: int | None, new: Any, at: ast.AST) -> CodeEdit:
     if index is not None:
         old = getattr(parent, field)
         new = [*old[:index], new, *old[index + 1 :]]
-    return Edit(parent, field, new, at)
+    return CodeEdit(parent, field, new, at)
 
 
 def _changes(node: ast.expr, texts: list[str]) -> Iterator[ast.expr]:
@@ -278,30 +278,30 @@ def _call_changes(call: ast.Call) -> Iterator[ast.expr]:
         yield ast.Call(callee, [*args, ast.Constant(2)], keywords)
 
 
-def _statement_edits(nodes: list[ast.AST]) -> Iterator[Edit]:
+def _statement_edits(nodes: list[ast.AST]) -> Iterator[CodeEdit]:
     for parent, field in itertools.product(nodes, ("body", "orelse")):
         block: Any = getattr(parent, field, None)
         for i, statement in enumerate(block) if isinstance(block, list) else ():
             before, after = block[:i], block[i + 1 :]
             for new in _statement_changes(statement):
-                yield Edit(parent, field, [*before, *new, *after], statement)
+                yield CodeEdit(parent, field, [*before, *new, *after], statement)
             if isinstance(statement, ast.For | ast.While | ast.If) and not statement.orelse:
                 *kept, last = statement.body
                 if kept:  # its last line is indented too far
-                    yield Edit(
+                    yield CodeEdit(
                         parent, field, [*before, _with_body(statement, kept), last, *after], last
                     )
                 if after:  # or the next line not far enough
                     longer = _with_body(statement, [*statement.body, after[0]])
-                    yield Edit(parent, field, [*before, longer, *after[1:]], after[0])
+                    yield CodeEdit(parent, field, [*before, longer, *after[1:]], after[0])
                 first, *rest = statement.body
                 if rest and isinstance(first, ast.Assign):  # it belongs before the loop
-                    yield Edit(
+                    yield CodeEdit(
                         parent, field, [*before, first, _with_body(statement, rest), *after], first
                     )
                 if before and isinstance(before[-1], ast.Assign):  # or inside it
                     longer = _with_body(statement, [before[-1], *statement.body])
-                    yield Edit(parent, field, [*before[:-1], longer, *after], before[-1])
+                    yield CodeEdit(parent, field, [*before[:-1], longer, *after], before[-1])
 
 
 def _statement_changes(statement: ast.stmt) -> Iterator[list[Any]]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from textcat_utils.checking.diagnosis import apart
 from textcat_utils.checking.diagnosis.code import Code
-from textcat_utils.checking.diagnosis.edits import ROUNDS, Edit, edits_of
+from textcat_utils.checking.diagnosis.edits import ROUNDS, CodeEdit, edits_of
 from textcat_utils.checking.diagnosis.misreadings import misreadings
 from textcat_utils.checking.diagnosis.rehearsal import Rehearsal, surroundings
 from textcat_utils.checking.diagnosis.remark import Remark
@@ -21,7 +21,7 @@ from textcat_utils.checking.spec import CaseSpec
 from textcat_utils.checking.verdict import size_of
 
 Line = tuple[str, int]  # in a function
-Change = tuple[str, Edit]  # with the name of the function that it edits
+Change = tuple[str, CodeEdit]  # with the name of the function that it edits
 
 ONE = "One small change to this line{} would make {} pass every public case."
 SOME = "One small change to this line{} would make {} pass more cases, though not all."

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install compiled demo lab test lint bench bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
+.PHONY: install compiled demo lab test lint bench bench-against bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -33,6 +33,9 @@ lint: install
 
 bench: install
 	$(BIN)/python benchmarks/speed.py
+
+bench-against: install
+	$(BIN)/python benchmarks/against_commit.py $(FROM)
 
 bench-desk: install
 	$(BIN)/python benchmarks/desk.py

@@ -11,11 +11,11 @@ from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
-from autograde.course.gradebook import engine_of, open_gradebook, transaction
+from autograde.course.gradebook import open_gradebook, transaction
 from autograde.course.lessons.cells import follow_renamed_notebooks, sync_cells
 from autograde.course.lessons.keys import packed_keys
 from autograde.course.lessons.released_texts import remember_wording, with_wording
-from autograde.course.marks.grading_plan import LessonPlan
+from autograde.course.marks.grading_plan import LessonPlan, ToGrade
 from autograde.course.marks.known_cells import known_notebooks
 from autograde.course.marks.recording import Recorder
 from autograde.course.tables import ATTEMPTS
@@ -73,28 +73,42 @@ def carry_out(
     masters = [key.master for key in pickle.loads(packed)]
     if plan.unscored:
         rivals = [attempt for _, attempt in plan.unscored]
-        for place, notebooks in _grade_each(course, packed, masters, rivals, graders):
-            _store_best_score(plan, *plan.unscored[place], masters, notebooks)
+        for finished in _grade_each(course, packed, masters, rivals, graders):
+            for place, notebooks in finished:
+                _store_best_score(plan, *plan.unscored[place], masters, notebooks)
         plan.look()
     with transaction(course) as db:
         known = known_notebooks(db, lesson)
-    recorders = [Recorder(engine_of(course), known[master.name]) for master in masters]
+    recorders = [Recorder(known[master.name]) for master in masters]
     attempts = [task.choice.attempt for task in plan.stale]
-    for place, notebooks in _grade_each(course, packed, masters, attempts, graders):
-        task = plan.stale[place]
-        folder = course.path("autograded", task.student, lesson)
-        for master, recorder, graded in zip(masters, recorders, notebooks):
-            # Files first. If we are killed in between, the old fingerprint has it graded again.
-            write_whole(folder / f"{master.name}.ipynb", graded.notebook, flush=False)
-            write_receipts(folder, task.choice.attempt.receipts(task.choice.time))
-            recorder.record(
-                task.student,
-                task.choice.time,
-                plan.rules.fingerprint(task.choice),
-                graded.result,
-                same_work=task.freshness != "ungraded",
-            )
-        yield [graded.result for graded in notebooks]
+    for finished in _grade_each(course, packed, masters, attempts, graders):
+        # Files first. If we are killed in between, the old fingerprint has it graded again.
+        for place, notebooks in finished:
+            _write_notebooks(plan, plan.stale[place], masters, notebooks)
+        # A transaction waits for the disk, so those that finished together share one.
+        with transaction(course) as db:
+            for place, notebooks in finished:
+                task = plan.stale[place]
+                for recorder, graded in zip(recorders, notebooks):
+                    recorder.record(
+                        db,
+                        task.student,
+                        task.choice.time,
+                        plan.rules.fingerprint(task.choice),
+                        graded.result,
+                        same_work=task.freshness != "ungraded",
+                    )
+        for _, notebooks in finished:
+            yield [graded.result for graded in notebooks]
+
+
+def _write_notebooks(
+    plan: LessonPlan, task: ToGrade, masters: list[Master], notebooks: list[GradedNotebook]
+) -> None:
+    folder = plan.course.path("autograded", task.student, plan.lesson.id)
+    for master, graded in zip(masters, notebooks):
+        write_whole(folder / f"{master.name}.ipynb", graded.notebook, flush=False)
+    write_receipts(folder, task.choice.attempt.receipts(task.choice.time))
 
 
 def _store_best_score(
@@ -126,8 +140,8 @@ def _grade_each(
     masters: list[Master],
     attempts: Sequence[Attempt],
     graders: GraderPool,
-) -> Iterator[tuple[int, list[GradedNotebook]]]:
-    """Yield each attempt's place in `attempts`, with its graded notebooks, as they finish."""
+) -> Iterator[list[tuple[int, list[GradedNotebook]]]]:
+    """Yield the attempts that finish together, each as its place in `attempts` and its results."""
     running: dict[Future[Graded], list[int]] = {}
     waiting = iter(range(len(attempts)))
     while True:
@@ -140,7 +154,7 @@ def _grade_each(
             for place in few:
                 files = attempts[place].files(course.limits)
                 if isinstance(files, NeedsReview):
-                    yield place, [ungraded(master, files) for master in masters]
+                    yield [(place, [ungraded(master, files) for master in masters])]
                 else:
                     readable[place] = files
             if readable:
@@ -151,4 +165,4 @@ def _grade_each(
         if not done:
             graders.watch()
         for task in done:
-            yield from zip(running.pop(task), task.result(), strict=True)
+            yield list(zip(running.pop(task), task.result(), strict=True))

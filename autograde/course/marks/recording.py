@@ -1,4 +1,4 @@
-"""Write one submission's result into the gradebook, in one transaction.
+"""Write one submission's result into the gradebook, inside the caller's transaction.
 
 This uses nbgrader's tables directly. Its `Gradebook` methods commit after every cell, which is
 slow, and would leave half a mark behind a crash.
@@ -45,14 +45,15 @@ WORK_SO_FAR = (
 class Recorder:
     """Writes the results of one notebook of a lesson."""
 
-    def __init__(self, engine: sql.Engine, notebook: KnownNotebook) -> None:
-        self.engine, self.notebook_id, self.assignment_id = engine, notebook.id, notebook.assignment
+    def __init__(self, notebook: KnownNotebook) -> None:
+        self.notebook_id, self.assignment_id = notebook.id, notebook.assignment
         self.graded = {name: id for id, (name, _) in notebook.graded.items()}
         self.points = dict(notebook.graded.values())
         self.commented = {name: id for id, name in notebook.commented.items()}
 
     def record(
         self,
+        db: sql.Connection,
         student: str,
         timestamp: datetime | None,
         fingerprint: str,
@@ -60,55 +61,50 @@ class Recorder:
         *,
         same_work: bool = False,
     ) -> None:
-        with self.engine.begin() as db:
-            ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
-            known = db.execute(WORK_SO_FAR, ids).one()
-            notebook = self._submitted_notebook(db, student, timestamp, known)
-            old = known if known.result else None
-            grades, comments = (
-                _rows(db, table, notebook) if known.notebook else {} for table in (GRADES, COMMENTS)
-            )
-            changed = self._changed_answers(old, result, grades, comments, same_work)
-            scores = result.scores
-            new_grades, held = {}, False
-            for name, cell in self.graded.items():
-                marked = cell in grades and grades[cell].manual_score is not None
-                waiting = name in changed or (scores.get(name) is None and not marked)
-                new_grades[cell] = {"auto_score": scores.get(name), "needs_manual_grade": waiting}
-                held |= waiting and name not in result.written
-                if old and cell in grades:
-                    was, now = (
-                        {"automatic mark": s} for s in (grades[cell].auto_score, scores.get(name))
-                    )
-                    log_change(db, grades[cell].id, GRADER, was, now)
-            blank = {name for name, text in result.written.items() if text is None}
-            blank |= {
-                id for e in result.exercises if e.state == "not attempted" for id in e.answer_cells
-            }
-            new_comments = {
-                cell: {"auto_comment": "No response." if name in blank else None}
-                for name, cell in self.commented.items()
-            }
-            _save(db, GRADES, notebook, grades, new_grades)
-            _save(db, COMMENTS, notebook, comments, new_comments)
-            # A flag that the marker raised stays up; one that we raised goes when its cause does.
-            was_ours = old is not None and bool(old.result["reasons"] or old.changed_answers)
-            if (flagged := bool((result.reasons and held) or changed)) or was_ours:
-                db.execute(
-                    NOTEBOOKS.update().where(NOTEBOOKS.c.id == notebook), {"flagged": flagged}
+        ids = {"student": student, "assignment": self.assignment_id, "lesson": self.notebook_id}
+        known = db.execute(WORK_SO_FAR, ids).one()
+        notebook = self._submitted_notebook(db, student, timestamp, known)
+        old = known if known.result else None
+        grades, comments = (
+            _rows(db, table, notebook) if known.notebook else {} for table in (GRADES, COMMENTS)
+        )
+        changed = self._changed_answers(old, result, grades, comments, same_work)
+        scores = result.scores
+        new_grades, held = {}, False
+        for name, cell in self.graded.items():
+            marked = cell in grades and grades[cell].manual_score is not None
+            waiting = name in changed or (scores.get(name) is None and not marked)
+            new_grades[cell] = {"auto_score": scores.get(name), "needs_manual_grade": waiting}
+            held |= waiting and name not in result.written
+            if old and cell in grades:
+                was, now = (
+                    {"automatic mark": s} for s in (grades[cell].auto_score, scores.get(name))
                 )
-            row = {
-                "notebook_id": notebook,
-                "fingerprint": "" if result.retry else fingerprint,
-                "result": result.to_json(),
-                "changed_answers": changed,
-            }
-            db.execute(
-                RESULTS.update().where(RESULTS.c.notebook_id == notebook)
-                if old
-                else RESULTS.insert(),
-                row,
-            )
+                log_change(db, grades[cell].id, GRADER, was, now)
+        blank = {name for name, text in result.written.items() if text is None}
+        blank |= {
+            id for e in result.exercises if e.state == "not attempted" for id in e.answer_cells
+        }
+        new_comments = {
+            cell: {"auto_comment": "No response." if name in blank else None}
+            for name, cell in self.commented.items()
+        }
+        _save(db, GRADES, notebook, grades, new_grades)
+        _save(db, COMMENTS, notebook, comments, new_comments)
+        # A flag that the marker raised stays up; one that we raised goes when its cause does.
+        was_ours = old is not None and bool(old.result["reasons"] or old.changed_answers)
+        if (flagged := bool((result.reasons and held) or changed)) or was_ours:
+            db.execute(NOTEBOOKS.update().where(NOTEBOOKS.c.id == notebook), {"flagged": flagged})
+        row = {
+            "notebook_id": notebook,
+            "fingerprint": "" if result.retry else fingerprint,
+            "result": result.to_json(),
+            "changed_answers": changed,
+        }
+        db.execute(
+            RESULTS.update().where(RESULTS.c.notebook_id == notebook) if old else RESULTS.insert(),
+            row,
+        )
 
     def _submitted_notebook(
         self, db: sql.Connection, student: str, timestamp: datetime | None, known: Any

@@ -93,7 +93,7 @@ def test_losing_every_worker_ends_the_run_with_the_cause(address, fresh, tmp_pat
 def test_a_worker_with_another_version_refuses(address, fresh, tmp_path, monkeypatch):
     theirs = shutil.copytree(CHECKOUT / "autograde", tmp_path / "autograde")
     with (theirs / "grading" / "judge.py").open("a") as module:
-        module.write("# another version\n")
+        module.write("ANOTHER_VERSION = True\n")
     with contextlib.ExitStack() as stack:
         with monkeypatch.context() as patch:
             patch.setenv("PYTHONPATH", str(tmp_path))

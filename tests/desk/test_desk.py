@@ -7,6 +7,7 @@ import re
 import shutil
 import zipfile
 
+import nbformat
 import pytest
 import requests
 from browsers import chromium, free_port, offline_page, picture, serious_faults, serving
@@ -412,3 +413,70 @@ def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page,
     marks = marks_of(site.course)
     assert (marks["ann"].score, marks["cat"].score) == (FULL + 1, FULL - 1)
     assert page.evaluate("window.ran") is None
+
+
+def test_a_total_above_the_maximum_is_confirmed_and_an_excusal_is_shown(site, page):
+    page.goto(f"{site.url}/student?student=cat#{LESSON}")
+    expect(page.get_by_text("This replaces the adjustment of -2")).to_be_visible()
+    page.get_by_label("Adjust their total by").fill("20")
+    page.get_by_role("button", name="Adjust").click()
+    expect(page.get_by_role("alert")).to_contain_text("maximum")
+    assert marks_of(site.course)["cat"].adjustment == -2
+    look(page, "above-the-maximum")
+    page.get_by_label("It may pass the maximum").check()
+    submit(page, "Adjust")
+    assert marks_of(site.course)["cat"].adjustment == 20
+
+    page.goto(f"{site.url}/student?student=gus#{LESSON}")
+    page.get_by_label("Excuse them from this lesson").fill(f"Ill. {HTML}")
+    submit(page, "Excuse")
+    expect(page.locator("details.card > summary")).to_contain_text("excused")
+    look(page, "excused")
+    page.get_by_role("link", name="The page that they see").click()
+    expect(page.locator("main")).to_contain_text("This lesson does not count")
+    look(page, "feedback-excused")
+    page.goto(f"{site.url}/students")
+    expect(page.locator("tbody tr", has_text="gus")).to_contain_text("excused")
+    look(page, "students-excused")
+
+
+def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp_path):
+    def upload(text, hour):
+        stem = f"Entropy_ida_attempt_2026-07-01-{hour}-00-00"
+        files = {f"{stem}_{NAME}": as_bytes(work(text)), f"{stem}.txt": "Name: Simulated (ida)\n"}
+        (tmp_path / "more.zip").write_bytes(zipped(files))
+        page.goto(f"{site.url}/lesson?lesson={LESSON}")
+        page.get_by_label("The zip of submissions").set_input_files(tmp_path / "more.zip")
+        job(page, "Upload")
+
+    def counted_text():
+        notebook = site.course.path("submitted", "ida", LESSON) / NAME
+        return cell(nbformat.read(notebook, as_version=4), WRITTEN).source
+
+    hand_in(site.course, "ida", work("Sent by email."))
+    upload("Sent to the LMS.", "09")
+    page.goto(f"{site.url}/reviews?of={LESSON}&student=ida")
+    for text in ("Which attempt counts?", "Sent by email.", "Sent to the LMS."):
+        expect(page.locator("#review")).to_contain_text(text)
+    look(page, "review-order")
+    submit(page, "Count attempt 1")
+    page.goto(site.url)
+    expect(page.locator("[data-active]")).to_have_count(0)
+    assert (marks_of(site.course)["ida"].status, counted_text()) == ("graded", "Sent by email.")
+
+    page.goto(f"{site.url}/student?student=ida#{LESSON}")
+    look(page, "attempts")
+    submit(page, "Count attempt 2")
+    assert counted_text() == "Sent to the LMS."
+    upload("From the wrong week.", "10")
+    assert counted_text() == "From the wrong week."
+    job(page, "Undo the last collect")
+    look(page, "undone")
+    assert counted_text() == "Sent to the LMS."
+
+
+def test_marks_of_a_renamed_lesson_are_pointed_out(site, page):
+    (site.course.root / "source" / LESSON).rename(site.course.root / "source" / "week1")
+    page.goto(site.url)
+    expect(page.locator("main")).to_contain_text(f"textcat rename COURSE {LESSON}")
+    look(page, "renamed")

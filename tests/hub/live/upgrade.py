@@ -9,6 +9,7 @@ from browser_tools import Pages, card, job, lesson_page, open_browser
 from hub_tools import LESSON
 from playwright.sync_api import expect
 
+from autograde.common.archives import package_files
 from autograde.course.lessons.catalogue import CHECKOUT
 
 pytestmark = pytest.mark.hub
@@ -30,7 +31,8 @@ def test_accounts_work_and_marks_are_kept(site):
     subprocess.run(["tar", "-x", "--no-overwrite-dir", "-C", earlier], input=packed, check=True)
     hub.variables["PYTHONPATH"] = str(earlier)
     hub.start("--roster", roster := hub.roster([hub.student, hub.classmate]), "--yes")
-    assert not (hub.layout.grader / "lib" / "autograde" / "hub" / "feedback.py").exists()
+    installed = package_files(hub.layout.grader / "lib" / "autograde")
+    assert package_files(earlier / "autograde").items() <= installed.items()
     hub.as_grader("nbgrader", "release_assignment", LESSON)
     hub.as_grader("textcat", "due", course, "--lesson", "1", "--at", "2099-01-05 09:30 UTC")
     hub.run_as(hub.student, "nbgrader", "fetch_assignment", LESSON)
@@ -47,7 +49,8 @@ def test_accounts_work_and_marks_are_kept(site):
     assert (hub.student, "graded", "3") in before
 
     hub.variables["PYTHONPATH"] = str(hub.checkout)
-    assert "hub is running" in hub.refusal("--roster", roster, "--yes")
+    hub.change_roster(roster)  # someone has upgraded, and not yet restarted the hub
+    assert marks(hub) == before
     hub.stop()
     hub.start()
     assert (marks(hub), hub.passwords(), notebook.read_text()) == (before, passwords, work)

@@ -9,6 +9,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from autograde.actions.telling import ActionResult
+from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import DEVICE
 from autograde.course import tables
@@ -40,15 +41,16 @@ STUDENT_ID = re.compile(r"\w[\w.@-]{0,127}")
 def rename_lesson(course: Course, old: str, new_name: str, who: str = "") -> ActionResult:
     """Follow a lesson whose folder in source/ has been renamed."""
     lesson = course.catalogue().find(new_name)
+    with transaction(course) as db:
+        gone = lessons_gone(course, db)
+    if old not in gone:
+        raise CourseError(
+            f"{old!r} is not a lesson that has left source/. Rename its folder there first. "
+            f"Lessons that have left: {', '.join(gone) or 'none'}."
+        )
     with acting(course, who, [lesson]):
         with editing(course, who) as edit:
             db = edit.db
-            gone = lessons_gone(course, db)
-            if old not in gone:
-                raise CourseError(
-                    f"{old!r} is not a lesson that has left source/. Rename its folder there "
-                    f"first. Lessons that have left: {', '.join(gone) or 'none'}."
-                )
             students = list(db.scalars(sql.select(tables.STUDENTS.c.id)))
             _rename_assignment(db, old, lesson.id)
             for student in ["", *students]:
@@ -59,7 +61,8 @@ def rename_lesson(course: Course, old: str, new_name: str, who: str = "") -> Act
             for name in {*students, *submitted_folders(course, old)}:
                 for step in ("submitted", "autograded", "feedback"):
                     _move(course.path(step, name, old), course.path(step, name, lesson.id))
-        follow_renamed_notebooks(course, lesson)
+            _rename_exercises(course, old, lesson)
+        follow_renamed_notebooks(course, course.catalogue().find(lesson.id))
     return ActionResult([f"{lesson.id} now has the work, marks, groups and dates of {old}."])
 
 
@@ -88,6 +91,16 @@ def rename_student(course: Course, old: str, new: str, who: str = "") -> ActionR
             for step in ("autograded", "feedback"):
                 _move(course.path(step, old, lesson), course.path(step, new, lesson))
     return ActionResult([f"{new} now has the work, marks, groups and dates of {old}."])
+
+
+def _rename_exercises(course: Course, old: str, lesson: Lesson) -> None:
+    """Rename a lesson's module of exercises and its master, which both bear the lesson's id."""
+    modules = [home / f"{old}.py" for home in (course.exercises, course.shipped_copies)]
+    if not lesson.module and not any(module.exists() for module in modules):
+        return
+    for file in [lesson.folder / f"{old}.ipynb", *modules]:
+        if file.exists() and not file.with_stem(lesson.id).exists():
+            file.rename(file.with_stem(lesson.id))
 
 
 def _move(source: Path, target: Path) -> None:

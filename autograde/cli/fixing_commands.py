@@ -62,6 +62,7 @@ def attempts(
     from autograde.actions.choosing_work import choose_attempt
     from autograde.course.folder import open_course
     from autograde.course.gradebook import transaction
+    from autograde.course.marks.current import one_mark
     from autograde.course.work.lesson_work import read_lesson_work
     from autograde.reports.attempt_lines import attempt_lines
 
@@ -71,11 +72,12 @@ def attempts(
         choose_attempt(opened, found.id, student, count)
     with transaction(opened) as db:
         work = read_lesson_work(opened, db, found)
-    id = work.roster.require(student)
-    if id not in work.students:
-        console.print(printable(f"{id} has handed in nothing for {found.id}."))
-        return
-    for line in attempt_lines(opened, work.students[id]):
+        id = work.roster.require(student)
+        if id not in work.students:
+            console.print(printable(f"{id} has handed in nothing for {found.id}."))
+            return
+        mark = one_mark(opened, db, found, id)
+    for line in attempt_lines(opened, work.students[id], mark):
         console.print(printable(line.text), style="bold" if line.counts else None)
         if line.attempt.path and not line.attempt.problem:
             console.print(printable(f"   {line.attempt.path}"))

@@ -2,12 +2,17 @@
 
 from urllib.parse import quote
 
+import sqlalchemy as sql
+
 from autograde.actions import adjusting
 from autograde.common.errors import CourseError
 from autograde.course.gradebook import transaction
 from autograde.course.history import history_of, subject
+from autograde.course.marks.mark import LessonMark
+from autograde.course.marks.recorded import parts_by_grade
 from autograde.course.people.roster import read_roster
 from autograde.course.work.lesson_work import read_lesson_work
+from autograde.desk.course_now import LessonNow
 from autograde.desk.handler import Reply, Request
 from autograde.desk.on_a_hub import without_account
 from autograde.reports.attempt_lines import attempt_lines
@@ -32,18 +37,12 @@ def student(request: Request) -> Reply:
     course, id, lessons = request.course, request.text("student"), request.desk.now.everything()
     if not (found := [(now, mark) for now in lessons if (mark := now.of(id))]):
         raise CourseError(f"This course has no student {id!r}.")
-    titles: dict[str, tuple[str, ...]] = {
-        item.cell.grade: (mark.lesson, item.part.title)
-        for now, mark in found
-        for item in items_of(now.outline, mark)
-    }
-    titles |= {subject(mark.lesson, id): (mark.lesson,) for _, mark in found}
-    titles[subject("", id)] = ("The roster",)
     with transaction(course) as db:
+        titles = _history_titles(db, id, found)
         history, roster, attempts = history_of(db, titles.keys()), read_roster(course, db), {}
-        for now, _ in found:
+        for now, mark in found:
             work = read_lesson_work(course, db, now.lesson, roster=roster, only=id).students.get(id)
-            attempts[now.lesson.id] = attempt_lines(course, work) if work else []
+            attempts[now.lesson.id] = attempt_lines(course, work, mark) if work else []
     return request.page(
         "student.html",
         student=found[0][1].student,
@@ -52,6 +51,19 @@ def student(request: Request) -> Reply:
         history=history,
         titles=titles,
     )
+
+
+def _history_titles(
+    db: sql.Connection, student: str, lessons: list[tuple[LessonNow, LessonMark]]
+) -> dict[str, tuple[str, ...]]:
+    """Name everything whose history concerns a student, even marks that don't count just now."""
+    titles: dict[str, tuple[str, ...]] = {subject("", student): ("The roster",)}
+    for now, mark in lessons:
+        titles[subject(mark.lesson, student)] = (mark.lesson,)
+        parts = {part.id: part.title for part in now.outline.parts}
+        for grade, part in parts_by_grade(db, now.lesson, {student, mark.holder}).items():
+            titles[grade] = (mark.lesson, parts.get(part, part))
+    return titles
 
 
 def adjust(request: Request) -> Reply:
@@ -109,6 +121,7 @@ def report(request: Request) -> Reply:
         [now.findings for now in lessons],
         None if request.text("names") == "no" else links,
         simulated=request.course.simulated,
+        zone=request.course.zone,
         desk=request.link(),
     )
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from autograde.common import times
 from autograde.common.notes import Notes
 from autograde.course.history import Edit
 from autograde.course.people.due_dates import DueDates, read_due_dates, store_extension
@@ -58,11 +59,11 @@ def _extend(edit: Edit, download: ReadDownload, ids: dict[str, str]) -> DueDates
         if until > max(filter(None, [dates.due, own]), default=datetime.min):
             store_extension(edit, dates, student, until, f"From {download.route.name}'s sheet.")
             notes["Given the later due date that the sheet has for them"].append(
-                f"{student}: {until:%Y-%m-%d %H:%M} UTC"
+                f"{student}: {times.shown(until, edit.course.zone)}"
             )
         elif own and own > until:
             notes["This course gives them more time than the sheet, and that holds"].append(
-                f"{student}: {own:%Y-%m-%d %H:%M} UTC"
+                f"{student}: {times.shown(own, edit.course.zone)}"
             )
     return read_due_dates(edit.db, download.lesson.id)
 

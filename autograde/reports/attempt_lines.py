@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from autograde.common import times
 from autograde.course.folder import Course
+from autograde.course.marks.mark import LessonMark
 from autograde.course.work.attempts import BY_HAND, Attempt
 from autograde.course.work.lesson_work import StudentWork
 
@@ -18,7 +19,10 @@ class AttemptLine:
     counts: bool
 
 
-def attempt_lines(course: Course, work: StudentWork) -> list[AttemptLine]:
+def attempt_lines(
+    course: Course, work: StudentWork, mark: LessonMark | None = None
+) -> list[AttemptLine]:
+    """Describe the attempts. The student's `mark` tells whether any of their own work counts."""
     counting = work.choice.attempt if work.choice and not work.choice.rivals else None
     lines = []
     for attempt in work.attempts:
@@ -32,6 +36,14 @@ def attempt_lines(course: Course, work: StudentWork) -> list[AttemptLine]:
         if attempt.problem:
             parts.append(attempt.problem.problem)
         if attempt is counting:
-            parts.append("This one counts.")
+            parts.append(_standing(mark))
         lines.append(AttemptLine(attempt, " ".join(filter(None, parts)), attempt is counting))
     return lines
+
+
+def _standing(mark: LessonMark | None) -> str:
+    if mark and mark.state == "excused":
+        return "This one would count, but they are excused."
+    if mark and mark.shared:
+        return f"This one would count, but the group's work is that of {mark.holder}."
+    return "This one counts."

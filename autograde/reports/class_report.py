@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import tzinfo
 from statistics import fmean
 
 from autograde.common import times
@@ -25,12 +25,14 @@ def report_page(
     links: Mapping[tuple[str, str], str] | None,
     *,
     simulated: bool,
+    zone: tzinfo,
     desk: str = "",
 ) -> str:
-    """`links` holds the address of the feedback page of each (student, lesson) that has one.
+    """Return the class report.
 
-    Without them the page names nobody, and can be shown to the class. With the address of the
-    `desk`, it leaves reviews and marking to that.
+    `links` holds the address of the feedback page of each (student, lesson) that has one. Without
+    them the page names nobody, and can be shown to the class. With the address of the `desk`, it
+    leaves reviews and marking to that.
     """
     most = max(len(lesson.marks) for lesson in lessons)
     return render(
@@ -43,7 +45,7 @@ def report_page(
         named=links is not None,
         desk=desk,
         simulated=simulated,
-        now=datetime.now(),
+        now=times.shown(times.now().replace(second=0), zone),
     )
 
 

@@ -54,8 +54,9 @@ def write_pages(course: Course, marks: list[LessonMark], progress: Progress = un
         whose: quote(os.fsencode(Path(os.path.relpath(path, course.root)).as_posix()))
         for whose, path in pages.feedback.items()
     }
-    write_whole(pages.report, report_page(lessons, links, simulated=simulated).encode())
-    write_whole(course.root / NAMELESS, report_page(lessons, None, simulated=simulated).encode())
+    for path, shown_links in ((pages.report, links), (course.root / NAMELESS, None)):
+        page = report_page(lessons, shown_links, simulated=simulated, zone=course.zone)
+        write_whole(path, page.encode())
     return pages
 
 

@@ -1,9 +1,11 @@
 """A stored fact follows a change to its lesson, notebook or points, or is shown."""
 
+import shutil
+
 import nbformat
 import pytest
 from author_tools import fails, succeeds
-from class_tools import cell, codes
+from class_tools import FULL, LESSON, cell, codes, hand_in, marks_of, solved
 from lms_tools import saved, textcat
 from quiz_tools import (
     DUE,
@@ -18,6 +20,7 @@ from quiz_tools import (
 )
 
 from autograde.actions.grade import grade_course
+from autograde.course.folder import open_course
 from autograde.desk.course_now import CourseNow
 
 BEFORE = {"ann": 9.5, "bob": 7.5, "cyd": "excused"}
@@ -96,3 +99,17 @@ def test_a_mark_that_is_given_again_stands_on_the_new_points(course):
     give_mark(course, "ann", 3)
     grade_course(course, force=True)
     assert standing(course)["ann"] == 11
+
+
+@pytest.mark.parametrize("own_module", [False, True])
+def test_a_renamed_lesson_keeps_its_exercises(course_template, tmp_path, warm_grader, own_module):
+    course = open_course(shutil.copytree(course_template, tmp_path / "course"))
+    if own_module:
+        course.exercises.mkdir()
+        shutil.copy(course.shipped_copies / f"{LESSON}.py", course.exercises)
+    hand_in(course, "ann", solved())
+    grade_course(course)
+    (course.root / "source" / LESSON).rename(course.root / "source" / "week1")
+    textcat("rename", course.root, LESSON, "week1")
+    assert grade_course(course, force=True).graded == 1
+    assert marks_of(course, "week1")["ann"].autograded == (FULL, FULL)

@@ -418,6 +418,7 @@ def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page,
 def test_a_total_above_the_maximum_is_confirmed_and_an_excusal_is_shown(site, page):
     page.goto(f"{site.url}/student?student=cat#{LESSON}")
     expect(page.get_by_text("This replaces the adjustment of -2")).to_be_visible()
+    expect(page.get_by_text("but the group's work is that of ann")).to_be_visible()
     page.get_by_label("Adjust their total by").fill("20")
     page.get_by_role("button", name="Adjust").click()
     expect(page.get_by_role("alert")).to_contain_text("maximum")
@@ -431,6 +432,7 @@ def test_a_total_above_the_maximum_is_confirmed_and_an_excusal_is_shown(site, pa
     page.get_by_label("Excuse them from this lesson").fill(f"Ill. {HTML}")
     submit(page, "Excuse")
     expect(page.locator("details.card > summary")).to_contain_text("excused")
+    expect(page.locator("#history")).to_contain_text("Entropy in bits: mark none → 0")
     look(page, "excused")
     page.get_by_role("link", name="The page that they see").click()
     expect(page.locator("main")).to_contain_text("This lesson does not count")

@@ -111,7 +111,7 @@ def test_extensions_and_overrides_reach_the_exported_marks(course):
     rows = [(EXTENDED, TUESDAY, DUE), (SUBMITTED, TUESDAY, THURSDAY), (LATE, TUESDAY, DUE)]
     sheet = worksheet(course, *rows, (SUBMITTED, TUESDAY, DUE))
     said = collect(course, files, "--sheet", sheet, "--timezone", "UTC")
-    assert "for them:\n  ann: 2026-03-05 12:00 UTC\n  bob: 2026-03-05 12:00 UTC\n" in said
+    assert "them:\n  ann: Thu 2026-03-05 12:00 UTC\n  bob: Thu 2026-03-05 12:00 UTC\n" in said
     mark(course)
     grades, said = export(course, sheet)
     assert grades == ["22", "22", "11", "11"]

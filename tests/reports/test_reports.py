@@ -4,7 +4,7 @@ import html
 import shutil
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import nbformat
@@ -248,7 +248,8 @@ def test_one_early_submission_does_not_become_the_open_lesson(course):
     missing = [LessonMark(mark.student, later.id, "missing", 26) for mark in marks]
     missing[0] = replace(missing[0], state="review")
     lessons = [findings_of(SHIPPED[LESSON], marks), findings_of(later, missing)]
-    page = report_page(lessons, {}, simulated=False)
+    page = report_page(lessons, {}, simulated=False, zone=timezone(timedelta(hours=5)))
+    assert "UTC+05:00" in page
     assert f'id="{LESSON}" open' in page and f'id="{later.id}">' in page
 
 

@@ -181,7 +181,8 @@ class Model:
         me, holder = self.students[id], self.holder(id)
         if me.excused:
             return "excused", None
-        if me.dropped and not me.active and not me.graded:
+        handed_in = any(each.state != "withdrawn" for each in me.attempts)
+        if me.dropped and not handed_in and not me.graded:
             return None
         if holder is None or any(self.students[each].latest()[1] for each in self.members(id)):
             return "review", None

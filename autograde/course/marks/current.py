@@ -76,7 +76,8 @@ def listed_students(course: Course, db: sql.Connection, roster: Roster) -> list[
     people = [roster.people[id] for id in sorted(roster.people)]
     with_work: set[str | None] = set()
     if any(person.role in ("dropped", "undone") for person in people):
-        with_work.update(db.scalars(sql.select(ATTEMPTS.c.student_id).filter_by(state="active")))
+        handed_in = sql.select(ATTEMPTS.c.student_id).where(ATTEMPTS.c.state != "withdrawn")
+        with_work.update(db.scalars(handed_in))
         with_work.update(map(roster.find, names_with_work(course, unless=lambda name: False)))
         with_marks = set(db.scalars(sql.select(SUBMISSIONS.c.student_id)))
         with_marks.update(db.scalars(sql.select(EXCUSALS.c.student_id)))

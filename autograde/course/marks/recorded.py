@@ -10,11 +10,20 @@ import sqlalchemy as sql
 
 from autograde.authoring.lesson import Lesson
 from autograde.course.marks.known_cells import KnownNotebook
-from autograde.course.marks.mark import CellMark
+from autograde.course.marks.mark import CellMark, part_id
 from autograde.course.marks.questioned import awaits_second_look
 from autograde.course.marks.rubric import earned_items
 from autograde.course.marks.settle import Recorded
-from autograde.course.tables import COMMENTS, GRADES, NOTEBOOKS, RESULTS, SUBMISSIONS
+from autograde.course.tables import (
+    ASSIGNMENTS,
+    CELLS,
+    COMMENTS,
+    GRADES,
+    MASTERS,
+    NOTEBOOKS,
+    RESULTS,
+    SUBMISSIONS,
+)
 from autograde.grading.result import REMARKS, NotebookResult
 
 AT_ONCE = 500  # submissions whose rows are in memory
@@ -50,6 +59,20 @@ def recorded_fingerprints(db: sql.Connection, notebooks: list[KnownNotebook]) ->
     for student, fingerprint in db.execute(query):
         found[student].append(fingerprint)
     return {id: _common(fingerprints, len(notebooks)) for id, fingerprints in found.items()}
+
+
+def parts_by_grade(db: sql.Connection, lesson: Lesson, students: set[str]) -> dict[str, str]:
+    """Return the `part_id` of each of these students' grades in a lesson, by the grade's id."""
+    query = (
+        sql.select(GRADES.c.id, MASTERS.c.name, CELLS.c.name)
+        .join(CELLS, CELLS.c.id == GRADES.c.cell_id)
+        .join(MASTERS, MASTERS.c.id == CELLS.c.notebook_id)
+        .join(NOTEBOOKS, NOTEBOOKS.c.id == GRADES.c.notebook_id)
+        .join(SUBMISSIONS, SUBMISSIONS.c.id == NOTEBOOKS.c.assignment_id)
+        .join(ASSIGNMENTS, ASSIGNMENTS.c.id == SUBMISSIONS.c.assignment_id)
+        .where(ASSIGNMENTS.c.name == lesson.id, SUBMISSIONS.c.student_id.in_(students))
+    )
+    return {id: part_id(lesson, notebook, cell) for id, notebook, cell in db.execute(query)}
 
 
 def _common(fingerprints: list[str], count: int) -> str:

@@ -12,6 +12,7 @@ from autograde.hub import checks
 from autograde.hub.accounts import accounts_to_make, is_ours
 from autograde.hub.layout import Layout
 from autograde.hub.logins import HubUser, read_logins
+from autograde.hub.software import has_this_grader
 from autograde.hub.unix import find_account
 
 FORMAT = 1
@@ -76,7 +77,7 @@ def _is_running(layout: Layout, can_stay: bool) -> bool:
         if layout.private.exists():
             os.close(lock_hub(layout))
     except CourseError:
-        if can_stay:
+        if can_stay and has_this_grader(layout):
             return True
         raise
     return False
@@ -94,7 +95,7 @@ def _check_owner(layout: Layout) -> None:
 
 
 def lock_hub(layout: Layout) -> int:
-    """Returns a descriptor, which holds the lock until it is closed."""
+    """Lock the hub, and return a descriptor that holds the lock until it is closed."""
     descriptor = os.open(layout.private, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -102,7 +103,7 @@ def lock_hub(layout: Layout) -> int:
         os.close(descriptor)
         raise CourseError(
             "This course's hub is running. Stop it, then run this again. Only --roster on its own "
-            "can change a running hub."
+            "can change a running hub, and only one that this release started."
         ) from None
     return descriptor
 

@@ -53,6 +53,12 @@ def _grader_libraries() -> list[str]:
     return [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
 
 
+def has_this_grader(layout: Layout) -> bool:
+    """Say whether the hub's copy of the grader is the same as the one that is running now."""
+    installed = package_files(layout.grader / "lib" / PACKAGE.name)
+    return package_files(PACKAGE).items() <= installed.items()
+
+
 def install_grader(layout: Layout) -> None:
     """A copy, because Formgrader's account may have no way into the instructor's own folders."""
     layout.grader.mkdir(mode=0o750, exist_ok=True)

@@ -56,6 +56,7 @@ def graded(course):
         "\ufeffSpring;;\r\n\r\nSURNAME;Given name;User Name\r\n"
         ";;\r\nLee;Ann; ANN \r\nLee;Ann;ann\r\n",
         "name,email\nAnn Lee,ann@example.org\n",
+        "name,login\n-----,-----\nAnn Lee,ann\n***\n",
         "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7)\n,,,,,Manual Posting\n    Points "
         'Possible,,,,,10\n"Lee, Ann",501,007,ann,A,\n"Student, Test",9,,7f3a9c,A,\n',
         "Identifier,Full name,Email address,Grade\nParticipant 11,Ann Lee,ann@example.org,\n",

@@ -62,7 +62,8 @@ def people_in(sheet: Sheet, *, canvas: bool = False) -> PeopleSheet:
     columns = _Columns(sheet, canvas or _is_canvas_gradebook(sheet))
     people = {}
     for row in sheet.rows:
-        if row.cells != sheet.header.cells and not columns.is_canvas_note(row):
+        is_ruling = not re.search(r"[^\W_]", "".join(row.cells))  # such as "-----"
+        if not (is_ruling or row.cells == sheet.header.cells or columns.is_canvas_note(row)):
             people[row] = columns.person(row)
     if columns.canvas is not None:
         return PeopleSheet(sheet, people, "canvas")

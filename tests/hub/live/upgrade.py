@@ -49,8 +49,7 @@ def test_accounts_work_and_marks_are_kept(site):
     assert (hub.student, "graded", "3") in before
 
     hub.variables["PYTHONPATH"] = str(hub.checkout)
-    hub.change_roster(roster)  # someone has upgraded, and not yet restarted the hub
-    assert marks(hub) == before
+    assert "hub is running" in hub.refusal("--roster", roster, "--yes")
     hub.stop()
     hub.start()
     assert (marks(hub), hub.passwords(), notebook.read_text()) == (before, passwords, work)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -48,13 +48,15 @@ def read_folder_roster(path: Path) -> GradeSheet:
     return grades
 
 
-def _by_folder_name(people: Iterable[Person]) -> dict[str, Person]:
+def _by_folder_name(roster: GradeSheet | None) -> dict[str, Person]:
     """Return each person under every name that a folder of theirs, and no other's, may have."""
     owners = defaultdict[str, set[Person]](set)
-    for person in people:
+    for row, person in roster.people.items() if roster else ():
         first, last = split_name(person)
         mailbox = person.email.partition("@")[0]
-        for name in (person.login, person.email, mailbox, first + last, last + first):
+        # Each school has its own heading for a student's number. A shorter one may be a group's.
+        numbers = [cell for cell in row.cells if re.fullmatch(r"\d{4,}", cell.strip())]
+        for name in (person.login, person.email, mailbox, first + last, last + first, *numbers):
             owners[fold(name)].add(person)
     return {name: found.pop() for name, found in owners.items() if name and len(found) == 1}
 
@@ -123,7 +125,7 @@ class Folders:
             repository = row[grades.sheet.column("student_repository_name")] if grades else ""
             named[repository.lower()].append(person)
         group_of = {person: name for name, members in groups.items() for person in members}
-        members, by_name = {p.login.lower() for p in group_of}, _by_folder_name(people.values())
+        members, by_name = {p.login.lower() for p in group_of}, _by_folder_name(grades)
         owners = {}
         for folder in folders:
             rest = folder.removeprefix(prefix)
@@ -160,7 +162,7 @@ class Folders:
         cuts = [0, *(match.end() for match in re.finditer("-", shared))]
         groups = [*known.groups, *(known.grades.groups if known.grades else ())]
         listed = list(known.grades.people.values()) if known.grades else []
-        keys = [*(person.key for person in listed), *_by_folder_name(listed)]
+        keys = [*(person.key for person in listed), *_by_folder_name(known.grades)]
         names = set(map(fold, [*known.logins, *known.names, *keys, *groups])) - {""}
         fits = {cut: sum(fold(name[cut:]) in names for name in clones) for cut in cuts}
         if fits[best := max(cuts, key=lambda cut: fits[cut])] or not cloned:

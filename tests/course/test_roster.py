@@ -132,6 +132,25 @@ def test_an_id_in_another_case_is_the_same_student(quiz, added):
     assert [row["last_name"] for row in exported(quiz).values()] == ["Lee"]
 
 
+def test_a_stray_space_or_a_spreadsheets_lost_zeros_make_no_new_student(quiz):
+    roster(quiz, "login\n007\n01\n1\n")
+    put_in(quiz, "007 ", quiz_work(quiz))
+    roster(quiz, "login\n7\n1\n01\n")
+    assert graded(quiz) == {"007": 8, "01": "missing", "1": "missing"}
+    assert {role for _, role in people(quiz).values()} == {"student"}
+
+
+def test_a_folder_may_be_named_after_any_detail_in_the_roster(quiz, tmp_path):
+    sheet = "Name;Matriculation no.;E-Mail\nAnn Lee;20231;al@example.org\n"
+    sheet += "Bob Wu;20232;bw@example.org\nCyd Do;20233;cd@example.org\n"
+    for name in ("20231", "BW@example.org", "Do, Cyd"):
+        (tmp_path / "work" / name).mkdir(parents=True)
+        (tmp_path / "work" / name / FILE).write_bytes(quiz_work(quiz))
+    about = ["--lesson", QUIZ, "--sheet", saved(quiz, sheet)]
+    textcat("collect", quiz.root, tmp_path / "work", *about)
+    assert graded(quiz) == {"al": 8, "bw": 8, "cd": 8}
+
+
 def test_two_folders_of_one_student_are_a_review(quiz):
     put_in(quiz, "MLee", quiz_work(quiz))
     put_in(quiz, "mlee", quiz_work(quiz, WRONG))
@@ -142,9 +161,12 @@ def test_two_folders_of_one_student_are_a_review(quiz):
 @pytest.mark.slow
 def test_nbgrader_autograde_does_not_split_a_student(quiz):
     roster(quiz, "login\nann\n")
-    put_in(quiz, "ANN", quiz_work(quiz))
+    textcat("due", quiz.root, "--lesson", QUIZ, "--student", "ann", "--at", "2026-04-01 UTC")
+    put_in(quiz, "ANN", quiz_work(quiz), LATE)
     run("nbgrader", "autograde", QUIZ, cwd=quiz.root)
     assert standing(quiz) == {"ann": 8}
+    run("nbgrader", "generate_feedback", QUIZ, cwd=quiz.root)
+    assert graded(quiz) == {"ann": 8}
 
 
 def test_a_second_moodle_assignment_has_the_same_students_and_takes_its_own_feedback(quiz):

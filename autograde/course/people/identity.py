@@ -84,6 +84,7 @@ def match_students(
     link(addresses, owners_by(lambda each: {each.email.lower(), each.id.lower()}))
     if not guess:
         return found
+    link(lambda person: _number(person.login), owners_by(lambda each: _number(each.id)), weak=True)
     link(_mailboxes, owners_by(lambda each: {each.id.lower()}), weak=True)
     by_name = link(_name_if_no_login, owners_by(folded_names), weak=True)
     by_name += link(_spellings, owners_by(_names_if_no_login), weak=True)
@@ -113,6 +114,11 @@ def split_name(person: Person) -> tuple[str, str]:
         first, _, surname = last.rpartition(" ")
         return first, surname + person.name[len(last) :]
     return first, last
+
+
+def _number(login: str) -> set[str]:
+    """Return a student number without its leading zeros, which a spreadsheet drops."""
+    return {login.lstrip("0")} if login.isdigit() else set()
 
 
 def _mailboxes(person: Person) -> set[str]:

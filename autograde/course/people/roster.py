@@ -55,7 +55,7 @@ class Roster:
 
     def require(self, name: str) -> str:
         """Return a student's id. What is granted to a misspelt name would do nothing."""
-        id = self.find(name.strip())
+        id = self.find(name)
         if id is None:
             near = difflib.get_close_matches(name, self.people, n=1)
             hint = f" Did you mean {near[0]!r}?" if near else ""
@@ -76,7 +76,8 @@ class Roster:
 
 
 def any_case(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    """Return the form in which ids are compared."""
+    return unicodedata.normalize("NFC", name).casefold().strip()
 
 
 def read_roster(course: Course, db: sql.Connection) -> Roster:
@@ -117,8 +118,9 @@ def _as_one_person(db: sql.Connection, alike: list[Student]) -> list[Student]:
         tables = [table for table in OURS.sorted_tables if "student_id" in table.c]
         return (
             has_rows(ATTEMPTS, ATTEMPTS.c.student_id, student.id),
-            has_rows(NOTEBOOKS.join(SUBMISSIONS), SUBMISSIONS.c.student_id, student.id),
             any(has_rows(table, table.c.student_id, student.id) for table in tables),
+            # Only after our own facts, as `nbgrader autograde` adds these rows for any folder.
+            has_rows(NOTEBOOKS.join(SUBMISSIONS), SUBMISSIONS.c.student_id, student.id),
             bool(student.name or student.email),
         )
 

@@ -32,7 +32,7 @@ Lessons = Annotated[
 
 @contextlib.contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """It is gone afterwards, and is not written to a pipe or a file."""
+    """Show a bar that is gone afterwards, and is not written to a pipe or a file."""
     from rich import progress
 
     columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def package_files(package: Path) -> dict[str, bytes]:
-    """By path from the package's parent, less what Python and editors leave lying about."""
+    """Return a package's files by their paths from its parent, without caches or hidden files."""
     paths = (path.relative_to(package.parent) for path in sorted(package.rglob("*")))
     return {
         path.as_posix(): (package.parent / path).read_bytes()
@@ -18,7 +18,7 @@ def package_files(package: Path) -> dict[str, bytes]:
 
 
 def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
-    """The same files give the same bytes, on any day. A script can be run once it is unpacked."""
+    """Zip files so that they give the same bytes on any day, and scripts can still be run."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.comment = comment
         for name, content in sorted(files.items()):

@@ -8,7 +8,7 @@ Element = TypeVar("Element")
 
 
 def unwatched(done: int, total: int) -> None:
-    """The default."""
+    """Show no progress."""
 
 
 def reporting(items: Collection[Element], progress: Progress) -> Iterator[Element]:

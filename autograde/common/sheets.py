@@ -38,7 +38,7 @@ class Row:
     text: str  # as saved, with its line ending
 
     def __getitem__(self, column: int | None) -> str:
-        """Empty where the row stops short, or the sheet has no such column."""
+        """Return a cell, or "" if the row stops short or the sheet has no such column."""
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
@@ -56,7 +56,7 @@ class Sheet:
         return f"{self.path}, line {row.line}"
 
     def column(self, *names: str) -> int | None:
-        """The column headed by the first of `names` that is here, in any case or spacing."""
+        """Find the column headed by the first of `names` that is here, in any case or spacing."""
         for name in names:
             found = [i for i, cell in enumerate(self.header.cells) if fold(cell) == fold(name)]
             if len(found) > 1:
@@ -74,7 +74,7 @@ class Sheet:
         return column
 
     def number(self, row: Row, column: int | None) -> float | None:
-        """The number in a cell, with a decimal point or comma. None if the cell is empty."""
+        """Read a cell's number, with a decimal point or comma. Return None for an empty cell."""
         if not (text := row[column]):
             return None
         if (number := read_number(text)) is None:
@@ -89,12 +89,12 @@ class Sheet:
 
     @functools.cached_property
     def decimal_mark(self) -> str:
-        """The one that the sheet's numbers use, or else the one that goes with its separator."""
+        """Return the decimal mark of the sheet's numbers, or else the one for its separator."""
         return self.decimal_mark_in_use or ("," if self.separator == ";" else ".")
 
     @functools.cached_property
     def decimal_mark_in_use(self) -> str:
-        """Empty if no cell shows it."""
+        """Return the decimal mark of the sheet's numbers, or "" if no cell shows it."""
         cells = (cell for row in self.rows for cell in row.cells)
         numbers = (re.fullmatch(r"-?\d+([.,])(\d{1,2}|\d{4,})", cell) for cell in cells)
         marks = Counter(number[1] for number in numbers if number)
@@ -104,7 +104,7 @@ class Sheet:
         return replace(self, padding=[])
 
     def to_bytes(self, changes: Mapping[tuple[Row, int], str | float] | None = None) -> bytes:
-        """The file with new values at (row, column). Every other byte is as it was."""
+        """Return the file with new values at (row, column). Every other byte is as it was."""
         by_line: dict[int, dict[int, str]] = {}
         for (row, column), value in (changes or {}).items():
             by_line.setdefault(row.line, {})[column] = self._saved_form(value)
@@ -123,7 +123,7 @@ class Sheet:
         return '"' + text.replace('"', '""') + '"' if quoted else text
 
     def _rewrite(self, row: Row, new: dict[int, str]) -> str:
-        """The csv module would quote the row's other cells its own way, so they are cut out."""
+        """Replace some cells of a row. The csv module would quote the others in its own way."""
         body, separator = row.text.rstrip("\r\n"), re.escape(self.separator)
         cell = rf'( *"(?:[^"]|"")*"|[^{separator}]*){separator}'
         cells = re.findall(cell, body + self.separator)
@@ -133,8 +133,11 @@ class Sheet:
 
 
 def read_sheet(path: Path, headings: Sequence[str] = ()) -> Sheet:
-    """The header is the row near the top with the most of `headings`, and must have one of them.
-    With no `headings`, it is the first row that is mostly filled."""
+    """Read a CSV file as a spreadsheet or an LMS saves it.
+
+    The header is the row near the top with the most of `headings`, and must have one of them. With
+    no `headings`, it is the first row that is mostly filled.
+    """
     with path.open("rb") as file:
         data = file.read(MAX_MB * MEGABYTE + 1)
     if len(data) > MAX_MB * MEGABYTE:
@@ -184,7 +187,7 @@ def fold(text: str) -> str:
 
 
 def cell_text(value: str | float | None) -> str:
-    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe."""
+    """Return a cell's text. Text that a spreadsheet would run as a formula gets an apostrophe."""
     if not isinstance(value, str):
         return "" if value is None else f"{value:g}"
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
@@ -203,7 +206,7 @@ def _matches(cells: Sequence[str], headings: Sequence[str]) -> int:
 
 
 def _fit(lines: list[str], separator: str, headings: Sequence[str]) -> tuple[int, int, int]:
-    """The right separator shows the headings, and cuts most rows to one width."""
+    """Rate a separator. The right one shows the headings, and cuts most rows to one width."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         top = list(itertools.islice(filter(any, reader), TOP_ROWS))

@@ -27,7 +27,7 @@ MISLEADING = re.compile(r"EST|MST|GMT|Etc/GMT[-+][1-9]\d?", re.IGNORECASE)
 
 
 def read_time(text: str, home: Sequence[tzinfo] = (), *, need_clock: bool = False) -> datetime:
-    """With a zone if the text gives one. A date alone means the end of that day.
+    """Read a time, with its zone if the text gives one. A date alone means the end of that day.
 
     An abbreviation such as CEST is understood only if one of the `home` zones used it then.
     """
@@ -79,7 +79,7 @@ def _no_zone(name: str | None, offset: int | None) -> None:
 
 
 def read_deadline(text: str, default_zone: str | None = None) -> datetime:
-    """A moment that needs no guess: it has a zone, and the clocks don't change at it."""
+    """Read a time that needs no guess: it has a zone, and the clocks don't change at it."""
     moment = read_time(text)
     if not moment.tzinfo:
         if not default_zone:
@@ -125,7 +125,7 @@ def _zones() -> dict[str, str]:
 
 
 def stored(moment: datetime) -> datetime:
-    """A time with no zone is taken to be UTC already."""
+    """Return a time as it is stored, in UTC. One with no zone is taken to be in UTC already."""
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 

@@ -49,7 +49,7 @@ class Course:
 
     @property
     def simulated(self) -> bool:
-        """Whether `textcat demo` made the students."""
+        """Say whether `textcat demo` made the students."""
         return (self.private / "simulated").exists()
 
     @functools.cached_property
@@ -100,7 +100,7 @@ class Course:
         return self.private / "shipped"
 
     def path(self, step: str, student: str, lesson: str) -> Path:
-        """`step` is source, release, submitted, autograded or feedback."""
+        """Return a folder of one `step`: source, release, submitted, autograded or feedback."""
         folder = getattr(self.directory, f"{step}_directory")
         return Path(self.directory.format_path(folder, student, lesson))
 
@@ -122,7 +122,10 @@ class Course:
         return found
 
     def _kept_from_students(self, place: str) -> Path:
-        """The sandbox hides the course's folder, and students get only some parts of it."""
+        """Return the path of `place`, or refuse it if students could read it.
+
+        The sandbox hides the course's folder, and students get only some parts of it.
+        """
         path = (self.root / Path(place).expanduser()).resolve()
         steps = ("source", "release", "submitted", "autograded", "feedback")
         handed_out = [self.path(step, ".", ".").resolve() for step in steps]

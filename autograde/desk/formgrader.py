@@ -37,7 +37,7 @@ TOTALS = (
 
 
 def routes() -> Iterator[tuple[str, type]]:
-    """Those of Formgrader's that we replace."""
+    """Yield the routes of Formgrader's that we replace."""
     ours = {
         "GradeHandler": LoggedGrade,
         "CommentHandler": LoggedComment,
@@ -86,7 +86,7 @@ class _LessPenalties(_Ours):
         super().write(content)
 
     def take_penalties(self, rows: list[dict[str, Any]]) -> None:
-        """A row is a student, their work on a lesson, or one notebook of that."""
+        """Take the late penalties off rows. Each is a student, a submission or a notebook."""
         lessons = {now.lesson.id: now for now in self.desk.now.everything()}
         late = [mark for now in lessons.values() for mark in now.marks if mark.late_penalty]
         of_notebooks = "Notebook" in type(self).__name__

@@ -54,7 +54,7 @@ Reply = str | dict[str, Any] | Download  # a page, an answer for the script, or 
 
 
 def marker_of(handler: JupyterHandler) -> str:
-    """On a laptop everyone has the same token, so people say who they are."""
+    """Return the marker's name. On a laptop all have one token, so people say who they are."""
     if ON_A_HUB:
         return str(handler.current_user.username)
     return unquote(handler.get_cookie(NAME_COOKIE) or "").strip()[:60] or getpass.getuser()

@@ -109,7 +109,7 @@ class Jobs:
             self._process()
 
     def _process(self) -> "subprocess.Popen[bytes]":
-        """It ends when the server does, once it has finished the jobs that it was given."""
+        """Return the worker. It ends when the server does, once it has finished its jobs."""
         if self._worker is None or self._worker.poll() is not None:
             command = [sys.executable, "-P", "-m", "autograde.desk.tasks", os.fspath(self.root)]
             self._worker = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)

@@ -39,7 +39,7 @@ def _question(request: Request) -> QuestionQueue:
 
 
 def show(request: Request) -> Reply:
-    """The answer asked for, or else the next one that is free."""
+    """Send the answer that was asked for, or else the next one that is free."""
     question, tab, holds = _question(request), request.text("tab"), request.desk.holds
     which, _, of = request.text("share").partition("/")
     share = (int(which), int(of)) if which.isdecimal() and of.isdecimal() and int(of) else (1, 1)

@@ -11,7 +11,7 @@ from autograde.hub.dates import dates_stamp, publish_dates
 
 
 def keep_dates_published(now: CourseNow, log: logging.Logger) -> None:
-    """For ever. It watches, as dates are also set by commands, by LMS downloads and by nbgrader."""
+    """Watch the due dates for ever, and publish them. Commands and nbgrader also set dates."""
     published, fault = None, ""
     while True:
         try:

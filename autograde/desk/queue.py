@@ -70,7 +70,7 @@ def still_to_mark(db: sql.Connection, cell: str) -> set[str]:
 
 
 def used_comments(db: sql.Connection, answer: MarkedAnswer) -> list[str]:
-    """On this question, the commonest first. A paragraph is a comment of its own."""
+    """Return the paragraphs of the comments on this question, the commonest first."""
     row = sql.select(COMMENTS.c.cell_id).where(COMMENTS.c.id.in_(answer.comment_rows))
     said = sql.select(COMMENTS.c.manual_comment).where(COMMENTS.c.cell_id.in_(row))
     texts = db.scalars(said.where(COMMENTS.c.manual_comment.is_not(None)))
@@ -79,7 +79,7 @@ def used_comments(db: sql.Connection, answer: MarkedAnswer) -> list[str]:
 
 
 def in_share(grade: str, share: tuple[int, int]) -> bool:
-    """`share` is (which, of how many). Work that comes in later moves nobody's answers."""
+    """Say whether an answer is in a share, (which, of how many). Later work moves no answer."""
     return zlib.crc32(grade.encode()) % share[1] == share[0] - 1
 
 
@@ -95,7 +95,10 @@ class Holds:
         return {grade: who for id, (grade, who, until) in pages if id != page and until > now}
 
     def take(self, page: str, who: str, candidates: list[str], *, shared: bool) -> str:
-        """The first that nobody else has, or with `shared` simply the first. Empty if none."""
+        """Hold the first answer that nobody else has, or with `shared` simply the first.
+
+        Return "" if there is none.
+        """
         with self.lock:
             taken = {} if shared else self.others(page)
             grade = next((each for each in candidates if each not in taken), "")

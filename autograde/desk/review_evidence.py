@@ -90,7 +90,7 @@ def _only_in_each(
 
 
 def differing(notebooks: list[HandedFile]) -> list[list[SubmittedCell]]:
-    """For each, the cells that not all the others have."""
+    """Return, for each notebook, the cells that not all the others have."""
     texts = [{wording_digest(cell.source) for cell in each.cells or []} for each in notebooks]
     shared = set.intersection(*texts) if texts else set()
     return [

@@ -74,7 +74,7 @@ def add_routes(server: Any) -> None:
 
 
 def _warm_up(desk: Desk) -> None:
-    """So that the first visit to each page, and the first job, are as quick as the rest."""
+    """Read the course ahead, so that the first page and the first job are quick."""
     with contextlib.suppress(CourseError):  # the pages will say what is wrong
         lessons = desk.now.everything()
         if any(now.counts.handed_in for now in lessons):

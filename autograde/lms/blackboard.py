@@ -28,7 +28,7 @@ HEADINGS = ("Last Name", "First Name", "Username")
 
 
 def _match(member: Member) -> tuple[re.Match[str], tuple[str, ...]] | None:
-    """The part of the path that Blackboard named, and whatever lies below it."""
+    """Return the part of the path that Blackboard named, and whatever lies below it."""
     for depth, part in enumerate(member.parts, 1):
         if match := NAME.fullmatch(part):
             return match, member.parts[depth:]
@@ -92,7 +92,7 @@ def _read_grades(path: Path) -> GradeSheet:
 
 
 def _points(sheet: Sheet, heading: str) -> float | None:
-    """From a heading such as "Entropy [Total Pts: 26 Score] |1234"."""
+    """Read the points from a heading such as "Entropy [Total Pts: 26 Score] |1234"."""
     if not (match := POINTS.search(heading)):
         return None
     if re.match(r"\s*p(er|or|our|ro)[cz]ent", match["display"], re.I):

@@ -21,8 +21,11 @@ RESERVED = (*HEADINGS, "LastName", "FirstName", "SIS User ID", "Integration ID",
 
 
 def _readings(member: Member) -> list[Upload]:
-    """Each way to cut the file's name, the shortest owner first. A group's name may end in a
-    number and a student's file may begin with one, as in team_1_501_9001_a.ipynb."""
+    """Return each way to cut the file's name, the shortest owner first.
+
+    A group's name may end in a number and a student's file may begin with one, as in
+    team_1_501_9001_a.ipynb.
+    """
     # From the end: the download is flat, and a folder put around it could have any name.
     for depth, part in reversed(list(enumerate(member.parts, 1))):
         anonymous = ANONYMOUS.fullmatch(part)

@@ -98,7 +98,7 @@ class Folders:
         return uploads
 
     def _check_level(self, folders: Mapping[str, list[Member]]) -> None:
-        """One level too high or too low, a class would pass for a student, or a lesson would."""
+        """Refuse a folder that is one level above or below the students' folders."""
         clones = clones_in(self.root)
         for name in sorted(folders.keys() - clones):
             below = (member.parts for member in folders[name] if len(member.parts) > 2)
@@ -116,7 +116,7 @@ class Folders:
     def _owners(
         self, folders: Collection[str], known: Known, notes: Notes
     ) -> dict[str, tuple[list[Person], str]]:
-        """By folder: whose it is, and the name of their group if it is a group's."""
+        """Return each folder's owners, and the name of their group if it is a group's."""
         grades, prefix = known.grades, self._prefix(folders, known)
         people = {person.key: person for person in grades.people.values()} if grades else {}
         groups = grades.groups if grades and grades.groups else known.groups
@@ -176,8 +176,10 @@ class Folders:
         return shared[: cuts[-1]] if len(clones) > 1 else ""
 
     def _work(self, members: list[Member], notes: Notes) -> list[Upload]:
-        """Every notebook that may be the lesson's, and what lies beside them. The rest is left,
-        so that work on another lesson is no new attempt at this one."""
+        """Return every notebook that may be the lesson's, and the files beside them.
+
+        The rest is left, so that work on another lesson is no new attempt at this one.
+        """
         ours = [member for member in members if self._may_be_ours(member.parts[1:])]
         for link in (member for member in ours if member.link):
             notes["Left out, as links"].append(link.path)
@@ -219,7 +221,7 @@ class Folders:
         return is_notebook(file) and not self._named_after(file).isdisjoint(self.lesson.notebooks)
 
     def _named_after(self, part: str) -> set[str]:
-        """The lessons and notebooks whose names it holds. In "ps10", "ps1" doesn't count."""
+        """Return the lessons and notebooks whose names are in `part`. "ps1" is not in "ps10"."""
         names = (*self.others, *self.lesson.notebooks, self.lesson.id)
         found = {n for n in names if re.search(rf"(?<![^\W_]){re.escape(n)}(?![^\W_])", part, re.I)}
         return {name for name in found if not any(name in other for other in found - {name})}

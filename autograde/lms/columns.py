@@ -16,7 +16,7 @@ from autograde.lms.system import Column, GradeSheet, Lms
 def worksheet_lessons(
     course: Course, system: Lms, grades: GradeSheet, chosen: Sequence[str]
 ) -> Sequence[str]:
-    """A worksheet doesn't name its assignment, but its participant ids tell which it is."""
+    """Tell a worksheet's lesson from its participant ids, as it doesn't name its assignment."""
     keys = {person.key for person in grades.people.values()}
     with transaction(course) as db:
         known = {id: outside_ids(db, system.scope(id)) for id in course.catalogue().lessons}
@@ -63,7 +63,7 @@ def choose_columns(
 
 
 def _names(title: str, lesson: str) -> bool:
-    """For 01_entropy: any title that holds that, or "Entropy", or such as "Lab 1: Entropy"."""
+    """Say whether a title names a lesson, as "Entropy" or "Lab 1: Entropy" names 01_entropy."""
     number, _, topic = lesson.partition("_")
     numbered = rf"([^\W\d]*0*{number.lstrip('0')})?{fold(topic)}"
     return fold(lesson) in fold(title) or bool(re.fullmatch(numbered, fold(title)))

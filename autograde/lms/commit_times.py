@@ -11,8 +11,11 @@ from autograde.common.errors import CourseError
 
 
 def last_commit(clone: Path, paths: list[str]) -> datetime | None:
-    """In UTC. A repository's configuration can make git run any program, so git is given a new
-    repository that only borrows the clone's objects and branches."""
+    """Return the time of the last commit that changed `paths`, in UTC.
+
+    A repository's configuration can make git run any program, so git is given a new repository that
+    only borrows the clone's objects and branches.
+    """
     if not (git := shutil.which("git")):
         raise CourseError("--commit-times needs git. Install it, or leave the option out.")
     theirs = clone / ".git"

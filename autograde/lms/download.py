@@ -42,7 +42,7 @@ class Member:
 
 @contextlib.contextmanager
 def open_download(path: Path) -> Iterator[list[Member]]:
-    """Its files, less the litter. An archive that is unsafe or too big is refused unread."""
+    """Yield a download's files, without litter. An unsafe or huge archive is refused unread."""
     if path.is_dir() and clones_in(path):  # little of a clone is read, so the whole may be large
         yield sorted(_walk(path), key=lambda member: member.parts)
     elif path.is_dir():
@@ -54,12 +54,12 @@ def open_download(path: Path) -> Iterator[list[Member]]:
 
 
 def clones_in(folder: Path) -> set[str]:
-    """The names of the git repositories directly inside it."""
+    """Return the names of the git repositories directly inside a folder."""
     return {path.name for path in folder.iterdir() if os.path.lexists(path / ".git")}
 
 
 def inner_members(name: str, content: bytes) -> list[Member]:
-    """The files of an archive that a student handed in."""
+    """Return the files of an archive that a student handed in."""
     return _zip_members(name, _open_zip(name, io.BytesIO(content)))
 
 
@@ -106,7 +106,7 @@ def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 
 def _walk(root: Path) -> Iterator[Member]:
-    """A folder that can't be listed counts as a file that can't be read, so that it is named."""
+    """Yield the files. A folder that can't be listed counts as one that can't be read."""
     paths = list(root.iterdir())
     while paths:
         path, size, link = paths.pop(), 0, False

@@ -151,7 +151,7 @@ def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Expo
 
 
 def is_download(course: Course, system: Lms, path: Path) -> bool:
-    """Whether a file that is about to be written is the instructor's own sheet, not a bare one."""
+    """Say whether a file that is about to be replaced is a sheet from the LMS itself."""
     if not path.is_file() or not path.stat().st_size:
         return False
     try:

@@ -112,7 +112,7 @@ def _for_whole_group(mark: LessonMark) -> LessonMark:
 
 
 def _as_notebook(page: str) -> bytes:
-    """The page's body as a cell's output. Its style sheet would restyle all of Jupyter."""
+    """Make a notebook that shows the page's body. Its style sheet would restyle all of Jupyter."""
     body = re.split(r"</?main\b[^>]*>", page)[1]
     # With no style sheet, a part reads best under one plain heading.
     body = re.sub(r"(?s)<summary>.*?</summary>", _as_heading, body)

@@ -105,7 +105,7 @@ def _group_of(folder: Person, owners: list[Person], grades: GradeSheet) -> str:
 
 
 def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Person]]:
-    """A group's id may be some participant's too, so a number alone never decides."""
+    """Return each folder's owners. A number alone never decides, as a group may share one."""
     rows = {person.key: row for row, person in grades.people.items()}
     groups = {folder: grades.groups_named(folder.name) for folder in folders}
     by_groups = any(groups.values()) or grades.sheet.column("Group") is not None

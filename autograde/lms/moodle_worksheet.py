@@ -58,7 +58,7 @@ def identifier_column(sheet: Sheet) -> int:
 
 
 def shows_status(sheet: Sheet) -> bool:
-    """Whether drafts and extensions can be told. Several languages head the column "Status"."""
+    """Say whether drafts and extensions can be told. Several languages use the word "Status"."""
     column = sheet.column("Status")
     english = r"submitted|draft|reopened|no submission|new submission"
     return all(re.match(english, row[column], re.I) for row in sheet.rows)
@@ -73,7 +73,7 @@ def _email(row: Row) -> str:
 
 
 def _name_column(sheet: Sheet, grade: int) -> int | None:
-    """None under blind marking, when the status stands in the name's place."""
+    """Find the column of names. Under blind marking there is none, and the status is there."""
     if (name := sheet.column("Full name")) is not None or _in_english(sheet):
         return name
     cells = [row[1] for row in sheet.rows]
@@ -87,7 +87,7 @@ def _name_column(sheet: Sheet, grade: int) -> int | None:
 
 
 def _group_columns(sheet: Sheet, grade: int, name: int | None) -> list[int]:
-    """In another language, those that may be it. A folder's name settles which."""
+    """Return the columns that may hold the group. A folder's name settles which one does."""
     if (group := sheet.column("Group")) is not None:
         return [group]
     first = 2 if name is None else 3

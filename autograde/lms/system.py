@@ -61,7 +61,7 @@ class GradeSheet:
         return self.hand_ins.get(key, HandIn())
 
     def groups_named(self, folder: str) -> list[str]:
-        """Those whose folder may be called so: as Moodle spells it, or failing that, loosely."""
+        """Return the groups whose folder may have this name, as Moodle spells it or loosely."""
         for spell in (_as_folder, lambda name: fold(_as_folder(name))):
             if found := [name for name in self.groups if spell(name) == spell(folder) != ""]:
                 return found
@@ -96,7 +96,7 @@ class Route:
     per_assignment: bool = False  # its keys and its sheet belong to one assignment
 
     def scope(self, lesson: str) -> str:
-        """Where a person's key holds."""
+        """Name the range in which a person's key holds: the whole LMS, or one assignment."""
         return self.name.lower() + (f"/{lesson}" if self.per_assignment else "")
 
 

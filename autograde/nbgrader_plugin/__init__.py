@@ -28,7 +28,7 @@ def configure(c: Config, config_file: str) -> None:
 
 
 def _quoted_address(file: Path) -> str:
-    """nbgrader's own would be cut short at a `?`, and name another file."""
+    """Return a gradebook's address. nbgrader's own would be cut short at a `?`."""
     from sqlalchemy import URL
 
     return URL.create("sqlite", database=file.as_uri(), query={"uri": "true"}).render_as_string()

@@ -27,7 +27,7 @@ Converted = tuple[NotebookNode, Any]
 
 
 def our_lesson(course: Course, resources: Any) -> Lesson | None:
-    """The lesson of the notebook in hand, if our grader takes it."""
+    """Return the lesson of the notebook in hand, if our grader takes it."""
     details = resources["nbgrader"]
     lesson = course.catalogue().lessons.get(details["assignment"])
     if lesson and details["notebook"] in lesson.notebooks:

@@ -125,7 +125,7 @@ def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list
 def _what_went_wrong(
     outline: Outline, marks: list[LessonMark]
 ) -> tuple[list[Finding], list[Finding]]:
-    """The known mistakes, and the other wrong results, each with the commonest first."""
+    """Return the known mistakes and the other wrong results, each with the commonest first."""
     parts = {part.id: part for part in outline.parts}
     known: dict[tuple[str, str], Finding] = {}
     unknown: dict[tuple[str, str], Finding] = {}

@@ -21,7 +21,7 @@ def markdown(text: str) -> Markup:
 
 
 def answer(text: str, marked: Path | None) -> Markup:
-    """A student's. Its pictures are in their marked notebooks, in the folder `marked`."""
+    """Render a student's answer. Its pictures are in their notebooks, in the folder `marked`."""
     if not (marked and "attachment:" in text):
         return markdown(text)
     notebooks = (path.read_text("utf-8") for path in marked.glob("*.ipynb"))
@@ -29,7 +29,7 @@ def answer(text: str, marked: Path | None) -> Markup:
 
 
 def _shown(text: str, pictures: dict[str, str]) -> Markup:
-    """Each picture is shown once, and no heading becomes a part of the page's own outline."""
+    """Render text with each picture once, and with no heading in the page's own outline."""
     shown = safe_html(text, lambda name: pictures.pop(name, None), _formula)
     shown = re.sub(r'<img(?![^>]* src="data:)(?: \w+="[^"]*")*>', "<i>[no picture here]</i>", shown)
     shown = re.sub(r'<img (?![^>]*\balt=")', '<img alt="A picture" ', shown.replace(' alt=""', ""))

@@ -16,7 +16,7 @@ LONGEST_TEXT = 20_000
 
 
 def render(template: str, home: str = "autograde.reports", /, **values: Any) -> str:
-    """`home` is the package whose templates come before these."""
+    """Render a template. `home` is the package whose templates come before these."""
     page = _environment(home).get_template(template).render(values)
     return page.encode(errors="replace").decode()  # JSON can hold half a character, and UTF-8 can't
 
@@ -32,7 +32,7 @@ def python(code: str) -> Markup:
 
 
 def ticks(text: str) -> Markup:
-    """`Backticks` mark code, as they do in what `check` says."""
+    """Show what is in `backticks` as code, as in what `check` says."""
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 

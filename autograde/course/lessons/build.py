@@ -37,7 +37,10 @@ class BuildOutcome:
 def build_lessons(
     course: Course, lessons: Iterable[Lesson], *, write: bool = True
 ) -> Iterator[BuildOutcome]:
-    """A broken lesson keeps the student version that it had. To `write`, hold the course's lock."""
+    """Build each lesson's student version. A broken lesson keeps the one that it had.
+
+    To `write`, hold the course's lock.
+    """
     try:
         for lesson in lessons:
             try:
@@ -49,7 +52,7 @@ def build_lessons(
 
 
 def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
-    """Raises unless the lesson is fit to release. Returns remarks, the first time that it is."""
+    """Raise an error unless the lesson is fit to release. The first time, return remarks."""
     if reason := why_left_to_nbgrader(course, lesson):
         return [f"Not checked: it is left to nbgrader, because {reason}."]
     if keep:
@@ -70,7 +73,7 @@ def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
 
 
 def checks_file(lesson: Lesson, *, questions_count: bool = False) -> dict[str, bytes]:
-    """What `check` and `hint` need, by file name."""
+    """Return the file that `check` and `hint` need, under its name."""
     if not lesson.module:
         return {}
     specs = {}
@@ -122,7 +125,7 @@ def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
 
 class _Generate(GenerateAssignment):
     def init_notebooks(self) -> None:
-        """nbgrader takes the course's own path for a pattern, so `[2027]` in it finds nothing."""
+        """Find the notebooks. nbgrader finds none if the course's path holds a `[`."""
         folder = self._format_source(self.coursedir.assignment_id, ".")
         names = sorted(path.name for path in Path(folder).glob("[!.]*.ipynb"))
         self.assignments = {folder: [f"{folder}{os.sep}{name}" for name in names]}

@@ -25,7 +25,7 @@ class Catalogue:
     lessons: dict[str, Lesson]  # by id, in order
 
     def find(self, name: str) -> Lesson:
-        """By its id in any letter case, or by the number that its id starts with."""
+        """Find a lesson by its id in any letter case, or by the number that its id starts with."""
         if name in self.lessons:
             return self.lessons[name]
         found = [id for id in self.lessons if name.lower() in (id.lower(), _number(id))] or [
@@ -37,7 +37,7 @@ class Catalogue:
         raise CourseError(f"{problem}. Choose from: {', '.join(found or self.lessons) or 'none'}.")
 
     def choose(self, names: Sequence[str] = ()) -> list[Lesson]:
-        """Those named, or else all."""
+        """Return the lessons that are named, or all of them if none is."""
         chosen = {self.find(name).id for name in names}
         return [lesson for id, lesson in self.lessons.items() if id in chosen or not names]
 
@@ -48,11 +48,11 @@ def shipped_catalogue() -> Catalogue:
 
 
 def course_catalogue(directory: CourseDirectory, own: Path, copies: Path) -> Catalogue:
-    """Every folder of notebooks in source/.
+    """Return a lesson for every folder of notebooks in source/.
 
     Its module is the instructor's own; or else the course's copy of the shipped one, which only
-    `textcat init` changes; or else, for a shipped master that was copied in by hand, the
-    installed one.
+    `textcat init` changes; or else, for a shipped master that was copied in by hand, the installed
+    one.
     """
     before, after = around_name(
         lambda id: directory.format_path(directory.source_directory, ".", id)

@@ -97,7 +97,7 @@ def rename_notebook(edit: Edit, lesson: str, old: KnownNotebook, name: str) -> N
 
 
 def check_marks_survive(book: Gradebook, lesson: str, master: Master) -> None:
-    """Raises, before anything is changed, if saving this master's cells would."""
+    """Raise an error if this master lacks a cell that a person has marked. Change nothing."""
     with contextlib.suppress(MissingEntry):
         known = book.find_notebook(master.name, lesson)
         graded = {cell.id for cell in master.cells if cell.role in ("test", "written")}

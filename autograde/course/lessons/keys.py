@@ -13,7 +13,7 @@ from autograde.grading.sandbox.launch import Launcher
 
 
 def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
-    """The pickled keys. Only the course's owner can write where they are kept."""
+    """Return the lesson's keys, pickled. Only the course's owner can write where they are kept."""
     version = digest_of(lesson.version, course.secret, course.limits.values())
     path = course.cache / "keys" / f"{lesson.id}.{version[:32]}.pickle"
     if path.exists():
@@ -31,5 +31,5 @@ def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
 
 
 def launcher_of(course: Course) -> Launcher:
-    """This thread's, which stays until `worker.close_launcher`."""
+    """Return this thread's launcher, which stays until `worker.close_launcher`."""
     return worker.launcher_for(worker.GradingOptions(course.limits, (course.root,)))

@@ -15,7 +15,7 @@ LESSON_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
 def new_lesson(course: Course, name: str) -> tuple[str, list[Path]]:
-    """The lesson's id, and the files that were written. It never overwrites one."""
+    """Start a lesson, and return its id and the files that were written. Overwrite none."""
     here = course.catalogue()
     lesson = None
     for catalogue in (shipped_catalogue(), here):

@@ -12,7 +12,7 @@ AUTOTEST = re.compile(r"^\W+(HASHED )?AUTOTEST\b", re.MULTILINE)
 
 
 def why_left_to_nbgrader(course: Course, lesson: Lesson) -> str:
-    """Empty if our grader takes it."""
+    """Say why nbgrader must grade this lesson, or return "" if our grader takes it."""
     if lesson.module:
         return ""
     if lesson.id in course.settings.leave_to_nbgrader:

@@ -36,7 +36,10 @@ def master_digest(path: Path) -> str:
 
 
 def plan_upgrade(course: Course, shipped: Lesson, copied: str | None, *, insist: bool) -> Upgrade:
-    """`copied` is the digest of the shipped master that the course last took."""
+    """Work out how to bring a course's lesson up to date with the shipped one.
+
+    `copied` is the digest of the shipped master that the course last took.
+    """
     here, new_master = course.catalogue().lessons.get(shipped.id), shipped.notebooks[shipped.id]
     if here is None:
         return Upgrade("added", master=new_master, module=shipped.module)

@@ -71,7 +71,7 @@ class MarkedAnswer:
 
     @property
     def version(self) -> str:
-        """Of what a marker sees. The worth of ticked items is the rubric's affair."""
+        """Return a digest of what a marker sees, apart from the worth of the ticked items."""
         given = self.marking
         mark = (given.ticked, given.adjustment) if given.ticked else given.mark
         return digest_of(mark, given.extra_credit, given.comment, self.result.bases.get(self.name))
@@ -105,7 +105,7 @@ def by_rubric(
 
 
 def claim_answer(db: sql.Connection, grade: str, seen: str) -> MarkedAnswer:
-    """The answer, which nobody else can change until `db` commits. `seen` is its version."""
+    """Return an answer, and lock it until `db` commits. `seen` is its expected version."""
     _lock(db, GRADES.c.id == grade)
     if (answer := read_answer(db, grade)).version != seen:
         raise ClashError("This answer or its mark has changed since you opened it.")
@@ -119,7 +119,7 @@ def _lock(db: sql.Connection, grades: Any) -> None:
 def save_marking(
     db: sql.Connection, answer: MarkedAnswer, new: Marking, who: str, reason: str = ""
 ) -> None:
-    """It also confirms a mark that was questioned."""
+    """Save a person's mark and comment. This also confirms a mark that was questioned."""
     if new.mark is not None and not 0 <= new.mark <= answer.points:
         raise CourseError(f"A mark is from 0 to {answer.points:g}. Give more as extra credit.")
     if not (math.isfinite(new.extra_credit or 0) and (new.extra_credit or 0) >= 0):
@@ -164,7 +164,7 @@ def log_marking(
 def tick_answer(
     db: sql.Connection, answer: MarkedAnswer, masters: list[Item], given: Marking, who: str
 ) -> None:
-    """With items ticked, the mark is worked out here, from the rubric as it now stands."""
+    """Save a marker's ticks, and work out the mark from the rubric as it now stands."""
     if (items := stored_rubric(db, answer.cell)) is None:
         store_rubric(db, answer.cell, items := masters)
     if not set(given.ticked) <= {item.id for item in items}:
@@ -178,7 +178,7 @@ def tick_answer(
 def change_rubric(
     db: sql.Connection, cell: str, masters: list[Item], seen: str, items: list[Item], who: str
 ) -> int:
-    """Returns how many marks it changed. `seen` is the digest of the items as they were."""
+    """Replace a rubric, and return how many marks changed. `seen` is the old one's digest."""
     _lock(db, GRADES.c.cell_id == cell)
     if digest_of(stored_rubric(db, cell) or masters) != seen:
         raise ClashError("Someone else has changed the rubric.")

@@ -28,7 +28,7 @@ class Item:
 
 
 def split_master(source: str, points: float) -> tuple[str, list[Item]]:
-    """The model answer, and the items. With no rubric, one item gives full marks."""
+    """Return the model answer and the rubric's items. With no rubric, one item gives full marks."""
     model, *rubric = HEADING.split(MARKERS.sub("", source), maxsplit=1)
     text = "".join(rubric)
     starts, entries = list(ITEM.finditer(text)), []

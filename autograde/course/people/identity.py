@@ -131,7 +131,7 @@ def _spellings(person: Person) -> set[str]:
 
 
 def _name_if_no_login(person: Person) -> set[str]:
-    """Two people with different logins are different people, whatever their names."""
+    """Return the name of a person with no login. Different logins are different people."""
     return set() if person.login else {fold(person.name)}
 
 

@@ -89,7 +89,7 @@ def _meant(person: Person) -> tuple[object, ...]:
 
 
 def _is_identified(person: Person, listed: PeopleSheet) -> bool:
-    """Two rows with only the same name may be two people."""
+    """Say whether a row has more than a name, which two people may share."""
     return bool(listed.scope or person.login or person.email)
 
 

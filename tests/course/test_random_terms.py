@@ -340,7 +340,11 @@ STEPS |= {"killed_collect": 1.5, "killed_undo": 0.5, "killed_grade": 0.5, "resto
 STEPS |= {"delete_cache": 0.5}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEXTCAT_TERMS", 6))))
+# In these two, a dropped student's only work is taken away: by hand, and by an undo that is killed.
+SEEDS = {*range(int(os.environ.get("TEXTCAT_TERMS", 6))), 113, 394}
+
+
+@pytest.mark.parametrize("seed", sorted(SEEDS))
 def test_a_random_term_keeps_to_the_rules(quiz, seed):
     rng = random.Random(seed)
     term = Term(quiz, rng)

@@ -21,7 +21,7 @@ from autograde.course.marks.mark import LessonMark
 from autograde.course.marks.recorded import recorded_marks
 from autograde.course.marks.settle import Facts, Recorded, settle
 from autograde.course.people.roster import Roster, Student, read_roster
-from autograde.course.tables import ATTEMPTS, EXCUSALS, SUBMISSIONS
+from autograde.course.tables import ATTEMPTS, EXCUSALS, SHOWN, SUBMISSIONS
 from autograde.course.work.group_work import GroupWork, group_work
 from autograde.course.work.lesson_work import read_lesson_work
 from autograde.course.work.strays import Stray, find_strays
@@ -78,7 +78,9 @@ def listed_students(course: Course, db: sql.Connection, roster: Roster) -> list[
     if any(person.role in ("dropped", "undone") for person in people):
         handed_in = sql.select(ATTEMPTS.c.student_id).where(ATTEMPTS.c.state != "withdrawn")
         with_work.update(db.scalars(handed_in))
-        with_work.update(map(roster.find, names_with_work(course, unless=lambda name: False)))
+        # A folder that we know may only be left over from an undo that was killed.
+        folders = set(map(roster.find, names_with_work(course, unless=lambda name: False)))
+        with_work.update(folders - set(db.scalars(sql.select(SHOWN.c.student_id))))
         with_marks = set(db.scalars(sql.select(SUBMISSIONS.c.student_id)))
         with_marks.update(db.scalars(sql.select(EXCUSALS.c.student_id)))
         with_work.update(p.id for p in people if p.role == "dropped" and p.id in with_marks)

@@ -29,8 +29,11 @@ def backups(course: Course) -> list[Path]:
     return sorted((course.private / "backups").glob("gradebook-*.db"))
 
 
-def back_up(course: Course, name: str = "gradebook") -> None:
-    """Copy the gradebook to `.textcat/backups/`. A copy with another `name` is kept for ever."""
+def back_up(course: Course, name: str = "gradebook", *, flush: bool = True) -> None:
+    """Copy the gradebook to `.textcat/backups/`. A copy with another `name` is kept for ever.
+
+    `flush=False` does not wait for the disk, which is most of the time that a copy takes.
+    """
     file = gradebook_file(course)
     if file is None:  # a database server has backups of its own
         return
@@ -44,6 +47,8 @@ def back_up(course: Course, name: str = "gradebook") -> None:
             contextlib.closing(sqlite3.connect(file, timeout=30)) as source,
             contextlib.closing(sqlite3.connect(draft)) as copy,
         ):
+            if not flush:
+                copy.execute("PRAGMA synchronous = OFF")
             source.backup(copy)
         draft.replace(folder / f"{name}-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.db")
         _remove_old(backups(course))

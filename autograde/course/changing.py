@@ -58,4 +58,4 @@ def marking(course: Course, who: str) -> Iterator[Edit]:
     """
     with editing(course, who) as edit:
         yield edit
-    back_up(course)
+    back_up(course, flush=False)  # a marker is waiting, and the gradebook itself is on the disk

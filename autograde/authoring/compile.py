@@ -30,11 +30,13 @@ def compile_exercise(
     secret: str | None = None,
     others: Iterable[Exercise] = (),
     texts: Any = None,
+    known: Spec | None = None,
 ) -> Spec:
     """The public cases, and with a course's `secret` the hidden ones too.
 
     No case may hold a reference: of this exercise, of those that it needs, or of `others`.
-    `texts` are the instructor's own, and go only into hidden cases.
+    `texts` are the instructor's own, and go only into hidden cases. `known` is the public spec, if
+    it has been made before, and saves running every combination of slips again.
     """
     if not exercise.groups or not exercise.reference:
         raise CourseError(
@@ -55,6 +57,10 @@ def compile_exercise(
     ]
     public = [case for case in cases if not case.hidden]  # these come first, so indices agree
     total = sum(group.share for group in exercise.groups)
+    if known:
+        variants = known.variants
+    else:
+        variants = [each for f in exercise.families for each in _variants(exercise, f, public)]
     return Spec(
         id=exercise.id,
         title=exercise.title,
@@ -71,7 +77,7 @@ def compile_exercise(
         ],
         forbid=list(exercise.forbid),
         slips={id: text for f in exercise.families for c in f.choices for id, text in c.items()},
-        variants=[each for f in exercise.families for each in _variants(exercise, f, public)],
+        variants=variants,
         properties=[_property_spec(each, cases, right, references) for each in exercise.properties],
         spare=_spare_parameters(exercise),
     )

@@ -83,8 +83,11 @@ class Lesson:
         master_rules.check_gradable(self.notebooks[self.id], master, self.defined, own_module)
         return {id: self.defined[id] for id in master.by_exercise("test")}
 
-    def specs(self, secret: str | None = None) -> "dict[str, Spec]":
-        """The public cases, and with a course's `secret` the hidden ones too."""
+    def specs(self, secret: str | None = None, known: "Sequence[Spec]" = ()) -> "dict[str, Spec]":
+        """Return the public cases, and with a course's `secret` the hidden ones too.
+
+        `known` holds public specs that have been made before, and only saves time.
+        """
         from autograde.authoring.compile import compile_exercise
 
         if not self.module:
@@ -96,18 +99,20 @@ class Lesson:
                 f"{SETTING} names {self.id}, but no group of cases in {self.module} takes `texts`. "
                 "If the lesson is the shipped project, `textcat init` brings it up to date."
             )
+        by_id = {spec.id: spec for spec in known}
         with authors_code(self.module):
-            return self.fitted([compile_exercise(e, secret, defined, texts) for e in exercises])
+            made = [compile_exercise(e, secret, defined, texts, by_id.get(e.id)) for e in exercises]
+        return self.fitted(made)
 
     def fitted(self, specs: "list[Spec]") -> "dict[str, Spec]":
         """An exercise whose answer is handed out is no longer one that others need."""
         ids = {spec.id for spec in specs}
         return {s.id: replace(s, needs=[id for id in s.needs if id in ids]) for s in specs}
 
-    def answer_keys(self, secret: str) -> "list[AnswerKey]":
+    def answer_keys(self, secret: str, known: "Sequence[Spec]" = ()) -> "list[AnswerKey]":
         from autograde.grading.key import AnswerKey
 
-        specs, exercises = self.specs(secret), self.exercises.items()
+        specs, exercises = self.specs(secret, known), self.exercises.items()
         # As with nbgrader, the student's copy of a given file counts only if the course says so.
         theirs = self.config.get("Autograde", {}).get("exclude_overwriting", {}).get(self.id, [])
         given = {name: data for name, data in self.given_files().items() if name not in theirs}

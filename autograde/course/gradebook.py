@@ -72,11 +72,10 @@ def stored_format(course: Course) -> int | None:
     file = gradebook_file(course)
     if file is None or file.exists():
         with engine_of(course).connect() as db:
-            tables = sql.inspect(db).get_table_names()
-            if COURSE_FACTS.name in tables:
+            if sql.inspect(db).has_table(COURSE_FACTS.name):
                 found: int | None = course_fact(db, "format")
                 return found
-            if RESULTS.name in tables:
+            if sql.inspect(db).has_table(RESULTS.name):
                 return None
     # An empty gradebook has no due dates and no manual marks, and would give other totals.
     name = f"The gradebook, {file}," if file else "The gradebook"

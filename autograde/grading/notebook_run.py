@@ -86,7 +86,7 @@ class NotebookRun:
     ) -> list[Any] | Stopped:
         """A reply per case, with the names as they were at the test cell or at the work's end."""
         request = {
-            "cases": [[case.call, case.uses, case.arguments, case.rules] for case in spec.cases],
+            "cases": spec.calls_json,
             "at": spec.id if at_test else END,
             "stand_in": stand_in,
             "restored": restored,

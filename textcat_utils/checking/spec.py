@@ -6,6 +6,7 @@ hidden cases added.
 
 import ast
 import functools
+import json
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
@@ -80,6 +81,11 @@ class Spec:
     def form_only(self) -> bool:
         """A question that counts, as students get it. It holds no result to compare with."""
         return self.concealed and all("form" in case.facts for case in self.cases)
+
+    @functools.cached_property
+    def calls_json(self) -> str:
+        """Return what is needed to run each case. It is kept, as a whole class gets the same."""
+        return json.dumps([[c.call, c.uses, c.arguments, c.rules] for c in self.cases])
 
     def to_json(self) -> dict[str, Any]:
         """It shares the cases' data, which `asdict` would take a long time to copy."""

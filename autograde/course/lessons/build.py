@@ -18,9 +18,9 @@ from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.course.folder import Course, open_course
 from autograde.course.gradebook import QUIET, open_gradebook
-from autograde.course.lessons.catalogue import has_shipped_module, is_as_shipped
+from autograde.course.lessons.catalogue import is_as_shipped
 from autograde.course.lessons.cells import check_marks_survive, follow_renamed_notebooks
-from autograde.course.lessons.keys import launcher_of, packed_keys
+from autograde.course.lessons.keys import launcher_of, packed_keys, shipped_specs
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.lessons.released_texts import remember_wording
 from autograde.grading import worker
@@ -76,10 +76,7 @@ def checks_file(lesson: Lesson, *, questions_count: bool = False) -> dict[str, b
     """Return the file that `check` and `hint` need, under its name."""
     if not lesson.module:
         return {}
-    specs = {}
-    if has_shipped_module(lesson):  # then `textcat build` has worked them out already
-        tested = lesson.masters[0].by_exercise("test")
-        specs = lesson.fitted([stored.shipped_spec(id) for id in tested])
+    specs = lesson.fitted(shipped_specs(lesson))
     if not specs or any(spec.form_only for spec in specs.values()):  # as they are on a hub
         specs = lesson.specs()
     parts = parts_of(lesson.masters[0], specs)

@@ -7,9 +7,11 @@ from autograde.authoring.proof import prove_master
 from autograde.common.digests import digest_of
 from autograde.common.files import write_whole
 from autograde.course.folder import Course
-from autograde.course.lessons.catalogue import is_as_shipped
+from autograde.course.lessons.catalogue import has_shipped_module, is_as_shipped
 from autograde.grading import worker
 from autograde.grading.sandbox.launch import Launcher
+from textcat_utils.checking import stored
+from textcat_utils.checking.spec import Spec
 
 
 def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
@@ -18,7 +20,7 @@ def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
     path = course.cache / "keys" / f"{lesson.id}.{version[:32]}.pickle"
     if path.exists():
         return path.read_bytes()
-    keys = lesson.answer_keys(course.secret)
+    keys = lesson.answer_keys(course.secret, shipped_specs(lesson))
     for key in [] if is_as_shipped(lesson) else keys:
         prove_master(lesson, key, launcher_of(course))
     packed = pickle.dumps(keys)
@@ -28,6 +30,15 @@ def packed_keys(course: Course, lesson: Lesson, *, keep: bool = True) -> bytes:
                 old.unlink()
         write_whole(path, packed)
     return packed
+
+
+def shipped_specs(lesson: Lesson) -> list[Spec]:
+    """Return the public specs that came with the lesson, or none if its module is another."""
+    if not has_shipped_module(lesson):
+        return []
+    tested = lesson.masters[0].by_exercise("test")
+    here = [id for id in tested if (stored.SHIPPED / f"{id}.json").exists()]
+    return [stored.shipped_spec(id) for id in here]
 
 
 def launcher_of(course: Course) -> Launcher:

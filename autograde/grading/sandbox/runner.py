@@ -3,7 +3,7 @@
     {"files": {name: base64}, "render": bool, "output_limit": n}   once, first
     {"cell": source, "skip": [statement], "pause", "forgiving"}   -> {"step": n}..., {"outputs"...}
     {"snapshot": label}   -> {"reused": [name]}
-    {"cases": [[call, uses, arguments, rules]], "at": label, "restored", "stand_in"}   -> one each
+    {"cases": Spec.calls_json, "at": label, "restored", "stand_in"}   -> one each
 
 Students' code can forge any of these replies. None of them is a verdict.
 """
@@ -53,7 +53,8 @@ class Runner:
                 case {"snapshot": label}:
                     self.reply({"reused": self.snapshots.take(label)})
                 case {"cases": cases, "at": at, "restored": restored, "stand_in": stand_in}:
-                    self.run_cases(cases, self.snapshots.names_at(at, restored), stand_in)
+                    names = self.snapshots.names_at(at, restored)
+                    self.run_cases(json.loads(cases), names, stand_in)
 
     def reply(self, message: Any, *, urgent: bool = True) -> None:
         if os.getpid() != self.pid:  # a fork made by the student's code

@@ -4,9 +4,8 @@ import math
 
 from autograde.actions.telling import ActionResult
 from autograde.common.errors import CourseError
-from autograde.course.changing import changing
+from autograde.course.changing import short_action
 from autograde.course.folder import Course
-from autograde.course.history import Edit
 from autograde.course.marks.adjustments import (
     Adjustment,
     read_adjustments,
@@ -16,9 +15,8 @@ from autograde.course.marks.adjustments import (
 )
 from autograde.course.marks.current import one_mark
 from autograde.course.marks.mark import LessonMark
-from autograde.course.people.enrolment import add_students
+from autograde.course.people.enrolment import require_student
 from autograde.course.people.groups import groups_in
-from autograde.course.people.roster import read_roster
 
 LONGEST_REASON = 2000
 
@@ -45,8 +43,8 @@ def adjust_total(
     if points and not math.isfinite(points):
         raise CourseError(f"{points} is not a number of marks. Give one such as -2 or 1.5.")
     reason = _checked(reason, "An adjustment") if points else ""
-    with changing(course, who, [lesson]) as edit:
-        student = _enrolled(edit, student)
+    with short_action(course, who, [lesson]) as edit:
+        student = require_student(edit, student)
         old, new = read_adjustments(edit.db, lesson.id).get(student), None
         if points:
             group = groups_in(edit.db, lesson.id).get(student, "")
@@ -74,8 +72,8 @@ def excuse(
     lesson = course.catalogue().find(lesson_name)
     if reason is not None:
         reason = _checked(reason, "An excusal")
-    with changing(course, who, [lesson]) as edit:
-        student = _enrolled(edit, student)
+    with short_action(course, who, [lesson]) as edit:
+        student = require_student(edit, student)
         old = read_excusals(edit.db, lesson.id).get(student)
         before = one_mark(course, edit.db, lesson, student)
         store_excusal(edit, lesson.id, student, reason)
@@ -96,12 +94,6 @@ def _checked(reason: str, what: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise CourseError(f"A reason can have {LONGEST_REASON:,} characters at most.")
     return reason.strip().encode(errors="replace").decode()
-
-
-def _enrolled(edit: Edit, name: str) -> str:
-    student = read_roster(edit.course, edit.db).require(name)
-    add_students(edit, [student])
-    return student
 
 
 def _standing(mark: LessonMark) -> str:

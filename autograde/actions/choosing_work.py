@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.reasons import NeedsReview
-from autograde.course.changing import acting, changing, editing
+from autograde.course.changing import editing, long_action, short_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.history import Edit
@@ -30,7 +30,7 @@ def choose_attempt(
 ) -> None:
     """Make one attempt count, until the student hands in a later one."""
     lesson = course.catalogue().find(lesson_name)
-    with changing(course, who, [lesson]) as edit:
+    with short_action(course, who, [lesson]) as edit:
         work = read_lesson_work(course, edit.db, lesson)
         student = work.roster.require(student)
         attempts = work.students[student].attempts if student in work.students else []
@@ -41,7 +41,7 @@ def choose_attempt(
 
 def keep_one_notebook(course: Course, lesson: Lesson, student: str, name: str, who: str) -> None:
     """Grade the notebook `name`, which may lie inside a zip, and not the student's others."""
-    with changing(course, who, [lesson]) as edit:
+    with short_action(course, who, [lesson]) as edit:
         choice = _choice(edit, lesson, student)
         files = _files(course, choice)
         opened = unpacked(files, course.limits)
@@ -70,7 +70,7 @@ def _is_plain(name: str) -> bool:
 
 def replace_work(course: Course, lesson: Lesson, student: str, notebook: bytes, who: str) -> None:
     """Grade another notebook in place of the student's files. The time of handing in stays."""
-    with changing(course, who, [lesson]) as edit:
+    with short_action(course, who, [lesson]) as edit:
         choice = _choice(edit, lesson, student)
         _give(edit, lesson, student, {f"{lesson.id}.ipynb": notebook}, choice)
 
@@ -80,7 +80,7 @@ def take_in_stray(course: Course, path: str, lesson: Lesson, who: str = "") -> N
 
     It has the time in its own timestamp.txt, or else that of the attempt that it replaces.
     """
-    with acting(course, who, [lesson]):
+    with long_action(course, who, [lesson]):
         stray = _stray(course, path)
         source = course.root / stray.path
         if not stray.student or course.path("submitted", stray.student, lesson.id).is_relative_to(
@@ -116,7 +116,7 @@ def _stray_files(course: Course, source: Path, choice: Choice | None) -> dict[st
 
 
 def set_stray_aside(course: Course, path: str, who: str = "") -> None:
-    with changing(course, who) as edit:
+    with short_action(course, who) as edit:
         stray = _stray(course, path)
         set_aside(course, course.root / stray.path)
         edit.log_event("", stray.student, f"Set aside {stray.path}.")

@@ -8,7 +8,7 @@ from autograde.actions.telling import ActionResult, note_folder_faults
 from autograde.common import times
 from autograde.common.errors import CourseError
 from autograde.common.progress import Progress, unwatched
-from autograde.course.changing import acting, editing
+from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.work.collects import last_collect, recorded_collect, undo
@@ -33,7 +33,7 @@ def collect_download(
 ) -> Collected:
     """Take in an LMS's download, or a folder for each student."""
     lesson = course.catalogue().find(lesson_name)
-    with acting(course, who, [lesson], wait=False) as faults:
+    with long_action(course, who, [lesson], wait=False) as faults:
         download = read_download(course, archive, lesson, options, progress)
         route = download.route.name
         with editing(course, who) as edit, recorded_collect(edit, lesson.id, route):
@@ -62,7 +62,7 @@ def undo_collect(course: Course, lesson_name: str | None = None, who: str = "") 
         if collect is None:
             raise CourseError("There is no collect to undo.")
         lessons = [each for each in catalogue.lessons.values() if each.id == collect.lesson]
-        with acting(course, who, lessons) as faults, editing(course, who) as edit:
+        with long_action(course, who, lessons) as faults, editing(course, who) as edit:
             withdrawn = undo(edit, collect)
     when = times.shown(collect.at.replace(second=0), course.zone)
     result = ActionResult([f"Undid the collect of {collect.lesson} from {collect.route}, {when}."])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from autograde.common import times
 from autograde.common.errors import CourseError
-from autograde.course.changing import changing
+from autograde.course.changing import short_action
 from autograde.course.folder import Course
 from autograde.course.settings import write_setting
 
@@ -22,7 +22,7 @@ def change_settings(course: Course, zone: str, chosen: Mapping[str, str | bool],
     for name, value in chosen.items():
         if getattr(course.settings, name) != value:
             changes[f"TextcatCourse.{name}"] = getattr(course.settings, name), value
-    with changing(course, who) as edit:
+    with short_action(course, who) as edit:
         for name, (was, value) in changes.items():
             write_setting(course.root, name, value)
             edit.log("", "", name, was, value)

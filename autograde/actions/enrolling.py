@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograde.actions.telling import ActionResult
 from autograde.common.errors import CourseError
-from autograde.course.changing import changing
+from autograde.course.changing import short_action
 from autograde.course.folder import Course
 from autograde.course.people.enrolment import enrol, set_role
 from autograde.course.people.group_list import change_groups, load_groups
@@ -22,7 +22,7 @@ def take_roster(course: Course, sheet: Path, *, add: bool = False, who: str = ""
     people = each_person_once(listed)
     if not people:
         raise CourseError(f"{sheet} lists nobody. Nothing was changed.")
-    with changing(course, who, course.lessons()) as edit:
+    with short_action(course, who, course.lessons()) as edit:
         before = read_roster(course, edit.db).people
         ids = enrol(edit, people, listed.scope, result.notes, overwrite=True)
         for person in people:
@@ -48,7 +48,7 @@ def take_roster(course: Course, sheet: Path, *, add: bool = False, who: str = ""
 def set_groups(course: Course, lesson_name: str, sheet: Path | None, who: str = "") -> ActionResult:
     """Replace a lesson's groups with those of a sheet, or with none."""
     lesson, result = course.catalogue().find(lesson_name), ActionResult()
-    with changing(course, who, [lesson]) as edit:
+    with short_action(course, who, [lesson]) as edit:
         work = read_lesson_work(course, edit.db, lesson)
         if sheet:
             load_groups(edit, work, sheet, result.notes)
@@ -62,6 +62,6 @@ def set_groups(course: Course, lesson_name: str, sheet: Path | None, who: str = 
 def choose_member(course: Course, lesson_name: str, student: str, who: str = "") -> None:
     """Make one member's work their group's."""
     lesson = course.catalogue().find(lesson_name)
-    with changing(course, who, [lesson]) as edit:
+    with short_action(course, who, [lesson]) as edit:
         work = read_lesson_work(course, edit.db, lesson)
         choose_members_work(edit, work, work.roster.require(student))

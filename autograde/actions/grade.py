@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autograde.common.progress import Progress, unwatched
-from autograde.course.changing import acting
+from autograde.course.changing import long_action
 from autograde.course.folder import Course
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.marks.grading_plan import LessonPlan
@@ -46,7 +46,7 @@ def grade_course(
 ) -> GradingSummary:
     """Grade what is new or stale. With `stay_warm`, the next grading starts at once."""
     summary, chosen = GradingSummary(), course.lessons(lessons)
-    with acting(course, who, chosen, wait=False):
+    with long_action(course, who, chosen, wait=False):
         plans = []
         for lesson in chosen:
             reason = why_left_to_nbgrader(course, lesson)

@@ -4,7 +4,7 @@ from autograde.actions.telling import ActionResult, Deliver
 from autograde.common import times
 from autograde.common.archives import package_files, zipped
 from autograde.common.errors import CourseError
-from autograde.course.changing import acting, editing
+from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.lessons.build import build_lessons
@@ -14,7 +14,7 @@ from autograde.hub import exchange
 
 def release_lesson(course: Course, lesson: str, deliver: Deliver, who: str = "") -> ActionResult:
     """Put the lesson in the exchange if there is one, or else deliver a zip of it."""
-    with acting(course, who):
+    with long_action(course, who):
         [built] = build_lessons(course, course.lessons([lesson]))
         if built.state == "broken":
             raise CourseError(built.notes[0])

@@ -13,7 +13,7 @@ from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import DEVICE
 from autograde.course import tables
-from autograde.course.changing import acting, editing
+from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.history import Edit, subject
@@ -48,7 +48,7 @@ def rename_lesson(course: Course, old: str, new_name: str, who: str = "") -> Act
             f"{old!r} is not a lesson that has left source/. Rename its folder there first. "
             f"Lessons that have left: {', '.join(gone) or 'none'}."
         )
-    with acting(course, who, [lesson]):
+    with long_action(course, who, [lesson]):
         with editing(course, who) as edit:
             db = edit.db
             students = list(db.scalars(sql.select(tables.STUDENTS.c.id)))
@@ -75,7 +75,7 @@ def rename_student(course: Course, old: str, new: str, who: str = "") -> ActionR
         new = roster.require(found)
     if new == old or not STUDENT_ID.fullmatch(new) or DEVICE.fullmatch(new):
         raise CourseError(f"{new!r} can't be the new id. Use letters, digits and any of . _ @ -")
-    with acting(course, who, course.lessons()), editing(course, who) as edit:
+    with long_action(course, who, course.lessons()), editing(course, who) as edit:
         db = edit.db
         add_students(edit, [old, new])
         lessons = list(db.scalars(sql.select(tables.ASSIGNMENTS.c.name)))

@@ -4,7 +4,7 @@ from autograde.actions.telling import ActionResult, Deliver, course_warnings
 from autograde.common.archives import zipped
 from autograde.common.errors import CourseError
 from autograde.common.progress import Progress, unwatched
-from autograde.course.changing import acting, editing
+from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.marks.counts import count_marks
 from autograde.course.marks.current import read_marks
@@ -28,7 +28,7 @@ def return_through_lms(
     lesson = course.catalogue().find(lesson_name).id
     if system.name not in UPLOAD:
         raise CourseError(f"{system.name} takes no feedback back. Return pages to pass on.")
-    with acting(course, who):
+    with long_action(course, who):
         done = feedback_zip(course, system, lesson)
         result = ActionResult(warnings=course_warnings(course, done.marks), notes=done.notes)
         if not done.marks:
@@ -53,7 +53,7 @@ def return_pages(
 ) -> ActionResult:
     """Send each final page through the exchange, and deliver a zip of those that it can't take."""
     lesson, result = course.catalogue().find(lesson_name), ActionResult()
-    with acting(course, who, [lesson]):
+    with long_action(course, who, [lesson]):
         marks = read_marks(course, [lesson.id])
         ready = [mark for mark in marks if mark.state == "final" or (unfinished and mark.cells)]
         if not ready:

@@ -23,13 +23,13 @@ def new(
 
     For a shipped lesson, it gives you its definitions to change. Upgrades then leave it alone.
     """
-    from autograde.course.changing import acting
+    from autograde.course.changing import long_action
     from autograde.course.folder import open_course
     from autograde.course.lessons.build import build_lessons
     from autograde.course.lessons.new import new_lesson
 
     opened = open_course(course)
-    with acting(opened, wait=False), console.status("Writing and checking the lesson"):
+    with long_action(opened, wait=False), console.status("Writing and checking the lesson"):
         id, written = new_lesson(opened, lesson)
         [built] = build_lessons(opened, opened.lessons([id]))
     for path in written:
@@ -56,7 +56,7 @@ def build(
     if course is None:
         return _build_checkout(lessons or [], check)
     from autograde.actions.telling import course_warnings
-    from autograde.course.changing import acting
+    from autograde.course.changing import long_action
     from autograde.course.folder import open_course
     from autograde.course.lessons.build import build_lessons
 
@@ -64,7 +64,7 @@ def build(
     if check:
         states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or []), write=False))
     else:
-        with acting(opened, wait=False):
+        with long_action(opened, wait=False):
             states = _print_outcomes(build_lessons(opened, opened.lessons(lessons or [])))
     if not states:
         console.print(f"There are no lessons yet. Start one with `textcat new {course} LESSON`.")

@@ -15,14 +15,14 @@ from autograde.course.work.showing import show_counting_attempts
 
 
 @contextlib.contextmanager
-def changing(course: Course, who: str = "", lessons: Sequence[Lesson] = ()) -> Iterator[Edit]:
+def short_action(course: Course, who: str = "", lessons: Sequence[Lesson] = ()) -> Iterator[Edit]:
     """Frame an action that is one transaction. `lessons` are those whose marks it may affect."""
-    with acting(course, who, lessons), editing(course, who) as edit:
+    with long_action(course, who, lessons), editing(course, who) as edit:
         yield edit
 
 
 @contextlib.contextmanager
-def acting(
+def long_action(
     course: Course, who: str = "", lessons: Sequence[Lesson] = (), *, wait: bool = True
 ) -> Iterator[list[str]]:
     """Frame a long action, which opens short transactions with `editing` so that markers can work.
@@ -51,7 +51,7 @@ def editing(course: Course, who: str = "") -> Iterator[Edit]:
 
 
 @contextlib.contextmanager
-def marking(course: Course, who: str) -> Iterator[Edit]:
+def markers_save(course: Course, who: str) -> Iterator[Edit]:
     """Frame a marker's save. It takes no lock, so that people can mark while the grader runs.
 
     A save names the version that it was made from, so a clash is found in the database.

@@ -12,7 +12,7 @@ from nbgrader.server_extensions.formgrader import apihandlers, handlers
 from tornado import web
 
 from autograde.common.errors import CourseError
-from autograde.course.changing import marking
+from autograde.course.changing import markers_save
 from autograde.course.gradebook import transaction
 from autograde.course.marks.by_hand import MarkedAnswer, log_marking, read_answer
 from autograde.course.marks.questioned import update_flag
@@ -115,7 +115,7 @@ class _Logged(_Ours):
             return [read_answer(db, id) for id in ids]
 
     def log_changes(self, before: list[MarkedAnswer], *, settles: bool) -> None:
-        with marking(self.desk.now.course(), marker_of(self)) as edit:
+        with markers_save(self.desk.now.course(), marker_of(self)) as edit:
             for answer in before:
                 after = read_answer(edit.db, answer.grade).marking
                 if after != answer.marking or (settles and answer.questioned):

@@ -20,7 +20,7 @@ from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
 from autograde.common.reasons import NeedsReview, reason
-from autograde.course.changing import acting, editing
+from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.work.attempts import EXCHANGE, Attempt, new_attempt, with_chosen
@@ -90,7 +90,7 @@ class Collect(ExchangeCollect):
         )
 
     def _collect(self, lesson: Lesson) -> dict[str, Received]:
-        with acting(self.course, self.who, [lesson]) as faults:
+        with long_action(self.course, self.who, [lesson]) as faults:
             with transaction(self.course) as db:
                 work = read_lesson_work(self.course, db, lesson)
             offered = {id: self._attempts(work, id, sent) for id, sent in self._sent(work).items()}

@@ -26,8 +26,11 @@ from class_tools import (
     strays_of,
 )
 from grading_cases import NAME, NATURAL_LOG, RIGHT_ENTROPY, WRITTEN, unwritten, zipped
+from quiz_tools import QUIZ, WRONG, put_in, quiz_work
 
+from autograde.actions.choosing_work import choose_attempt
 from autograde.actions.grade import grade_course
+from autograde.actions.telling import course_warnings
 from autograde.common.errors import CourseError
 from autograde.course.backups import back_up, backups
 from autograde.course.folder import open_course
@@ -260,3 +263,21 @@ def test_a_written_cell_may_have_an_id_like_a_tests(course):
     mark = graded(course)
     assert (mark.status, mark.autograded) == ("graded", (FULL, FULL))
     assert "turing-test" in mark.unmarked
+
+
+def test_a_folder_that_can_not_be_brought_up_to_date_is_named_by_every_command(quiz, monkeypatch):
+    put_in(quiz, "ann", quiz_work(quiz, WRONG))
+    grade_course(quiz)
+    put_in(quiz, "ann", quiz_work(quiz))
+    grade_course(quiz)
+
+    def refuse(*arguments):
+        raise PermissionError("read-only")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("autograde.course.work.showing.write_folder", refuse)
+        choose_attempt(quiz, QUIZ, "ann", 1)
+    [warning] = course_warnings(quiz)
+    assert "does not show the attempt that counts" in warning
+    grade_course(quiz)
+    assert course_warnings(quiz) == []

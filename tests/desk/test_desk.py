@@ -10,7 +10,7 @@ import zipfile
 import nbformat
 import pytest
 import requests
-from browsers import chromium, free_port, offline_page, picture, serious_faults, serving
+from browsers import chromium, free_port, offline_page, picture, run_job, serious_faults, serving
 from class_tools import FULL, LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
 from grading_cases import CASES, NAME, NATURAL_LOG, PNG, WRITTEN, zipped
 from nbgrader.api import Gradebook
@@ -92,16 +92,6 @@ def look(page, name):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def job(page, button):
-    """Returns what it said."""
-    jobs = page.locator("#jobs [data-job]")
-    before = jobs.count()
-    page.get_by_role("button", name=button, exact=True).click()
-    expect(jobs).to_have_count(before + 1)
-    expect(page.locator("[data-active]")).to_have_count(0)
-    return jobs.first.inner_text()
-
-
 def submit(page, button):
     with page.expect_navigation():
         page.get_by_role("button", name=button).first.click()
@@ -132,7 +122,7 @@ def test_an_empty_course_says_what_comes_next(site, page):
         page.goto(f"{site.url}/{name}")
         page.wait_for_load_state("networkidle")
         look(page, f"empty-{name.partition('?')[0]}")
-    assert "The student version is ready" in job(page, "Release")
+    assert "The student version is ready" in run_job(page, "Release")
     assert f"{LESSON}/{NAME}" in zipfile.ZipFile(io.BytesIO(download(page))).namelist()
 
 
@@ -162,11 +152,11 @@ def test_a_download_is_collected_and_graded_through_a_reload(site, page, tmp_pat
         files[f"{stem}.txt"] = f"Name: Simulated {id.title()} <b> ({id})\n"
     (tmp_path / "week 1.zip").write_bytes(b"not a zip")
     page.get_by_label("The zip of submissions").set_input_files(tmp_path / "week 1.zip")
-    assert "failed" in (said := job(page, "Upload")) and ".textcat" not in said
+    assert "failed" in (said := run_job(page, "Upload")) and ".textcat" not in said
     (tmp_path / "week 1.zip").write_bytes(zipped(files))
     page.get_by_label("The zip of submissions").set_input_files(tmp_path / "week 1.zip")
     page.get_by_label("The LMS's time zone").fill("Europe/Paris")
-    assert "4 handed in, with 4 to grade" in job(page, "Upload")
+    assert "4 handed in, with 4 to grade" in run_job(page, "Upload")
     page.get_by_role("button", name="Grade", exact=True).click()
     page.locator("[data-active]").wait_for()
     page.reload()
@@ -303,7 +293,7 @@ def test_each_kind_of_review_shows_its_evidence_and_can_be_settled(site, page):
     hand_in(course, "hal", {NAME: work("Here.")}, lesson=".")
     hand_in(course, "hal", {"notes.txt": b""}, lesson="misc")
     page.goto(site.url)
-    assert "5 to review" in job(page, "Grade")
+    assert "5 to review" in run_job(page, "Grade")
     look(page, "lessons")
     page.get_by_role("link", name="Review", exact=True).click()
     review = page.locator("#review")
@@ -351,7 +341,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
     look(page, "students")
     listed = [text.rstrip("+") for text in page.locator("tbody td").all_inner_texts()]
     page.goto(site.url)
-    job(page, "Export all marks as CSV")
+    run_job(page, "Export all marks as CSV")
     rows = {row["student_id"]: row for row in csv.DictReader(io.StringIO(download(page).decode()))}
     assert listed == [row["score"] for row in rows.values()]
     assert total == rows["bob"]["score"]
@@ -360,7 +350,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
 
 def test_feedback_is_returned_once_it_is_final(site, page):
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
-    assert "5 pages" in (said := job(page, "Return feedback")) and "not final: 3" in said
+    assert "5 pages" in (said := run_job(page, "Return feedback")) and "not final: 3" in said
     expect(page.locator("#return")).to_contain_text("5 returned")
     pages = zipfile.ZipFile(io.BytesIO(download(page)))
     page.goto(f"{site.url}/feedback?lesson={LESSON}&student=ann")
@@ -400,7 +390,7 @@ def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page,
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
     page.get_by_text("If they work in groups").click()
     page.get_by_label("A sheet with the columns").set_input_files(tmp_path / "groups.csv")
-    assert "has 1 group" in job(page, "Set the groups")
+    assert "has 1 group" in run_job(page, "Set the groups")
     page.get_by_role("link", name="1 to review").click()
     expect(page.locator("#review")).to_contain_text("Purer groups help later")
     look(page, "review-group")
@@ -449,7 +439,7 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
         (tmp_path / "more.zip").write_bytes(zipped(files))
         page.goto(f"{site.url}/lesson?lesson={LESSON}")
         page.get_by_label("The zip of submissions").set_input_files(tmp_path / "more.zip")
-        job(page, "Upload")
+        run_job(page, "Upload")
 
     def counted_text():
         notebook = site.course.path("submitted", "ida", LESSON) / NAME
@@ -472,7 +462,7 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
     assert counted_text() == "Sent to the LMS."
     upload("From the wrong week.", "10")
     assert counted_text() == "From the wrong week."
-    job(page, "Undo the last collect")
+    run_job(page, "Undo the last collect")
     look(page, "undone")
     assert counted_text() == "Sent to the LMS."
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
 from autograde.actions.grade import grade_course
-from autograde.course.changing import changing
+from autograde.course.changing import short_action
 from autograde.course.people.enrolment import store_people
 from autograde.course.people.identity import Person
 from autograde.course.people.roster import Roster
@@ -81,7 +81,7 @@ def test_nothing_runs_in_formgrader_and_pictures_are_shown(empty_course, tmp_pat
     files = {f"{IMAGE}.ipynb": notebook, "plot.png": base64.b64decode(PNG), f"{IMAGE}.txt": b""}
     for student in ("o'neil&lt;", f'">{IMAGE}'):
         hand_in(course, student, files)
-    with changing(course) as edit:
+    with short_action(course) as edit:
         store_people(edit, Roster(), {"o'neil&lt;": Person("1", name=f"{IMAGE}, {IMAGE}")})
     grade_course(course, render=True)
     port = free_port()

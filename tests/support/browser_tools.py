@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 
-from browsers import chromium, offline_page
+from browsers import chromium, offline_page, run_job
 from hub_tools import LESSON
 from playwright.sync_api import expect
 
@@ -46,13 +46,8 @@ def lesson_page(page, hub, lesson):
 
 
 def job(page, button):
-    """One of the desk's. Returns what it said."""
-    jobs = page.locator("#jobs [data-job]")
-    before = jobs.count()
-    page.get_by_role("button", name=button, exact=True).click()
-    expect(jobs).to_have_count(before + 1)
-    expect(page.locator("[data-active]")).to_have_count(0)
-    assert ": done" in (said := jobs.first.inner_text()), said
+    said = run_job(page, button)
+    assert ": done" in said, said
     return said
 
 

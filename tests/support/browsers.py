@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = "--disable-background-networking --disable-component-update --disable-quic --no-first-run"
 
@@ -52,6 +52,16 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+def run_job(page, button):
+    """Start one of the desk's jobs, wait for it, and return what it said."""
+    jobs = page.locator("#jobs [data-job]")
+    before = jobs.count()
+    page.get_by_role("button", name=button, exact=True).click()
+    expect(jobs).to_have_count(before + 1)
+    expect(page.locator("[data-active]")).to_have_count(0)
+    return jobs.first.inner_text()
 
 
 def picture(page, name):

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograde.cli.demo.simulate import add_slip, simulated_notebook
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
-from autograde.course.changing import changing
+from autograde.course.changing import short_action
 from autograde.course.folder import PRIVATE, Course, open_course
 from autograde.course.init import NO_LESSON, init_course
 from autograde.course.lessons.build import build_lessons
@@ -41,7 +41,7 @@ def make_demo(
         if built.state == "broken":
             raise CourseError(built.notes[0])
     ids = [f"simulated-{number:0{len(str(students))}}" for number in range(1, students + 1)]
-    with changing(course) as edit:
+    with short_action(course) as edit:
         people = {id: Person(id, f"Simulated {id.partition('-')[2]}") for id in ids}
         store_people(edit, read_roster(course, edit.db), people)
     for each in course.lessons(lessons):

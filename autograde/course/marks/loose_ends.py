@@ -18,6 +18,7 @@ from autograde.course.tables import (
     GRADES,
     MEMBERS,
     NOTEBOOKS,
+    SHOWN,
     SUBMISSIONS,
 )
 from autograde.course.work.attempts import read_attempts, work_of
@@ -35,6 +36,12 @@ def loose_ends(course: Course, db: sql.Connection, roster: Roster) -> list[str]:
         said.append(
             f"{' and '.join(ids)} differ only in letter case, and each has work. If they are one "
             f"student, join them with `textcat rename COURSE {ids[1]} {ids[0]} --student`."
+        )
+    for row in db.execute(SHOWN.select().filter_by(moving=True)):
+        said.append(
+            f"{course.path('submitted', row.student_id, row.lesson)} does not show the attempt "
+            "that counts. The mark is not affected. See that you can write there, and that no file "
+            "is in the way, and then run `textcat grade`."
         )
     return said
 

@@ -129,6 +129,13 @@ def add_students(edit: Edit, ids: Collection[str]) -> None:
         edit.log_event("", id, "Enrolled.")
 
 
+def require_student(edit: Edit, name: str) -> str:
+    """Return the id of the student whom a person named, and see that the gradebook has them."""
+    student = read_roster(edit.course, edit.db).require(name)
+    add_students(edit, [student])
+    return student
+
+
 def set_role(edit: Edit, student: Student, role: Role) -> None:
     put_row(edit.db, ROLES, {"student_id": student.id}, role=role)
     edit.log("", student.id, "role", student.role, role)

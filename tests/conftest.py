@@ -59,7 +59,7 @@ def student_python(tmp_path_factory):
     from autograde.handouts.kit import kit_files, write_kit
 
     folder = tmp_path_factory.mktemp("student")
-    write_kit(folder / "kit", kit_files())
+    write_kit(folder / "kit", kit_files(instant_answers=True))
     return install(folder / "kit", declared_needs(folder / "kit"), folder / "env") / "python"
 
 

@@ -8,7 +8,7 @@ from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.course.marks.counts import count_marks
 from autograde.course.marks.current import read_marks
-from autograde.lms.export import bare_sheet, fill_sheet
+from autograde.lms.export import fill_sheet
 from autograde.lms.plain_csv import marks_csv
 from autograde.lms.reading_download import SYSTEMS
 from autograde.lms.system import Lms
@@ -31,6 +31,16 @@ def export_csv(course: Course, lessons: Sequence[str], deliver: Deliver) -> Acti
     return result
 
 
+def require_sheet(system: Lms, sheet: Path | None) -> Path:
+    """Refuse to go on without the LMS's sheet. Any other could clear or misplace marks there."""
+    if sheet is None:
+        raise CourseError(
+            f"Marks go back to {system.name} only in its own sheet. Download {system.sheet_name}, "
+            "and give it as --sheet."
+        )
+    return sheet
+
+
 def export_to_lms(
     course: Course,
     system: Lms,
@@ -40,14 +50,10 @@ def export_to_lms(
     column: str | None = None,
     scale: bool = False,
 ) -> ActionResult:
-    """Fill in the LMS's `sheet`, or make a bare one."""
-    if sheet:
-        done = fill_sheet(course, system, sheet, lessons, column, scale)
-    elif column or scale:
-        raise CourseError(f"--column and --scale need --sheet. Download {system.sheet_name}.")
-    else:
-        done = bare_sheet(course, system, lessons)
-    deliver(sheet.name if sheet else _file_name(lessons), done.content)
+    """Fill in the LMS's `sheet`."""
+    sheet = require_sheet(system, sheet)
+    done = fill_sheet(course, system, sheet, lessons, column, scale)
+    deliver(sheet.name, done.content)
     said = [f"Wrote {counted(len(done.marks), 'mark')} for {system.name}."]
     said += [f"{lesson} is in the column {heading!r}." for lesson, heading in done.columns.items()]
     return ActionResult(said, course_warnings(course, done.marks), done.notes)

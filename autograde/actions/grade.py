@@ -21,13 +21,9 @@ class GradingSummary:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            f"Warning: students' code was NOT confined ({reason}). It ran with time limits, but "
-            "could read the answers, change your files and marks, and use the network."
-            for reason in self.unconfined
-        ] + [
+        return [f"The code ran unconfined ({reason})." for reason in self.unconfined] + [
             f"{lesson} is left to nbgrader, because {reason}. `nbgrader autograde {lesson}` grades "
-            "it, unconfined."
+            "it, unconfined, once it is in c.TextcatCourse.leave_to_nbgrader."
             for lesson, reason in self.left_to_nbgrader.items()
         ]
 
@@ -41,6 +37,7 @@ def grade_course(
     render: bool = False,
     scheduler: str | None = None,
     stay_warm: bool = False,
+    unconfined: bool = False,
     progress: Progress = unwatched,
     who: str = "",
 ) -> GradingSummary:
@@ -59,7 +56,10 @@ def grade_course(
             progress(0, total)
             from autograde.course.marks.batch import grade_lessons  # it is slow to import
 
-            for done in grade_lessons(plans, summary.faults, jobs, scheduler, stay_warm):
+            unconfined = unconfined or course.settings.unconfined
+            for done in grade_lessons(
+                plans, summary.faults, jobs, scheduler, stay_warm, unconfined
+            ):
                 summary.graded += 1
                 summary.unconfined |= {result.unconfined for result in done} - {""}
                 progress(summary.graded, total)

@@ -2,7 +2,7 @@
 
 from autograde.actions.telling import ActionResult, Deliver
 from autograde.common import times
-from autograde.common.archives import package_files, zipped
+from autograde.common.archives import without_hidden, zipped
 from autograde.common.errors import CourseError
 from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
@@ -18,12 +18,13 @@ def release_lesson(course: Course, lesson: str, deliver: Deliver, who: str = "")
         [built] = build_lessons(course, course.lessons([lesson]))
         if built.state == "broken":
             raise CourseError(built.notes[0])
-        result = ActionResult(list(built.notes))
+        lesson, result = built.lesson, ActionResult(list(built.notes))
         if exchange.has_exchange(course):
             result.warnings += exchange.release(course, lesson)
             result.said.append("Students can now fetch it from their assignment list.")
         else:
-            deliver(f"{lesson}.zip", zipped(package_files(course.path("release", ".", lesson))))
+            files = {f"{lesson}/{name}": data for name, data in without_hidden(built.files).items()}
+            deliver(f"{lesson}.zip", zipped(files))
             result.said.append(
                 "The student version is ready. Give it to the class, as through your LMS."
             )

@@ -2,7 +2,7 @@
 
 import fnmatch
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -130,14 +130,20 @@ class Lesson:
         ]
 
     def given_files(self) -> dict[str, bytes]:
-        """What nbgrader copies to students beside the notebooks."""
-        paths = self._given_paths()
-        if sum(path.stat().st_size for path in paths.values()) > MAX_GIVEN_MB * MEGABYTE:
+        """Return the files that nbgrader copies to students beside the notebooks."""
+        self.check_sizes()
+        return {name: path.read_bytes() for name, path in self._given_paths().items()}
+
+    def check_sizes(self) -> None:
+        """Refuse a folder that is too large to hand out, without reading any of it."""
+        for path in self.folder.glob("*.ipynb"):
+            if _too_large([path]):
+                raise CourseError(f"{path} has more than {MAX_GIVEN_MB} MB. Clear its outputs.")
+        if _too_large(self._given_paths().values()):
             raise CourseError(
                 f"The files in {self.folder} come to more than {MAX_GIVEN_MB} MB, and each student "
                 "and each run of the grader would get them. Remove some, or compress them."
             )
-        return {name: path.read_bytes() for name, path in paths.items()}
 
     def _given_paths(self) -> dict[str, Path]:
         patterns = [*self.ignored, "*.ipynb"]
@@ -158,7 +164,10 @@ class Lesson:
             for kind, source, labels in authored_cells(path) or []
             if kind == "code" or labels
         ]
-        files = [*filter(None, [self.module]), *self.module_files, *self._given_paths().values()]
+        given = list(self._given_paths().values())
+        if _too_large(given):  # it can't be built or graded, but its marks can still be read
+            given = []
+        files = [*filter(None, [self.module]), *self.module_files, *given]
         steps = [*RELEASE_STEPS, "Autograde"]
         settings = {step: self.config[step] for step in steps if self.config.get(step)}
         settings["Autograde"] = settings.get("Autograde", {}).get("exclude_overwriting")
@@ -171,3 +180,7 @@ class Lesson:
         """Changes with whatever students or the grader get."""
         notebooks = sorted(self.folder.glob("*.ipynb"))
         return digest_of(self.marking_version, [(p.name, authored_cells(p)) for p in notebooks])
+
+
+def _too_large(paths: Iterable[Path]) -> bool:
+    return sum(path.stat().st_size for path in paths) > MAX_GIVEN_MB * MEGABYTE

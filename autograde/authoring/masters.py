@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import unquote
 
 import nbformat
 from nbgrader import preprocessors, utils
@@ -55,6 +56,20 @@ class NameWrittenAnswers(preprocessors.ClearSolutions):
         for cell, title in zip(nb.cells, written_titles(nb.cells)):
             if title and cell.source == self.text_stub:
                 cell.source += f" ({title})"
+        return nb, resources
+
+
+class ClearLeftovers(preprocessors.NbGraderPreprocessor):
+    """nbgrader leaves a picture that was pasted into an answer, and what widgets last showed."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        nb.metadata.pop("widgets", None)
+        for cell in nb.cells:
+            text = unquote(cell.source)
+            attached = cell.pop("attachments", None) or {}
+            shown = {name: data for name, data in attached.items() if f"attachment:{name}" in text}
+            if shown:
+                cell.attachments = shown
         return nb, resources
 
 
@@ -161,7 +176,7 @@ def _read_notebook(path: Path) -> Any:
 
 
 def _student_version(path: Path, notebook: Any, config: Config, exercises: bool) -> Any:
-    kinds = [getattr(preprocessors, name) for name in RELEASE_STEPS]
+    kinds = [getattr(preprocessors, name) for name in RELEASE_STEPS] + [ClearLeftovers]
     steps = [step(config=config) for step in (for_a_lesson(kinds) if exercises else kinds)]
 
     def release(cells: list[Any]) -> Any:

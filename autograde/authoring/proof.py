@@ -23,7 +23,6 @@ from textcat_utils.checking.describe import describe_failure
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import judge, judge_namespace
 
-GIVEAWAYS = (b"BEGIN SOLUTION", b"BEGIN HIDDEN TESTS", b"from autograde.authoring import")
 SANDBOX = "The grader has no network, and only the files beside the master"
 
 
@@ -190,15 +189,9 @@ def _rivals(spec: Spec, id: str) -> set[str]:
 
 
 def _look_at_other_files(lesson: Lesson) -> Iterator[str]:
-    """Everything in the master's folder reaches students."""
+    """Name the other files in the master's folder, as all of them reach students."""
     masters = lesson.notebooks.values()
-    extra = [path for path in sorted(lesson.folder.glob("[!.]*.ipynb")) if path not in masters]
-    files = lesson.given_files() | {path.name: path.read_bytes() for path in extra}
-    for name, content in files.items():
-        if any(words in content for words in GIVEAWAYS) or name == f"{lesson.id}.checks.json":
-            raise CourseError(
-                f"{lesson.folder / name} holds answers or tests, and students get every file in "
-                "that folder. Move it out."
-            )
-    if files:
-        yield f"Students also get: {', '.join(list(files)[:10])}{' …' * (len(files) > 10)}."
+    extra = [path.name for path in sorted(lesson.folder.glob("[!.]*.ipynb")) if path not in masters]
+    names = [*lesson.given_files(), *extra]
+    if names:
+        yield f"Students also get: {', '.join(names[:10])}{' …' * (len(names) > 10)}."

@@ -10,11 +10,11 @@ import typer
 from rich.console import Console
 
 from autograde.common.errors import CourseError
-from autograde.common.files import write_whole
 from autograde.common.progress import Progress
 
 if TYPE_CHECKING:
     from autograde.actions.telling import ActionResult, Deliver
+    from autograde.course.folder import Course
 
 # No markup: much of what is printed is students' text.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -59,12 +59,28 @@ def print_warnings(warnings: Iterable[str]) -> None:
         console.print(printable(warning), style="yellow")
 
 
-def writing_to(output: Path) -> "Deliver":
-    """Return a way for an action to deliver its file to `output`."""
+def writing_to(course: "Course", output: Path) -> "Deliver":
+    """Return a way for an action to deliver its file to `output`. Refuse a wrong place at once."""
+    from autograde.course.output_guard import check_output, write_output
+
+    check_output(course, output)
 
     def deliver(name: str, content: bytes) -> None:
-        write_whole(output, content)
+        write_output(course, output, content)
         console.print(f"Saved {output}.")
+
+    return deliver
+
+
+def filling_in(course: "Course", sheet: Path) -> "Deliver":
+    """Return a way for an action to put a filled-in sheet in the place of the one that it read."""
+    from autograde.course.output_guard import check_place, replace_input
+
+    check_place(course, sheet)
+
+    def deliver(name: str, content: bytes) -> None:
+        kept = replace_input(course, sheet, content)
+        console.print(f"Filled in {sheet}. The sheet as it was is kept as {kept}.")
 
     return deliver
 

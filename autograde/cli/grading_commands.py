@@ -16,7 +16,7 @@ def demo(
 ) -> None:
     """Make a course with a simulated class, grade it, and show the results."""
     from autograde.cli import summary
-    from autograde.cli.demo import OWN_LESSON, make_demo
+    from autograde.cli.demo import OWN_LESSON, has_only_simulated_work, make_demo
     from autograde.course.marks.current import read_marks
     from autograde.reports.writing import write_pages
 
@@ -27,7 +27,7 @@ def demo(
     )
     with console.status("Making the course"):
         course = make_demo(folder)
-    summary.grade_with_progress(course, [])
+    summary.grade_with_progress(course, [], unconfined=has_only_simulated_work(course))
     marks = read_marks(course)
     summary.print_marks(marks)
     summary.print_misconceptions(marks)
@@ -54,6 +54,10 @@ def grade(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
     ] = None,
+    unconfined: Annotated[
+        bool,
+        typer.Option("--unconfined", help="Run students' code even if it can't be confined here."),
+    ] = False,
 ) -> None:
     """Grade the submissions that are new or changed. Manual marks and comments are kept."""
     from autograde.cli.head_start import head_start
@@ -66,7 +70,13 @@ def grade(
 
         opened = open_course(course)
         done = summary.grade_with_progress(
-            opened, lessons or [], jobs=jobs, force=force, render=render, scheduler=scheduler
+            opened,
+            lessons or [],
+            jobs=jobs,
+            force=force,
+            render=render,
+            scheduler=scheduler,
+            unconfined=unconfined,
         )
     marks = read_marks(opened, lessons or [], answers=False)
     summary.print_statuses([mark for mark in marks if mark.lesson not in done.faults])

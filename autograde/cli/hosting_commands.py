@@ -1,6 +1,5 @@
 """Commands that get the course to students."""
 
-import ipaddress
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ from autograde.cli.console import CoursePath, Lessons, console, print_faults
 from autograde.common.errors import CourseError
 
 if TYPE_CHECKING:
+    from autograde.hub.address import Address
     from autograde.hub.setup_plan import Plan
 
 
@@ -31,6 +31,13 @@ def kit(
             "folder where you will publish the kit. Remembered.",
         ),
     ] = None,
+    instant_answers: Annotated[
+        bool,
+        typer.Option(
+            "--instant-answers",
+            help="For self-study, without --course: `check` says at once if a guess is right.",
+        ),
+    ] = False,
 ) -> None:
     """Write all that students get: notebooks, an installable textcat_utils, an environment file.
 
@@ -39,7 +46,8 @@ def kit(
     from autograde.course.folder import open_course
     from autograde.handouts.kit import make_kit
 
-    made = make_kit(folder, open_course(course) if course else None, lessons or [], colab)
+    opened = open_course(course) if course else None
+    made = make_kit(folder, opened, lessons or [], colab, instant_answers=instant_answers)
     for name in made.kept:
         console.print(f"Kept your edited {name}. Delete it to take the new one.")
     count = f"{len(made.lessons)} lesson{'s' * (len(made.lessons) != 1)}"
@@ -60,6 +68,19 @@ def hub(
         int,
         typer.Option(min=1, max=65532, metavar="N", help="The port to listen on."),
     ] = 8000,
+    domain: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Give each server and the desk an origin of its own, under this name. Remembered.",
+        ),
+    ] = None,
+    shared_origin: Annotated[
+        bool, typer.Option("--shared-origin", help="Accept the risk of a hub with no --domain.")
+    ] = False,
+    plain_http: Annotated[
+        bool, typer.Option("--plain-http", help="Accept the risk of a hub with no certificate.")
+    ] = False,
     python: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The Python for students' servers.")
     ] = None,
@@ -77,27 +98,20 @@ def hub(
 
     Run it again to restart the hub. With --roster, it adds and drops people on a running one.
     """
+    from autograde.hub.address import Address
+
+    address = Address(ip, port, domain, shared_origin, plain_http)
     if config_only:
-        _configure_existing_hub(course, roster, port, config_only)
+        _configure_existing_hub(course, roster, address, config_only)
         return
     if sys.platform != "linux":
         raise CourseError("A hub needs Linux. For laptops, use `textcat kit`.")
     from autograde.hub.setup_plan import make_plan
-    from autograde.hub.start import SITE_CONFIG, become_hub, change_roster, set_up
+    from autograde.hub.start import become_hub, change_roster, set_up
 
-    try:
-        address = ipaddress.ip_address(ip)
-    except ValueError:
-        raise CourseError(f"--ip takes an address such as 0.0.0.0, not {ip!r}.") from None
-    plan = make_plan(course, roster, ip=ip, port=port, python=python, hand_over=hand_over)
+    plan = make_plan(course, roster, address, python=python, hand_over=hand_over)
     layout = plan.layout
     _print_plan(plan, hand_over)
-    if not address.is_loopback and not plan.running:
-        console.print(
-            f"Warning: other machines can reach {ip}. Passwords cross the network in the clear "
-            f"unless you set up HTTPS in {layout.private / SITE_CONFIG}.",
-            style="yellow",
-        )
     if (plan.changes_access or hand_over) and not yes:
         try:
             agreed = typer.confirm("Go ahead?")
@@ -114,8 +128,9 @@ def hub(
     if plan.running:
         console.print("The running hub now has this roster.", style="bold")
         return
-    host = f"[{ip}]" if address.version == 6 else ip
-    console.print(f"Starting the hub at {host}:{port}. Stop it with Ctrl-C.", style="bold")
+    host = f"[{ip}]" if ":" in ip else ip
+    where = plan.url or f"{host}:{port}"
+    console.print(f"Starting the hub at {where}. Stop it with Ctrl-C.", style="bold")
     become_hub(layout)
 
 
@@ -144,9 +159,11 @@ def _print_plan(plan: "Plan", hand_over: bool) -> None:
             console.print(f"{heading} ({len(logins)}): {', '.join(logins)}", soft_wrap=False)
 
 
-def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder: Path) -> None:
+def _configure_existing_hub(
+    course: Path, roster: Path | None, address: "Address", folder: Path
+) -> None:
     from autograde.course.folder import open_course
-    from autograde.hub.configuration import SERVICE_CONFIG, write_for_existing_hub
+    from autograde.hub.configuration import ENCRYPTED, SERVICE_CONFIG, write_for_existing_hub
     from autograde.hub.enrol import enrol_users
     from autograde.hub.layout import inner_ports
     from autograde.hub.logins import read_logins
@@ -155,7 +172,10 @@ def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder
     if not roster:
         raise CourseError("--config-only needs --roster FILE, to know who the instructors are.")
     people, opened = read_logins(roster, unix_names=False), open_course(course)
-    service = write_for_existing_hub(opened, people, inner_ports(port).formgrader, folder)
+    url = address.public_url(has_certificate=False)
+    service = write_for_existing_hub(
+        opened, people, inner_ports(address.port).formgrader, folder, url
+    )
     enrol_users(opened, people)
     folder = folder.resolve()
     console.print(
@@ -165,5 +185,6 @@ def _configure_existing_hub(course: Path, roster: Path | None, port: int, folder
         f"2. End jupyterhub_config.py with: load_subconfig({str(folder / SERVICE_CONFIG)!r})\n"
         f"3. Install the kit and {folder / NAME} in the students' environment, and copy what "
         f"is in {folder / 'student'} into its etc/jupyter.\n"
-        f"4. Make the exchange folder that {folder / 'student' / 'nbgrader_config.py'} names."
+        f"4. Make the exchange folder that {folder / 'student' / 'nbgrader_config.py'} names.\n"
+        f"5. Add {ENCRYPTED} to c.Spawner.args, if students share a machine."
     )

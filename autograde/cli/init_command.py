@@ -1,10 +1,12 @@
 """Commands that get a course ready."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from autograde.cli.console import CoursePath, console, print_faults, progress_bar
+from autograde.common.errors import CourseError
 
 
 def init(
@@ -28,6 +30,14 @@ def init(
         bool,
         typer.Option("--new-gradebook", help="Start an empty gradebook, if the old one is lost."),
     ] = False,
+    earlier: Annotated[
+        Path | None,
+        typer.Option(
+            "--from",
+            metavar="OLD",
+            help="Start the next term, with this course's lessons and settings, and no students.",
+        ),
+    ] = None,
 ) -> None:
     """Make an nbgrader course with the shipped lessons, ready to release and grade.
 
@@ -38,6 +48,15 @@ def init(
     quicken_imports()
     from autograde.course.init import init_course
 
+    if earlier:
+        from autograde.course.next_term import copy_course
+
+        if dry_run or new_gradebook:
+            raise CourseError(
+                "--from makes a new course, and takes no --dry-run or --new-gradebook."
+            )
+        for line in copy_course(earlier, course):
+            console.print(line)
     with progress_bar("Setting up the lessons") as progress:
         done = init_course(
             course,
@@ -45,6 +64,7 @@ def init(
             upgrade=upgrade or [],
             write=not dry_run,
             new_gradebook=new_gradebook,
+            build_all=bool(earlier),
             progress=progress,
         )
     for lesson, its in done.upgrades.items():

@@ -10,6 +10,7 @@ from autograde.cli.console import (
     CoursePath,
     Lessons,
     console,
+    filling_in,
     print_result,
     progress_bar,
     writing_to,
@@ -94,19 +95,24 @@ def export(
 ) -> None:
     """Write the marks to a file. Totals include manual marks and late penalties.
 
-    A sheet for an LMS gets final marks only. The students left out are listed.
+    An LMS needs its own sheet, which gets final marks only. The students left out are listed.
     """
-    from autograde.actions.exporting import export_csv, export_to_lms, find_lms
+    from autograde.actions.exporting import export_csv, export_to_lms, find_lms, require_sheet
     from autograde.course.folder import open_course
     from autograde.lms.export import is_download
 
-    system, deliver = find_lms(to), writing_to(output)
+    system = find_lms(to)
     if system is None and (sheet or column or scale):
         raise CourseError("--sheet, --column and --scale are for an LMS, not for --to csv.")
     opened = open_course(course)
     if system is None:
-        print_result(export_csv(opened, lessons or [], deliver))
+        print_result(export_csv(opened, lessons or [], writing_to(opened, output)))
         return
-    if not sheet and is_download(opened, system, output):
+    if sheet is None and is_download(system, output):
         sheet = output
+    sheet = require_sheet(system, sheet)
+    if sheet.resolve() == output.resolve():
+        deliver = filling_in(opened, output)
+    else:
+        deliver = writing_to(opened, output)
     print_result(export_to_lms(opened, system, lessons or [], deliver, sheet, column, scale))

@@ -67,11 +67,10 @@ def _write_upload(course: Path, lesson: str, to: Destination, output: Path) -> N
     from autograde.actions.exporting import find_lms
     from autograde.actions.returning import return_through_lms
     from autograde.course.folder import open_course
-    from autograde.lms.feedback_zip import check_output
 
     opened, system = open_course(course), find_lms(to)
     assert system
-    check_output(output)
+    deliver = writing_to(opened, output)
     with console.status("Writing the feedback"):
-        result = return_through_lms(opened, lesson, system, writing_to(output))
+        result = return_through_lms(opened, lesson, system, deliver)
     print_result(result)

@@ -29,18 +29,24 @@ def similar(
     from autograde.common.files import write_whole
     from autograde.common.sheets import csv_bytes
     from autograde.course.folder import open_course
+    from autograde.course.output_guard import check_output, write_output
     from autograde.reports.similarity.comparison import COLUMNS, compare
     from autograde.reports.similarity.page import page_of
 
     if output and output.suffix.lower() not in (".html", ".htm", ".csv"):
         raise CourseError(f"--output takes a file that ends in .html or .csv, unlike {output}.")
     opened = open_course(course)
+    if output:
+        check_output(opened, output)
     with console.status("Comparing"):
         found = compare(opened, lesson, earlier or ())
-        output = output or opened.root / f"similar-{found.lesson}.html"
-        as_sheet = output.suffix.lower() == ".csv"
+        as_sheet = output and output.suffix.lower() == ".csv"
         content = csv_bytes([COLUMNS, *found.rows()]) if as_sheet else page_of(found).encode()
-    write_whole(output, content)
+    if output:
+        write_output(opened, output, content)
+    else:
+        output = opened.root / f"similar-{found.lesson}.html"
+        write_whole(output, content, private=True)
     console.print(
         f"Submissions compared: {found.students}. Pairs worth a look: {len(found.pairs)}."
     )

@@ -12,15 +12,21 @@ def package_files(package: Path) -> dict[str, bytes]:
     return {
         path.as_posix(): (package.parent / path).read_bytes()
         for path in paths
-        if (package.parent / path).is_file()
-        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+        if (package.parent / path).is_file() and not _is_hidden(path.as_posix())
     }
 
 
-def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
+def without_hidden(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {name: content for name, content in files.items() if not _is_hidden(name)}
+
+
+def _is_hidden(name: str) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
     """Zip files so that they give the same bytes on any day, and scripts can still be run."""
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        archive.comment = comment
         for name, content in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             mode = 0o100755 if content.startswith(b"#!") else 0o100644

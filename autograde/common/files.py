@@ -15,11 +15,11 @@ MEGABYTE = 2**20
 DEVICE = re.compile(r"(con|prn|aux|nul|con(in|out)\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
-def write_whole(path: Path, content: bytes, *, flush: bool = True) -> None:
+def write_whole(path: Path, content: bytes, *, flush: bool = True, private: bool = False) -> None:
     """Write a file so that a reader or a crash finds the old content or the new, never a part.
 
-    A file that is replaced keeps its mode. `flush=False` does not wait for the disk, and suits a
-    file that can be made again.
+    A file that is replaced keeps its mode, and a new `private` one is for its owner alone.
+    `flush=False` does not wait for the disk, and suits a file that can be made again.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.part")
@@ -27,6 +27,8 @@ def write_whole(path: Path, content: bytes, *, flush: bool = True) -> None:
         with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)  # first, so that private content is never open to all
+            elif private:
+                draft.chmod(0o600)
             file.write(content)
             if flush:
                 file.flush()

@@ -159,6 +159,12 @@ ATTEMPTS = {
         NOT_TOLD,
         f"Choose the one that counts with {CHOOSE_ATTEMPT}.",
     ),
+    "stamp_doubtful": Wording(
+        "The files were changed after the time on their stamp, so the work may have been late. "
+        "Correct its timestamp.txt in submitted/, or accept its time.",
+        NOT_TOLD,
+        f"To accept it, count the attempt with {CHOOSE_ATTEMPT}.",
+    ),
     "attempt_chosen": Wording("An instructor chose which attempt counts."),
     "sent_again": Wording("The same work was sent again. It keeps its first time, {first}."),
     "late_counts": Wording(

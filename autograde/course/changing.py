@@ -10,6 +10,7 @@ from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.history import Edit, current_user
 from autograde.course.marks.nbgrader_copy import copy_for_nbgrader
+from autograde.course.marks.withdrawing import withdraw_others_feedback
 from autograde.course.work.receiving import receive
 from autograde.course.work.showing import show_counting_attempts
 
@@ -40,6 +41,7 @@ def long_action(
             with editing(course, who) as edit:
                 work, _ = receive(edit, lesson)  # a person may have changed a folder meanwhile
                 copy_for_nbgrader(edit.db, work.dates, work.policy)
+                withdraw_others_feedback(edit, work)
             faults += show_counting_attempts(course, work)
         back_up(course)
 

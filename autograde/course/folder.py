@@ -20,12 +20,14 @@ from autograde.authoring.marking_texts import SETTING
 from autograde.common.errors import CourseError
 from autograde.common.times import find_zone
 from autograde.course.lessons.catalogue import Catalogue, course_catalogue, shipped_catalogue
+from autograde.course.setting_names import check_setting_names
 from autograde.course.settings import CONFIG, TextcatCourse, read_section
 from autograde.grading.limits import TextcatLimits
 
 FORMAT = 3
 PRIVATE = ".textcat"
 ON_A_HUB = "hub"  # a file in PRIVATE, which says how to run a command as the course's owner
+NBGRADERS_EXCHANGE = "/usr/local/share/nbgrader/exchange"  # asking it takes a slow import
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,17 @@ class Course:
     def settings(self) -> TextcatCourse:
         return read_section(TextcatCourse, self.config)
 
+    def check_settings(self) -> None:
+        """Refuse a misspelt setting or a wrong value now, and not when it would first matter."""
+        check_setting_names(self.config, self.cache)
+        _ = self.settings, self.limits, self.zone
+        sent_in = self.config.get("Exchange", {}).get("timezone")
+        if sent_in and not dateutil.tz.gettz(sent_in):
+            try:
+                find_zone(sent_in)
+            except CourseError as fault:
+                raise CourseError(f"c.Exchange.timezone in {CONFIG} has a fault. {fault}") from None
+
     @property
     def zone_name(self) -> str:
         """Return the name of the course's time zone, or "" if none is set."""
@@ -94,6 +107,11 @@ class Course:
     def exercises(self) -> Path:
         """Apart from source/, as nbgrader copies what it finds there to students."""
         return self.root / "exercises"
+
+    @property
+    def exchange(self) -> Path:
+        """Return the folder of nbgrader's exchange, whether or not there is one."""
+        return Path(self.config.get("Exchange", {}).get("root") or NBGRADERS_EXCHANGE)
 
     @property
     def shipped_copies(self) -> Path:
@@ -182,4 +200,6 @@ def open_course(root: Path) -> Course:
                 raise CourseError(f"{path} has a fault: {error!r}") from error
     if "root" not in config.CourseDirectory:
         config.CourseDirectory.root = str(root.resolve())
-    return Course(config, CourseDirectory(config=config))
+    course = Course(config, CourseDirectory(config=config))
+    course.check_settings()
+    return course

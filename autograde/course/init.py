@@ -15,6 +15,7 @@ from autograde.common.progress import Progress, reporting, unwatched
 from autograde.course.backups import back_up, gradebook_file
 from autograde.course.folder import FORMAT, PRIVATE, Course, open_course
 from autograde.course.gradebook import start_gradebook, transaction
+from autograde.course.in_git import keep_private_files_out_of_git
 from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.lessons.upgrade import (
@@ -23,6 +24,7 @@ from autograde.course.lessons.upgrade import (
     master_digest,
     plan_upgrade,
 )
+from autograde.course.output_guard import check_place
 from autograde.course.settings import CONFIG
 
 NO_LESSON = "none"
@@ -44,8 +46,10 @@ c.CourseDirectory.course_id = "textcat"
 # c.PerDay.percent = 10
 # c.TextcatCourse.late_attempts = "best"  # of a late attempt and one that was on time
 
-# For credit: `check` stops confirming guesses, and the project is marked on texts of your own.
-# c.TextcatCourse.questions_count = True
+# To have `check` say at once whether a guess at a Question is right:
+# c.TextcatCourse.questions_count = False
+
+# To mark the project on texts of your own:
 # c.TextcatCourse.marking_texts = {"09_reuters_project": "private/texts.csv"}
 """
 
@@ -65,20 +69,26 @@ def init_course(
     upgrade: Sequence[str] = (),
     write: bool = True,
     new_gradebook: bool = False,
+    build_all: bool = False,
     progress: Progress = unwatched,
 ) -> Initialised:
-    """Takes the shipped `lessons`: by default those chosen before, or all in a new course.
+    """Take the shipped `lessons`: by default those chosen before, or all in a new course.
 
-    Those in `upgrade` are brought up to date even if work has been handed in.
+    Those in `upgrade` are brought up to date even if work has been handed in. With `build_all`,
+    the course's own lessons are built too.
     """
     if root.exists() and not root.is_dir():
         raise CourseError(f"{root} is a file. Name a folder, new or existing.")
     shipped, done = shipped_catalogue(), Initialised()
     chosen = sorted({shipped.find(name).id for name in lessons if name.lower() != NO_LESSON})
     insisted = {shipped.find(name).id for name in upgrade}
+    if not (root / PRIVATE).exists():
+        check_place(None, root)
     if write:
         _write_settings(root)
     course = open_course(root)
+    if write:
+        keep_private_files_out_of_git(course)
     with course.locked() if write else contextlib.nullcontext():
         is_new = not (course.private / "course.json").exists()
         if write and new_gradebook:
@@ -103,7 +113,7 @@ def init_course(
             copied, insist = record["masters"].get(id), id in insisted
             done.upgrades[id] = plan_upgrade(course, shipped.lessons[id], copied, insist=insist)
         if write:
-            _carry_out(course, record, done, progress)
+            _carry_out(course, record, done, build_all, progress)
             back_up(course)
     return done
 
@@ -115,13 +125,15 @@ def _replace_gradebook(course: Course) -> None:
     start_gradebook(course)
 
 
-def _carry_out(course: Course, record: Any, done: Initialised, progress: Progress) -> None:
+def _carry_out(
+    course: Course, record: Any, done: Initialised, build_all: bool, progress: Progress
+) -> None:
     for id, upgrade in done.upgrades.items():
         apply_upgrade(course, id, upgrade)
         if upgrade.master:
             record["masters"][id] = master_digest(upgrade.master)
     write_whole(course.private / "course.json", json.dumps(record, indent=1).encode())
-    taken = [lesson for lesson in course.lessons() if lesson.id in done.upgrades]
+    taken = [lesson for lesson in course.lessons() if build_all or lesson.id in done.upgrades]
     for built in build_lessons(course, reporting(taken, progress)):
         if built.state == "broken":
             done.faults[built.lesson] = built.notes[0]
@@ -134,7 +146,7 @@ def _read_record(course: Course) -> Any:
 
 
 def _write_settings(root: Path) -> None:
-    root.mkdir(parents=True, exist_ok=True)
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
     (root / PRIVATE).mkdir(mode=0o700, exist_ok=True)
     if not (secret := root / PRIVATE / "secret").exists():
         write_whole(secret, secrets.token_hex(32).encode())

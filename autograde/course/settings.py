@@ -26,9 +26,18 @@ class TextcatCourse(Configurable):
         "better of the two after the penalty.",
     ).tag(config=True)
     questions_count = Bool(
+        True,
+        help="For a Question that carries marks, `check` says only whether the answer has the "
+        "right form. With False, it says at once whether the answer is right.",
+    ).tag(config=True)
+    may_hold_answers = List(
+        Unicode(),
+        help="Files in source/ that go to students although they look like answers, or can't be "
+        'checked. As in ["week2/helpers.py"].',
+    ).tag(config=True)
+    unconfined = Bool(
         False,
-        help="Whether `check` keeps to itself if the answer to a Question is right, and says only "
-        "if it has the right form. Build the lessons, and any kit, again after a change.",
+        help="Whether to run students' code where it can't be confined. It then has your rights.",
     ).tag(config=True)
     marking_texts = Dict(
         Unicode(),
@@ -42,13 +51,8 @@ class TextcatCourse(Configurable):
 
 
 def read_section(kind: type[Section], config: Config) -> Section:
-    """traitlets only warns of a misspelt setting, and a warning is easily missed."""
-    section, known = dict(config.get(kind.__name__, {})), kind.class_trait_names(config=True)
-    for name in section.keys() - set(known):
-        raise CourseError(
-            f"c.{kind.__name__}.{name} in {CONFIG} is not a setting. "
-            f"Choose from: {', '.join(known)}."
-        )
+    """Return one section's settings, or raise an error that names a wrong value."""
+    section = dict(config.get(kind.__name__, {}))
     try:
         return kind(config=Config({kind.__name__: section}))
     except TraitError as error:

@@ -44,7 +44,7 @@ def _by_student(name: str, *columns: sql.Column[Any]) -> sql.Table:
 COURSE_FACTS = sql.Table(
     "textcat_course",
     OURS,
-    sql.Column("name", sql.String(32), primary_key=True),  # "format" or "lms_zone"
+    sql.Column("name", sql.String(32), primary_key=True),  # such as "format" or "lms_zone"
     sql.Column("value", sql.JSON, nullable=False),
 )
 LESSON_FACTS = sql.Table(

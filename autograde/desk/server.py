@@ -31,6 +31,7 @@ def serve(course: Course, port: int | None, browser: bool, ready: Callable[[str]
     config, token = Config(), secrets.token_hex(24)
     config.IdentityProvider.token = token
     config.Application.log_level = config.ServerApp.log_level = "ERROR"
+    config.MappingKernelManager.transport_encryption = "auto"  # other accounts could listen
     config.ServerApp.update(
         ip=HOST,
         port=USUAL_PORT if port is None else port,

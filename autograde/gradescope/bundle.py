@@ -3,7 +3,6 @@
 import pickle
 import re
 import sys
-import zipfile
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
@@ -14,13 +13,14 @@ import textcat_utils
 from autograde.authoring.lesson import Lesson
 from autograde.common.archives import package_files, zipped
 from autograde.common.errors import CourseError
-from autograde.common.files import PACKAGE, write_whole
+from autograde.common.files import PACKAGE
 from autograde.course.folder import Course
 from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.keys import packed_keys
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.lessons.released_texts import with_wording
 from autograde.course.marks.mark import part_id
+from autograde.course.output_guard import check_output, write_output
 from autograde.gradescope import container
 from autograde.gradescope.bundle_settings import KEYS, SETTINGS, ScoredPart, Settings
 from autograde.grading.key import AnswerKey
@@ -49,7 +49,9 @@ class Bundle:
 
 def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bundle:
     lesson = course.catalogue().find(name)
-    _check_output(course, output)
+    if output.suffix.lower() != ".zip":
+        raise CourseError(f"Gradescope takes a zip, such as autograder.zip, and not {output}.")
+    check_output(course, output)
     if reason := why_left_to_nbgrader(course, lesson):
         raise CourseError(f"Only nbgrader can grade {lesson.id}, because {reason}.")
     with course.locked():
@@ -62,37 +64,16 @@ def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bu
             memory_mb = _memory_to_set(course, packed := pickle.dumps(keys))
         finally:
             close_launcher()
-    settings = Settings(_items(lesson, keys), course.limits.values(), visibility)
+    settings = Settings(_items(course, lesson, keys), course.limits.values(), visibility)
     needed = course.limits.submission_seconds / SHARE_OF_A_CORE / 60
     minutes = next((each for each in TIMEOUTS if each >= needed), TIMEOUTS[-1])
     files = {KEYS: packed, SETTINGS: pickle.dumps(settings), **_scripts(minutes)}
     code = {name: data for name, data in package_files(PACKAGE).items() if ENGINE.fullmatch(name)}
     code |= package_files(Path(textcat_utils.__file__).parent)
     files["requirements.txt"] = _requirements(code, keys)
-    write_whole(output, zipped(files | {f"code/{name}": data for name, data in code.items()}))
+    files |= {f"code/{name}": data for name, data in code.items()}
+    write_output(course, output, zipped(files))
     return Bundle(lesson.id, settings, minutes, memory_mb)
-
-
-def _check_output(course: Course, output: Path) -> None:
-    if output.suffix.lower() != ".zip" or output.is_dir():
-        raise CourseError(f"Gradescope takes a zip, such as autograder.zip, and not {output}.")
-    for lesson in course.lessons():
-        for step in ("source", "release"):
-            if output.resolve().is_relative_to(course.path(step, ".", lesson.id).resolve()):
-                raise CourseError(
-                    f"The bundle holds the answers, and students get what is in {output.parent}. "
-                    "Write it somewhere else."
-                )
-    if output.exists() and not _is_bundle(output):
-        raise CourseError(f"{output} exists, and is not one of our bundles. Name another file.")
-
-
-def _is_bundle(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return KEYS in archive.namelist()
-    except zipfile.BadZipFile:
-        return not path.stat().st_size
 
 
 def _memory_to_set(course: Course, keys: bytes) -> float | None:
@@ -102,14 +83,18 @@ def _memory_to_set(course: Course, keys: bytes) -> float | None:
     return None
 
 
-def _items(lesson: Lesson, keys: list[AnswerKey]) -> list[ScoredPart]:
+def _items(course: Course, lesson: Lesson, keys: list[AnswerKey]) -> list[ScoredPart]:
     parts, items = {part.id: part for part in outline_of(lesson).parts}, []
     for number, key in enumerate(keys):
         for cell in key.master.cells:
             if part := parts.get(part_id(lesson, key.master.name, cell.id)):
                 title = key.specs[cell.exercise].title if cell.exercise else part.title
                 question = part.question if cell.role == "written" else None
-                items.append(ScoredPart(number, cell.id, title, cell.points, question))
+                is_question = bool(cell.exercise and key.specs[cell.exercise].concealed)
+                counts = is_question and course.settings.questions_count and cell.points > 0
+                items.append(
+                    ScoredPart(number, cell.id, title, cell.points, question, cell.exercise, counts)
+                )
     return items
 
 

@@ -14,6 +14,8 @@ class ScoredPart:
     title: str
     points: float
     question: str | None  # None for an exercise
+    exercise: str | None = None  # its id, unless it is an assert cell or a written answer
+    can_be_guessed: bool = False  # a Question that counts
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,18 @@ class Settings:
     items: list[ScoredPart]
     limits: dict[str, float]
     visibility: str  # of the exercises' results, in Gradescope's word
+
+    def shows(self, item: ScoredPart) -> str:
+        """Say when students see an exercise's result. A guess is never confirmed at once."""
+        if item.can_be_guessed and self.visibility == "visible":
+            return "after_due_date"
+        return self.visibility
+
+    @property
+    def last_visibility(self) -> str:
+        """Say when students see all of the results."""
+        later = {self.shows(item) for item in self.items} - {self.visibility}
+        return later.pop() if later else self.visibility
 
     @property
     def automatic_points(self) -> float:

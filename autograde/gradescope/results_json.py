@@ -1,41 +1,48 @@
 """Turn what grading found into Gradescope's results.json. All of it is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from autograde.common.reasons import CellName, Reason
 from autograde.gradescope.bundle_settings import ScoredPart, Settings
+from autograde.grading.master import cell_id
 from autograde.grading.result import ExerciseResult, NotebookResult
 
-# Gradescope insists on a number, and has no state for work that waits. So we say it in words.
+# Gradescope insists on a number, and has no state for work that waits. No work can earn this one.
+HELD_SCORE = -1
 HELD = "HELD FOR A MARKER"
-NOT_FINAL = f"{HELD}. The score shown is not your mark: what is held has not been counted yet."
 SEND_AGAIN = (
     "If the file is at fault, open your notebook, save or download it as .ipynb, and submit that "
     "one file again. Otherwise tell your instructor."
 )
 WHEN = {
-    "visible": "Each exercise's result is below.",
-    "after_due_date": "Each exercise's result will show after the due date.",
-    "after_published": "Each exercise's result will show when the marks are published.",
+    "visible": "The results are below.",
+    "after_due_date": "The results will show after the due date.",
+    "after_published": "The results will show when the marks are published.",
 }
 LONGEST_ANSWER = 20_000
 TEXT = {"name_format": "text", "output_format": "text"}
 
 
-def results_of(settings: Settings, found: Sequence[NotebookResult]) -> dict[str, Any]:
-    """`found` has a result for each notebook."""
-    tests = [_test(item, found[item.notebook], settings.visibility) for item in settings.items]
-    reasons = _once([str(reason) for result in found for reason in result.reasons])
-    remarks = _once([str(remark) for result in found for remark in result.repairs + result.notes])
-    if reasons:
-        said = [NOT_FINAL, *reasons, *_once([_advice(each) for each in found if each.reasons])]
-        notice = {"name": f"{HELD}: this is not a zero", "status": "failed", "tags": ["review"]}
-        tests.insert(0, {**notice, "output": "\n\n".join(said), "visibility": "visible"})
-    else:
-        said = [f"Your work was read and graded. {WHEN[settings.visibility]}"]
+def results_of(
+    settings: Settings, read: Sequence[NotebookResult], found: Sequence[NotebookResult]
+) -> dict[str, Any]:
+    """Return the results, from what was `read` in each notebook and what grading `found`.
+
+    All that students see at once comes from `read`, for which none of their code was run. So it
+    can't tell them whether an answer is right.
+    """
+    tests = [
+        _test(settings, part, read[part.notebook], found[part.notebook]) for part in settings.items
+    ]
+    score = round(sum(test.get("score", 0) for test in tests), 2)
+    is_held = any(result.reasons for result in found)
+    grading = _on_grading(settings, read, found, score)
+    if grading:
+        tests.insert(0, grading)
     return {
-        "score": round(sum(test.get("score", 0) for test in tests), 2),
-        "output": "\n\n".join(said + remarks),
+        "score": HELD_SCORE if is_held else score,
+        "output": "\n\n".join(_on_reading(settings, read)),
         "output_format": "text",
         "stdout_visibility": "hidden",
         "extra_data": {"status": [result.status for result in found]},
@@ -43,18 +50,62 @@ def results_of(settings: Settings, found: Sequence[NotebookResult]) -> dict[str,
     }
 
 
-def _advice(held: NotebookResult) -> str:
-    if held.retry:
-        return "Submit it again. If the same happens, tell your instructor."
-    return "A marker will decide. You may also submit again." if held.exercises else SEND_AGAIN
+def _on_reading(settings: Settings, read: Sequence[NotebookResult]) -> list[str]:
+    reasons = _in_words(settings, (each for result in read for each in result.reasons))
+    remarks = _in_words(settings, (x for result in read for x in result.repairs + result.notes))
+    if reasons:
+        return [f"{HELD}. Your work could not be read.", *reasons, SEND_AGAIN, *remarks]
+    return [f"Your work was read. {WHEN[settings.last_visibility]}", *remarks]
 
 
-def _test(item: ScoredPart, result: NotebookResult, visibility: str) -> dict[str, Any]:
+def _on_grading(
+    settings: Settings,
+    read: Sequence[NotebookResult],
+    found: Sequence[NotebookResult],
+    score: float,
+) -> dict[str, Any] | None:
+    """Return a test that says why the work is held, and what was noted as it ran."""
+    told = [note for result in read for note in result.notes]
+    notes = _in_words(settings, (x for result in found for x in result.notes if x not in told))
+    reasons = [reason for result in found for reason in result.reasons]
+    test: dict[str, Any] = {"visibility": settings.last_visibility}
+    if reasons:
+        said = [
+            f"The score of {HELD_SCORE} is not a mark. It only tells a marker to look. The marks "
+            f"counted so far come to {score:g}.",
+            *_once([str(reason) for reason in reasons]),  # the marker reads this too
+            *notes,
+        ]
+        name = f"{HELD}: this is not a mark"
+        return test | {
+            "name": name,
+            "status": "failed",
+            "tags": ["review"],
+            "output": "\n\n".join(said),
+        }
+    return test | {"name": "Notes", "output": "\n\n".join(notes)} if notes else None
+
+
+def _in_words(settings: Settings, reasons: Iterable[Reason]) -> list[str]:
+    """Word reasons for a student, with titles in place of ids."""
+    names = {}
+    for part in settings.items:
+        title = f"“{part.title}”"
+        names[part.cell] = CellName(title, title)
+        if part.exercise:
+            names[part.cell] = CellName(title, f"The check of {title}")
+            names[cell_id(part.exercise, "answer")] = CellName(title, f"Your cell for {title}")
+    return _once(list(filter(None, (reason.for_student(names) for reason in reasons))))
+
+
+def _test(
+    settings: Settings, item: ScoredPart, read: NotebookResult, result: NotebookResult
+) -> dict[str, Any]:
     worth = f"{item.points:g} mark{'s' * (item.points != 1)}"
     if item.question is not None:
-        name, answer = f"{item.title} ({worth}, marked by hand)", _written(item, result)
+        name, answer = f"{item.title} ({worth}, marked by hand)", _written(item, read)
         return {"name": name, "output": f"{item.question}\n\n{answer}", "visibility": "visible"}
-    exercises = {each.cell: each for each in result.exercises}
+    exercises, visibility = {each.cell: each for each in result.exercises}, settings.shows(item)
     found = exercises.get(item.cell)
     if found is None or found.score is None:  # with no score, it can't show as 0 of its points
         name = f"{item.title} ({worth}, held for a marker)"

@@ -14,6 +14,7 @@ from autograde.gradescope.results_json import results_of
 from autograde.grading.intake.listing import read_files
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.result import NotebookResult
+from autograde.grading.submission import read_submission
 from autograde.grading.worker import GradingOptions
 
 
@@ -22,30 +23,36 @@ def run(home: Path, account: int | None, *, prove: bool = False) -> None:
     keys = (home / "source" / KEYS).read_bytes()
     settings = pickle.loads((home / "source" / SETTINGS).read_bytes())
 
-    def write(found: Sequence[NotebookResult]) -> None:
+    def write(read: Sequence[NotebookResult], found: Sequence[NotebookResult]) -> None:
         draft = home / "results" / "draft"
         draft.parent.mkdir(exist_ok=True)
         # JSON can hold half of a character, which a strict reader refuses.
-        text = json.dumps(results_of(settings, found), ensure_ascii=False)
+        text = json.dumps(results_of(settings, read, found), ensure_ascii=False)
         draft.write_bytes(text.encode(errors="replace"))
         draft.replace(draft.with_name("results.json"))
 
-    def hold(reasons: list[Reason], *, retry: bool) -> None:
-        write([NotebookResult(reasons, retry=retry)] * len(pickle.loads(keys)))
+    def held(reasons: list[Reason]) -> list[NotebookResult]:
+        return [NotebookResult(reasons)] * len(pickle.loads(keys))
 
-    options = GradingOptions(TextcatLimits(**settings.limits), (home,), account=account)
+    # An account of its own keeps the code from the keys and the results, even without Landlock.
+    limits, trusted = TextcatLimits(**settings.limits), prove or account is not None
+    options = GradingOptions(limits, (home,), account=account, unconfined=trusted)
     if prove:
         found = container.grade_within(float("inf"), keys, container.solved_files(keys), options)
         if faults := container.shortfalls(found):
             sys.exit("\n".join(["The master's answers don't earn full marks here.", *faults]))
         return
-    hold([reason("grader_stopped")], retry=True)  # this stands if we are killed
+    stopped = held([reason("grader_stopped")])
+    write(stopped, stopped)  # each of these stands if we are killed before the next
     try:
-        files = read_files(home / "submission", options.limits)
+        files = read_files(home / "submission", limits)
     except NeedsReview as problem:
-        hold(problem.reasons, retry=False)
+        write(held(problem.reasons), held(problem.reasons))
         return
-    write(found := container.grade_within(container.container_mb(), keys, files, options))
+    read = [read_submission(key, files, limits) for key in pickle.loads(keys)]
+    write(read, stopped)
+    found = container.grade_within(container.container_mb(), keys, files, options)
+    write(read, found)
     for cause in {result.unconfined for result in found} - {""}:
         print(f"Landlock was not applied ({cause}). The code ran as account {account}.")
 

@@ -10,6 +10,7 @@ from autograde.grading.intake.rebuild import RebuiltNotebook, untouched
 from autograde.grading.intake.unread import listed, written_answers
 from autograde.grading.judge import mark_exercises
 from autograde.grading.key import AnswerKey
+from autograde.grading.limits import TextcatLimits
 from autograde.grading.marked_notebook import marked_notebook
 from autograde.grading.master import Master
 from autograde.grading.notebook_run import NotebookRun
@@ -23,14 +24,9 @@ def grade_submission(
 ) -> GradedNotebook:
     files, limits = students_own(files), launcher.limits
     try:
-        _, work = choose_work(files, key.master, key.names, limits, key.other_notebooks)
+        work = _take_in(key, files, limits)
     except NeedsReview as problem:
         return ungraded(key.master, problem, work_digest(files, limits))
-    work.unread = {
-        name: content
-        for name, content in students_own(work.unread).items()
-        if not any(f"/{name}".endswith(f"/{given}") for given in key.given_files)
-    }
     # An assert test may read any variable, so its notebook is run whole, as nbgrader runs it.
     everything = render or any(cell.is_assert_test for cell in key.master.cells)
     plan = plan_cells(work.cells, key.names, everything=everything)
@@ -45,13 +41,35 @@ def grade_submission(
         result = grade_submission(key, files, launcher).result
     else:
         _account_for(key, work, result)
+        result.bases = bases_of(key, work, result)
         result.unconfined = launcher.unconfined
     return GradedNotebook(result, marked_notebook(key.master, work, run.cells, result))
 
 
+def read_submission(
+    key: AnswerKey, files: Mapping[str, bytes], limits: TextcatLimits
+) -> NotebookResult:
+    """Return what can be said of a submission without running any of it."""
+    result = NotebookResult()
+    try:
+        _account_for(key, _take_in(key, students_own(files), limits), result)
+    except NeedsReview as problem:
+        result.reasons = problem.reasons
+    return result
+
+
+def _take_in(key: AnswerKey, files: Mapping[str, bytes], limits: TextcatLimits) -> RebuiltNotebook:
+    _, work = choose_work(files, key.master, key.names, limits, key.other_notebooks)
+    work.unread = {
+        name: content
+        for name, content in students_own(work.unread).items()
+        if not any(f"/{name}".endswith(f"/{given}") for given in key.given_files)
+    }
+    return work
+
+
 def _account_for(key: AnswerKey, work: RebuiltNotebook, result: NotebookResult) -> None:
     result.repairs, result.written = work.repairs, written_answers(work)
-    result.bases = bases_of(key, work, result)
     if work.unread:
         result.notes.append(reason("files_not_marked", names=listed(sorted(work.unread))))
     tasks = {cell.id for cell in key.master.cells if cell.is_task}

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import threading
 import traceback
 from collections.abc import Callable, Mapping
@@ -22,6 +23,10 @@ from autograde.grading.sandbox.launch import Launcher, make_launcher
 from autograde.grading.submission import grade_submission, ungraded
 from autograde.grading.tuning import tune_this_process
 
+TO_RUN_UNCONFINED = (
+    "run `textcat grade --unconfined`, or set c.TextcatCourse.unconfined = True in the course's "
+    "nbgrader_config.py"
+)
 _state = threading.local()
 _unpack = functools.lru_cache(maxsize=4)(pickle.loads)
 
@@ -32,6 +37,7 @@ class GradingOptions:
     secrets: tuple[Path, ...] = ()  # folders to hide from students' code
     render: bool = False
     account: int | None = None  # for students' code, when root grades in its own process
+    unconfined: bool = False  # run students' code even where it can't be confined
 
 
 Files = Mapping[str, bytes]  # of one submission
@@ -83,6 +89,13 @@ def _grade_notebook(
     key: AnswerKey, files: Mapping[str, bytes], settings: GradingOptions
 ) -> GradedNotebook:
     launcher = launcher_for(settings)
+    if launcher.unconfined and not settings.unconfined:
+        raise CourseError(
+            f"Students' code can't be confined on {socket.gethostname()} ({launcher.unconfined}), "
+            "so it was not run. It could read the answers, and change your files and marks. Grade "
+            "on Linux 5.13 or later with Landlock, or in WSL 2 or a container that has it. To "
+            f"accept the risk, {TO_RUN_UNCONFINED}."
+        )
     try:
         return grade_submission(key, files, launcher, render=settings.render)
     except CourseError:

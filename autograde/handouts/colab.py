@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-import textcat_utils
-from autograde.common.archives import package_files, zipped
+from autograde.common.archives import zipped
 from autograde.common.errors import CourseError
 from autograde.grading.intake.from_colab import SET_UP
 
@@ -60,9 +59,11 @@ def site_at(address: str) -> Site:
     )
 
 
-def colab_files(site: Site, lessons: list[str], files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The notebooks among `files` with a new first cell, and the zips that it fetches."""
-    made = {PACKAGE_ZIP: zipped(package_files(Path(textcat_utils.__file__).parent))}
+def colab_files(
+    site: Site, lessons: list[str], files: Mapping[str, bytes], package: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    """Return the notebooks among `files` with a new first cell, and the zips that it fetches."""
+    made = {PACKAGE_ZIP: zipped(package)}
     for lesson in lessons:
         home, beside = f"notebooks/{lesson}/", {}
         addresses = site.package, f"{site.files}/{quote(_lesson_zip(lesson))}"

@@ -23,7 +23,7 @@ from autograde.common.reasons import NeedsReview, reason
 from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
-from autograde.course.work.attempts import EXCHANGE, Attempt, new_attempt, with_chosen
+from autograde.course.work.attempts import EXCHANGE, Attempt, TimeSource, new_attempt, with_chosen
 from autograde.course.work.collects import recorded_collect
 from autograde.course.work.lesson_work import LessonWork, read_lesson_work
 from autograde.course.work.receiving import Received, receive, save_attempts
@@ -141,8 +141,10 @@ class Collect(ExchangeCollect):
         return attempts
 
     def _attempt(self, sent: Inbound) -> Attempt:
+        backdated = False
         try:
-            files = self._own_files(sent)
+            files, changed = self._own_files(sent)
+            backdated = self._check_stamp(sent, changed)
             if not all(name in files for name in RECEIPTS):
                 raise ValueError("it was not made by Submit")
             receipts = {name: files.pop(name) for name in RECEIPTS}
@@ -151,10 +153,14 @@ class Collect(ExchangeCollect):
         except NeedsReview as problem:
             self.log.warning("%r is held for review. %s", sent.folder.name, problem)
             attempt = new_attempt(self.course, problem, EXCHANGE)
-        return replace(attempt, time=sent.time, time_source="exchange", stamp=sent.time.isoformat())
+        source: TimeSource = "backdated" if backdated else "exchange"
+        return replace(attempt, time=sent.time, time_source=source, stamp=sent.time.isoformat())
 
-    def _own_files(self, sent: Inbound) -> dict[str, bytes]:
-        """Read by descriptors, so that nothing can be swapped for a link while we look."""
+    def _own_files(self, sent: Inbound) -> tuple[dict[str, bytes], datetime]:
+        """Return the files, and when they last changed, which their owner can't set.
+
+        They are read by descriptors, so that nothing can be swapped for a link while we look.
+        """
         owner, limits = sent.folder.lstat().st_uid, self.course.limits
         most_mb = min(limits.submission_mb, self.coursedir.max_dir_size * 1000 / MEGABYTE)
         files, entries, size, changed = {}, -len(RECEIPTS), 0, 0.0
@@ -180,11 +186,10 @@ class Collect(ExchangeCollect):
                     path = os.fsencode(Path(folder, name).relative_to(sent.folder))
                     files[path.decode(errors="replace")] = file.read(status.st_size)
                 changed = max(changed, status.st_ctime)
-        self._check_stamp(sent, datetime.fromtimestamp(changed, UTC).replace(tzinfo=None))
-        return files
+        return files, _in_utc(changed)
 
-    def _check_stamp(self, sent: Inbound, changed: datetime) -> None:
-        """Compare the stamp with when the files last changed, which their owner can't set."""
+    def _check_stamp(self, sent: Inbound, changed: datetime) -> bool:
+        """Say whether the files changed after their stamp, and a restored backup can't be why."""
         if abs(changed - sent.time) > SLACK:
             self.log.warning(
                 "%r is stamped %s UTC, but its files were last changed at %s UTC. Unless the "
@@ -193,3 +198,9 @@ class Collect(ExchangeCollect):
                 sent.time,
                 changed,
             )
+        in_place_since = _in_utc((self.course.private / "secret").stat().st_ctime)
+        return in_place_since < sent.time < changed - SLACK
+
+
+def _in_utc(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)

@@ -13,7 +13,7 @@ import jinja2
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.course.folder import Course
-from autograde.hub.exchange import exchange_root
+from autograde.course.output_guard import check_place
 from autograde.hub.layout import Layout
 from autograde.hub.logins import ACCOUNT_NAME, HubUser
 from autograde.hub.panel import MODULE, NAME, panel_files
@@ -21,6 +21,8 @@ from autograde.hub.panel import MODULE, NAME, panel_files
 SERVICE_CONFIG = "textcat_service.py"
 # Not a login shell, which would set PATH afresh and lose `python` and `textcat`.
 TERMINAL = "--ServerApp.terminado_settings=shell_command=/bin/bash"
+# Or any account on the machine could listen to what a kernel prints.
+ENCRYPTED = "--MappingKernelManager.transport_encryption=auto"
 NEWS = "@jupyterlab/apputils-extension:announcements"
 
 
@@ -35,6 +37,7 @@ class Service:
     variables: dict[str, str]
     port: int
     roster: Path  # which the hub reads again when it changes
+    hub_url: str = ""  # under which each server is to have a subdomain
 
     def __post_init__(self) -> None:
         if not ACCOUNT_NAME.fullmatch(self.course_id.lower()):
@@ -61,7 +64,11 @@ def service_config(service: Service) -> bytes:
         "service",
         service=service,
         url=f"http://127.0.0.1:{service.port}",
-        options=[TERMINAL, "--HubAuth.cache_max_age=10"],  # so that access ends when it is taken
+        options=[
+            TERMINAL,
+            ENCRYPTED,
+            "--HubAuth.cache_max_age=10",
+        ],  # so that access ends when it is taken
     )
 
 
@@ -107,13 +114,14 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def write_for_existing_hub(
-    course: Course, people: list[HubUser], port: int, folder: Path
+    course: Course, people: list[HubUser], port: int, folder: Path, hub_url: str = ""
 ) -> Service:
     """Formgrader will run on the Python that runs this."""
     folder, root = folder.resolve(), course.root.resolve()
+    check_place(course, folder)
     if any(folder.glob("*")) and not (folder / SERVICE_CONFIG).exists():
         raise CourseError(f"{folder} holds other files. Name a new or empty folder.")
-    exchange = exchange_root(course)
+    exchange = course.exchange
     python = Path(sys.executable)
     variables = {
         "PATH": f"{python.parent}:/usr/local/bin:/usr/bin:/bin",
@@ -122,7 +130,7 @@ def write_for_existing_hub(
     }
     id = course.directory.course_id
     service = Service(
-        id, root, Layout(root).account, python, variables, port, folder / "roster.json"
+        id, root, Layout(root).account, python, variables, port, folder / "roster.json", hub_url
     )
     write_whole(folder / SERVICE_CONFIG, service_config(service))
     roles = [{"login": person.login, "instructor": person.instructor} for person in people]

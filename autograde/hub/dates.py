@@ -9,12 +9,11 @@ from autograde.course.gradebook import transaction
 from autograde.course.people.due_dates import read_due_dates
 from autograde.course.people.roster import read_roster
 from autograde.hub.assignments import places
-from autograde.hub.exchange import exchange_root
 
 
 def publish_dates(course: Course) -> None:
     """Write the class's dates for all to read, and each extension for its own student alone."""
-    root = exchange_root(course)
+    root = course.exchange
     shared = root / course.directory.course_id
     if not (released := sorted(path.name for path in shared.glob("outbound/*"))):
         return
@@ -39,7 +38,7 @@ def _publish(path: Path, content: object) -> None:
 
 def dates_stamp(course: Course) -> object:
     """Changes whenever what `publish_dates` would write may have."""
-    root = exchange_root(course)
+    root = course.exchange
     watched = [*course.root.glob("gradebook.db*"), places.personal(root)]
     watched.append(root / course.directory.course_id / "outbound")
     return course.zone_name, [path.stat().st_mtime_ns for path in watched if path.exists()]

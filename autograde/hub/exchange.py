@@ -10,7 +10,6 @@ from typing import Any
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.exchange.default import Exchange
 
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
@@ -19,18 +18,12 @@ from autograde.hub.feedback import NothingReleasedError, login_of
 
 
 def has_exchange(course: Course) -> bool:
-    settings = course.config.Exchange
-    return (
-        "root" in settings or bool(course.config.ExchangeFactory) or exchange_root(course).is_dir()
-    )
+    classes = set(course.config.ExchangeFactory) - {"release_assignment"}  # every course has that
+    return "root" in course.config.Exchange or bool(classes) or course.exchange.is_dir()
 
 
 def is_released(course: Course, lesson: str) -> bool:
-    return (exchange_root(course) / course.directory.course_id / "outbound" / lesson).is_dir()
-
-
-def exchange_root(course: Course) -> Path:
-    return Path(course.config.Exchange.get("root") or Exchange.root.default())
+    return (course.exchange / course.directory.course_id / "outbound" / lesson).is_dir()
 
 
 def release(course: Course, lesson: str) -> list[str]:
@@ -49,7 +42,7 @@ def collect(course: Course, lesson: str, who: str) -> list[str]:
 
 def release_feedback(course: Course, lesson: str, student: str, page: Path) -> bool:
     """Whether the student can now fetch it."""
-    has_key = places.key_file(exchange_root(course), login_of(course, student)).exists()
+    has_key = places.key_file(course.exchange, login_of(course, student)).exists()
     if not has_exchange(course) or not (has_key or page.with_name(places.SECRET).exists()):
         return False
     try:

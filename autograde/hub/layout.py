@@ -62,6 +62,10 @@ class Layout:
         return self.private / "jupyterhub_config.py"
 
     @property
+    def site_config(self) -> Path:
+        return self.private / "site_config.py"
+
+    @property
     def search_path(self) -> str:
         return f"{self.environment / 'bin'}:/usr/local/bin:/usr/bin:/bin"
 

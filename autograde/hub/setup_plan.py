@@ -3,13 +3,14 @@
 import fcntl
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.hub import checks
 from autograde.hub.accounts import accounts_to_make, is_ours
+from autograde.hub.address import Address, checked_url
 from autograde.hub.layout import Layout
 from autograde.hub.logins import HubUser, read_logins
 from autograde.hub.software import has_this_grader
@@ -21,8 +22,8 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Plan:
     layout: Layout
-    ip: str
-    port: int
+    address: Address
+    url: str  # under its domain; "" if it has none
     python: Path
     proxy: Path
     people: list[HubUser]
@@ -39,14 +40,18 @@ class Plan:
 
 
 def make_plan(
-    course: Path, roster: Path | None, *, ip: str, port: int, python: Path | None, hand_over: bool
+    course: Path, roster: Path | None, address: Address, *, python: Path | None, hand_over: bool
 ) -> Plan:
     layout = Layout(course.resolve())
     listed = read_logins(roster) if roster else None
     proxy = checks.check_programs()
     checks.check_place(layout)
-    running = _is_running(layout, can_stay=bool(listed) and not hand_over and not python)
-    before, blocked = _last_roster(layout)
+    before, blocked, domain = _last_start(layout)
+    if address.domain is None and not address.shared_origin:
+        address = replace(address, domain=domain)
+    only_roster = bool(listed) and not hand_over and not python and address.domain == domain
+    running = _is_running(layout, can_stay=only_roster)
+    url = "" if running else checked_url(layout, address)
     if not (people := listed or before):
         raise CourseError("A new hub needs --roster FILE: a CSV with the columns login and role.")
     new = accounts_to_make(layout, people)
@@ -58,11 +63,11 @@ def make_plan(
         python = layout.python  # stay on the one that the students have
     base = checks.find_python(python)
     if not running:
-        checks.check_ports(ip, port)
+        checks.check_ports(address.ip, address.port)
     logins, earlier = ({person.login for person in group} for group in (people, before))
     were_instructors = {person.login for person in before if person.instructor}
     return Plan(
-        *(layout, ip, port, base, proxy, people, new),
+        *(layout, address, url, base, proxy, people, new),
         adopted=[person.login for person in others if person.login not in earlier],
         leaving=sorted(earlier - logins),
         blocked=sorted((earlier | set(blocked)) - logins),
@@ -108,15 +113,21 @@ def lock_hub(layout: Layout) -> int:
     return descriptor
 
 
-def _last_roster(layout: Layout) -> tuple[list[HubUser], list[str]]:
+def _last_start(layout: Layout) -> tuple[list[HubUser], list[str], str | None]:
+    """Return the last roster, all who have ever left it, and the last domain."""
     if not (path := layout.roster).exists():
-        return [], []
+        return [], [], None
     saved = json.loads(path.read_bytes())
     if saved["format"] > FORMAT:
         raise CourseError(f"{layout.root} was made by a newer textcat-course. Upgrade this one.")
-    return [HubUser(**person) for person in saved["people"]], saved["blocked"]
+    return [HubUser(**person) for person in saved["people"]], saved["blocked"], saved.get("domain")
 
 
 def save_roster(plan: Plan) -> None:
-    saved = {"format": FORMAT, "people": list(map(asdict, plan.people)), "blocked": plan.blocked}
+    saved = {
+        "format": FORMAT,
+        "people": list(map(asdict, plan.people)),
+        "blocked": plan.blocked,
+        "domain": plan.address.domain,
+    }
     write_whole(plan.layout.roster, json.dumps(saved, indent=1).encode())

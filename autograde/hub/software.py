@@ -10,7 +10,6 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
-from autograde.authoring.form_only import shipped_forms
 from autograde.common.archives import package_files
 from autograde.common.digests import digest_of
 from autograde.common.files import PACKAGE, write_whole
@@ -26,7 +25,7 @@ COMMANDS = {"textcat": "autograde.cli", "nbgrader": "nbgrader.apps.nbgraderapp"}
 def install_environment(layout: Layout, python: Path) -> None:
     """The grader's libraries go here too, so that marking runs on the versions students use."""
     # Lessons reach students through the exchange. So does all that can confirm a guess, if it may.
-    kit, panel = kit_files() | shipped_forms(), panel_files()
+    kit, panel = kit_files(), panel_files()
     needs = [*_grader_libraries(), f"jupyterhub=={metadata.version('jupyterhub')}", "pip"]
     stamp = layout.environment / "textcat-installed"
     wanted = digest_of(kit, panel, needs, python.resolve())

@@ -24,8 +24,6 @@ from autograde.hub.setup_plan import Plan, lock_hub, save_roster
 from autograde.hub.software import install_environment, install_grader
 from autograde.hub.unix import run
 
-SITE_CONFIG = "site_config.py"
-
 
 def set_up(plan: Plan, *, hand_over: bool, say: Callable[[str], None]) -> None:
     """If a step fails, the accounts and the course that this run made are taken back."""
@@ -48,7 +46,8 @@ def set_up(plan: Plan, *, hand_over: bool, say: Callable[[str], None]) -> None:
             give_course_to_grader(layout, undo)
         service = Service(
             *(_enrol(plan), layout.course, layout.account, layout.python),
-            *(layout.grader_variables, inner_ports(plan.port).formgrader, layout.roster),
+            *(layout.grader_variables, inner_ports(plan.address.port).formgrader, layout.roster),
+            hub_url=plan.url,
         )
         _make_exchange(layout, service.course_id)
         give_keys(layout, plan.people)
@@ -125,16 +124,17 @@ def _write_configuration(plan: Plan, service: Service) -> None:
         layout.student_config, configuration.student_config(layout.exchange, service.course_id)
     )
     write_whole(layout.private / SERVICE_CONFIG, configuration.service_config(service))
-    if not (layout.private / SITE_CONFIG).exists():
-        write_whole(layout.private / SITE_CONFIG, configuration.render("site"))
+    if not layout.site_config.exists():
+        write_whole(layout.site_config, configuration.render("site"))
     hub = configuration.render(
         "hub",
         plan=plan,
-        hub_url=f"http://127.0.0.1:{inner_ports(plan.port).hub}",
-        proxy_url=f"http://127.0.0.1:{inner_ports(plan.port).proxy}",
-        service=f"/services/{service.course_id}/",
+        hub_url=f"http://127.0.0.1:{inner_ports(plan.address.port).hub}",
+        proxy_url=f"http://127.0.0.1:{inner_ports(plan.address.port).proxy}",
+        service=service.course_id,
         terminal=configuration.TERMINAL,
-        others=[str(layout.private / name) for name in (SERVICE_CONFIG, SITE_CONFIG)],
+        encrypted=configuration.ENCRYPTED,
+        others=[layout.private / SERVICE_CONFIG, layout.site_config],
     )
     write_whole(layout.hub_config, hub)
 

@@ -14,7 +14,7 @@ from autograde.common.sheets import TWO_READINGS, Sheet, read_number, read_sheet
 from autograde.course.people.identity import Person
 from autograde.course.people.people_sheet import people_in
 from autograde.lms.download import Member, Unreadable
-from autograde.lms.system import Column, GradeSheet, Known, Lms, Table, Upload
+from autograde.lms.system import Column, GradeSheet, Known, Lms, Upload
 
 # The stem is "{Assignment}_{username}", and both of those may hold underscores.
 NAME = re.compile(
@@ -114,14 +114,6 @@ def _points(sheet: Sheet, heading: str) -> float | None:
     return points
 
 
-def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
-    table: Table = [[*HEADINGS, *points]]
-    for person, scores in marks.items():
-        last, _, first = person.name.rpartition(", ")
-        table.append([last, first, person.key or person.login, *map(scores.get, points)])
-    return table
-
-
 BLACKBOARD = Lms(
     name="Blackboard",
     sheet_name="the Grade Center (Work Offline, Download)",
@@ -130,5 +122,4 @@ BLACKBOARD = Lms(
     recognises=lambda member: _match(member) is not None,
     read_uploads=_read_uploads,
     read_grades=_read_grades,
-    new_sheet=_new_sheet,
 )

@@ -11,7 +11,7 @@ from autograde.course.people.identity import Person
 from autograde.course.people.people_sheet import people_in
 from autograde.grading.intake.choosing import is_notebook
 from autograde.lms.download import Member
-from autograde.lms.system import Column, GradeSheet, Known, Lms, Table, Upload
+from autograde.lms.system import Column, GradeSheet, Known, Lms, Upload
 
 FILE = r"_(?:(?P<serial>[1-9]\d{0,19})_(?P<file>.+)|(?P<entry>text\.html|link\.html))"
 ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<key>anon_[A-Za-z0-9]{5})" + FILE, re.S)
@@ -124,13 +124,6 @@ def _read_grades(path: Path) -> GradeSheet:
     return GradeSheet(sheet, people, columns)
 
 
-def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
-    table: Table = [[*HEADINGS, *points], ["Points Possible", "", "", "", *points.values()]]
-    for person, scores in marks.items():
-        table.append([person.name, person.key, person.login, "", *map(scores.get, points)])
-    return table
-
-
 CANVAS = Lms(
     name="Canvas",
     sheet_name="the gradebook (Grades, Export)",
@@ -139,6 +132,5 @@ CANVAS = Lms(
     recognises=lambda member: bool(_readings(member)),
     read_uploads=_read_uploads,
     read_grades=_read_grades,
-    new_sheet=_new_sheet,
     excused="EX",
 )

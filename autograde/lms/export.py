@@ -1,4 +1,4 @@
-"""`textcat export` for an LMS: fill in the instructor's sheet, or make a bare one."""
+"""`textcat export` for an LMS: fill in the sheet that the instructor downloaded."""
 
 import csv
 import io
@@ -10,22 +10,23 @@ from pathlib import Path
 from autograde.common.errors import CourseError
 from autograde.common.notes import Notes, new_notes
 from autograde.common.reasons import in_words
-from autograde.common.sheets import Row, Sheet, cell_text, fold, read_number, read_sheet
+from autograde.common.sheets import Row, Sheet, cell_text, fold, read_number
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.marks.current import read_marks
 from autograde.course.marks.mark import LessonMark
 from autograde.course.people.due_dates import DueDates, read_due_dates
 from autograde.course.people.identity import Person, match_students
-from autograde.course.people.roster import read_roster
+from autograde.course.people.roster import Roster, read_roster
 from autograde.lms.canvas import CANVAS
 from autograde.lms.columns import choose_columns, scale_factor, worksheet_lessons
 from autograde.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes, lms_zone
-from autograde.lms.moodle import without_groups
-from autograde.lms.remembered import remembered
+from autograde.lms.moodle import same_name, without_groups
+from autograde.lms.remembered import Remembered, remembered
 from autograde.lms.system import Column, GradeSheet, Lms
 
 EXCUSED = ("ex", "excused", "exempt")
+NOT_ASSIGNED = "N/A"
 NOT_FINAL = "Left out, as there is no final mark"
 
 
@@ -56,12 +57,14 @@ def fill_sheet(
         dates = {lesson: read_due_dates(db, lesson) for lesson in columns}
     changes: dict[tuple[Row, int], str | float] = {}
     for lesson, chosen in columns.items():
-        marks = by_lesson[lesson]
+        marks, known = by_lesson[lesson], remembered(course, system, lesson)
         factor = scale_factor(grades.sheet, chosen, next(iter(marks.values())), scale, result.notes)
         for row, person in grades.people.items():
             mark = marks.get(ids.get(person.key, ""))
             value = _cell_value(system, mark, factor, result.notes) if mark else None
             if mark is None or value is None:
+                continue
+            if _is_of_other_work(times, known, person, mark, result.notes):
                 continue
             if _penalty_in_doubt(times, person, mark, dates[lesson], result.notes):
                 continue
@@ -78,6 +81,17 @@ def fill_sheet(
     return result
 
 
+def is_download(system: Lms, path: Path) -> bool:
+    """Say whether a file is a sheet from the LMS itself."""
+    try:
+        grades = system.read_grades(path)
+    except (CourseError, OSError):
+        return False
+    # Canvas writes an id after each assignment's name. Without, an empty cell could clear a mark.
+    headings = grades.sheet.header
+    return system is not CANVAS or any(headings[c.index] != c.title for c in grades.columns)
+
+
 def _students_in(
     course: Course, system: Lms, grades: GradeSheet, lesson: str, notes: Notes
 ) -> dict[str, str]:
@@ -91,79 +105,38 @@ def _students_in(
             f"{lesson} was handed in by groups, which were collected as if they were students. "
             f"Collect the download again with --sheet {path}, and grade."
         )
-    by_groups = system.per_assignment and grades.sheet.column("Group") is not None
-    if kept and by_groups and not known.by_groups:
-        notes[
-            "This is a group assignment, but it was not collected by groups. Unless the download "
-            "had a folder for each member, these marks may be in the wrong rows: don't upload "
-            "them, but collect again with this sheet"
-        ] = []
+    if system.per_assignment:
+        kept = _without_unconfirmed(kept, known, roster, grades, notes)
     people = set(grades.people.values())
     ids = match_students(people, roster, kept, notes, user_ids=not system.per_assignment)
     if not ids:
         raise CourseError(
             f"No student in {path} is known to this course by id, login, email or name. Check "
-            "that it is this class's sheet."
+            "that it is this class's sheet, and collect the download again with it as --sheet."
         )
     return ids
 
 
-def bare_sheet(course: Course, system: Lms, lessons: Sequence[str] = ()) -> Exported:
-    """Make a sheet of the final marks, for when there is no download to fill in."""
-    by_lesson, result = _marks_by_lesson(course, lessons, one=system.per_assignment), Exported()
-    known = {lesson: remembered(course, system, lesson) for lesson in by_lesson}
-    rows: dict[Person, dict[str, float | str]] = defaultdict(dict)
-    for lesson, marks in by_lesson.items():
-        keys = known[lesson].keys
-        if system.per_assignment and not keys:
-            raise CourseError(
-                f"{system.name} needs its own id for each student, and no {system.name} download "
-                f"was collected for {lesson}. Download {system.sheet_name} and give it as --sheet."
-            )
-        _note_adjusted(system, marks, result.notes)
-        for id, mark in marks.items():
-            student = mark.student
-            key = keys.get(id) or ("" if system.per_assignment else student.lms_user_id)
-            value = _cell_value(system, mark, 1, result.notes)
-            if value is None:
-                continue
-            if key.startswith("anon_") or (system.per_assignment and not key):
-                result.notes[f"Left out, as their {system.name} id is unknown"].append(id)
-                continue
-            name = ", ".join(filter(None, [student.last_name, student.first_name]))
-            rows[Person(key, name or id, "" if key else id)][lesson] = value
-            result.marks.append(mark)
-    result.columns = {lesson: "Grade" if system.per_assignment else lesson for lesson in by_lesson}
-    points = {lesson: next(iter(marks.values())).max_score for lesson, marks in by_lesson.items()}
-    result.content = _as_csv([list(map(cell_text, row)) for row in system.new_sheet(rows, points)])
-    result.notes[
-        f"This sheet was made from nothing. To fill in an assignment that {system.name} already "
-        f"has, it is safer to download {system.sheet_name} and give it as --sheet"
-    ] = []
-    if system.per_assignment and not any(each.by_groups for each in known.values()):
-        result.notes[
-            "If this is a group assignment, don't upload it: a group's id would pass for a "
-            "student's. Collect again with --sheet first"
-        ] = []
-    if system.upload_advice:
-        result.notes[system.upload_advice] = []
-    return result
-
-
-def is_download(course: Course, system: Lms, path: Path) -> bool:
-    """Say whether a file that is about to be replaced is a sheet from the LMS itself."""
-    if not path.is_file() or not path.stat().st_size:
-        return False
-    try:
-        system.read_grades(path)
-    except CourseError as error:
-        raise CourseError(
-            f"{path} exists, and is not a {system.name} sheet to fill in. Choose another --output. "
-            f"({error})"
-        ) from None
-    headings = read_sheet(path).header.cells
-    ours, rest = headings[: len(system.headings)], headings[len(system.headings) :]
-    return ours != tuple(system.headings) or not set(rest) <= course.catalogue().lessons.keys()
+def _without_unconfirmed(
+    ids: dict[str, str], known: Remembered, roster: Roster, grades: GradeSheet, notes: Notes
+) -> dict[str, str]:
+    """Leave out a number from a folder's name, unless the row with it is surely that student's."""
+    rows, kept = {person.key: person for person in grades.people.values()}, {}
+    for key, id in ids.items():
+        row = rows.get(key)
+        if (
+            row is None
+            or id not in known.unconfirmed
+            or same_name(roster.people[id].name, row.name)
+            or not (row.name or grades.groups)
+        ):
+            kept[key] = id
+        else:
+            notes[
+                "Collected without a worksheet, from a folder whose number may be a group's. "
+                "Collect the download again with this sheet as --sheet"
+            ].append(id)
+    return kept
 
 
 def _marks_by_lesson(
@@ -217,6 +190,29 @@ def _note_adjusted(system: Lms, marks: dict[str, LessonMark], notes: Notes) -> N
             ].append(f"{id}, {mark.lesson}")
 
 
+def _is_of_other_work(
+    times: HandInTimes, known: Remembered, person: Person, mark: LessonMark, notes: Notes
+) -> bool:
+    """Say whether the sheet shows that the mark may not be for what the student handed in."""
+    if not (mark.has_work and times.grades):
+        return False
+    who = f"{mark.student.id}, {mark.lesson}"
+    collected = max(known.latest.get(id, "") for id in (mark.student.id, mark.holder))
+    if times.is_after(person.key, collected):
+        notes[
+            "Left out, as the sheet shows later work than was collected. Download the submissions "
+            "again, collect them with this sheet, and grade"
+        ].append(who)
+        return True
+    if times.grades.hand_in(person.key).draft and mark.holder in known.unconfirmed:
+        notes[
+            "Left out, as the sheet says that their work is a draft. To give it a mark, collect "
+            "again with this sheet and --drafts"
+        ].append(who)
+        return True
+    return False
+
+
 def _penalty_in_doubt(
     times: HandInTimes, person: Person, mark: LessonMark, dates: DueDates, notes: Notes
 ) -> bool:
@@ -242,8 +238,12 @@ def _may_write(
     if row in grades.locked or (fold(old) in EXCUSED and mark.state != "excused"):
         notes["Left as they were, being excused or locked"].append(who)
         return False
-    if grades.hand_in(grades.people[row].key).draft:
-        notes["Given a mark, though the sheet says that their work is a draft"].append(who)
+    if fold(old) == fold(NOT_ASSIGNED):
+        notes[
+            "Left out, as the sheet says N/A, and its import would drop the mark. Assign the work "
+            "to them in the LMS, and download the sheet again"
+        ].append(f"{who}: {cell_text(score)}")
+        return False
     if read_number(old) not in (None, score):
         notes["An earlier mark is replaced"].append(f"{who}: {old} becomes {cell_text(score)}")
     if not isinstance(score, str) and score > (column.points() or score):

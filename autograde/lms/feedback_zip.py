@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from autograde.common.archives import zipped
 from autograde.common.errors import CourseError
@@ -15,12 +14,12 @@ from autograde.course.marks.current import read_marks
 from autograde.course.marks.mark import LessonMark
 from autograde.course.people.roster import Student
 from autograde.lms.export import Exported, is_final
+from autograde.lms.moodle_worksheet import WORKSHEET
 from autograde.lms.remembered import Remembered, remembered
 from autograde.lms.system import Lms
 from autograde.reports.feedback_page import feedback_page
 from autograde.reports.outline import outline_of
 
-COMMENT = b"textcat feedback"  # tells our zip from a download, which must not be overwritten
 Page = Callable[[LessonMark], str]
 Files = Iterator[tuple[str, bytes]]
 
@@ -39,34 +38,25 @@ def feedback_zip(course: Course, system: Lms, lesson_id: str) -> Exported:
 
     make = _for_moodle if system.per_assignment else _for_canvas
     files = dict(make(marks, page, remembered(course, system, lesson.id), result))
-    result.content = zipped(files, COMMENT)
+    result.content = zipped(files)
     return result
-
-
-def check_output(path: Path) -> None:
-    if path.is_file() and path.stat().st_size and not path.read_bytes().endswith(COMMENT):
-        raise CourseError(f"{path} exists, and is not a zip of feedback. Choose another --output.")
 
 
 def _for_moodle(marks: list[LessonMark], page: Page, known: Remembered, result: Exported) -> Files:
     """Moodle reads the number after the first underscore, as a participant's, never a group's."""
     keys, notes = known.keys, result.notes
     for mark in marks:
-        if not (key := keys.get(mark.student.id)):
+        key = keys.get(mark.student.id)
+        if not key or mark.student.id in known.unconfirmed:
             notes[
-                "Left out, as their Moodle id for this lesson is unknown. Collect Moodle's "
-                "download, with the worksheet as --sheet"
+                "Left out, as no worksheet has given their Moodle id for this lesson. Download "
+                f"{WORKSHEET}, and collect the submissions again with it as --sheet"
             ].append(mark.student.id)
             continue
         name = " ".join(re.findall(r"[^\W_]+", mark.student.name or mark.student.id))[:50]
         folder = f"{name or 'Participant'}_{key}_assignsubmission_file"
         result.marks.append(mark)
         yield f"{folder}/{mark.lesson}-feedback.html", page(mark).encode()
-    if keys and not known.by_groups and not any(mark.student.email for mark in marks):
-        notes[
-            "If this is a group assignment that was collected with no --sheet, don't upload this: "
-            "a group's id would pass for a student's. Collect again with the worksheet first"
-        ] = []
 
 
 def _for_canvas(marks: list[LessonMark], page: Page, known: Remembered, result: Exported) -> Files:

@@ -57,6 +57,12 @@ class HandInTimes:
         until = self.own_due_date(key)
         return until > due if until else student not in dates.extensions
 
+    def is_after(self, key: str, stamp: str) -> bool:
+        """Say whether the sheet shows work that was handed in after the attempt with `stamp`."""
+        said = self._said(key)
+        clock = _read(said.time)
+        return bool(stamp and clock and not said.draft and clock.isoformat() > stamp)
+
     def not_called_late(self, key: str) -> bool:
         said = self._said(key)
         return bool(said.time) and not said.late

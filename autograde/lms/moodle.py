@@ -1,9 +1,8 @@
-"""Moodle: whose the folders of "Download all submissions" are, and a worksheet from nothing."""
+"""Moodle: whose the folders of "Download all submissions" are."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from autograde.common.errors import CourseError
 from autograde.common.notes import Notes
@@ -18,13 +17,13 @@ from autograde.lms.moodle_worksheet import (
     read_worksheet,
     shows_status,
 )
-from autograde.lms.system import GradeSheet, Known, Lms, Table, Upload
+from autograde.lms.system import GradeSheet, Known, Lms, Upload
 
 # The number is a participant's id or a group's. Those who are in no group share a folder with none.
 NAME = re.compile(
     r"(?P<name>.*?)(?:_(?P<key>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?", re.S
 )
-HEADINGS = ("Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)")
+HEADINGS = ("Identifier", "Grade", "Last modified (grade)")
 
 
 def _upload(member: Member) -> Upload | None:
@@ -64,8 +63,9 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
         )
     if not grades:
         notes[
-            "Without --sheet, a draft counts as handed in, and a group's folder is taken for a "
-            "student's. If the assignment has either, collect again with the worksheet"
+            "Without --sheet, a group's folder is taken for a student's, and a draft for finished "
+            "work. Neither gets a mark in Moodle, and no feedback goes back, until you collect "
+            "again with the worksheet"
         ] = []
     elif not shows_status(grades.sheet):
         notes[
@@ -121,7 +121,7 @@ def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Perso
         name = grades.people[row].name
         garbled = bool(re.search("[?\ufffd]", folder.name))  # by a zip tool's encoding
         surely_blind = not name and bool(grades.columns) and not grades.groups
-        return _same_name(folder.name, name) or (
+        return same_name(folder.name, name) or (
             not by_groups and (one_name or garbled or surely_blind)
         )
 
@@ -135,20 +135,10 @@ def _owners(folders: set[Person], grades: GradeSheet) -> dict[Person, list[Perso
     return owners
 
 
-def _same_name(folder: str, listed: str) -> bool:
-    """Older Moodles give each member a folder, with the group's name before their own."""
+def same_name(folder: str, listed: str) -> bool:
+    """Say whether two names are one. Older Moodles put the group's name before a member's."""
     words = [set(map(fold, re.split(r"[\s_-]", name))) - {""} for name in (folder, listed)]
     return all(words) and (words[1] <= words[0] or (len(words[0]) > 1 and words[0] <= words[1]))
-
-
-def _new_sheet(marks: dict[Person, dict[str, float | str]], points: dict[str, float]) -> Table:
-    [(lesson, maximum)] = points.items()
-    # Moodle skips a row that is older than its own grade, and a row with no time always is.
-    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    table: Table = [list(HEADINGS)]
-    for person, scores in marks.items():
-        table.append([f"Participant {person.key}", person.name, scores[lesson], maximum, now])
-    return table
 
 
 MOODLE = Lms(
@@ -159,10 +149,9 @@ MOODLE = Lms(
     recognises=lambda member: _upload(member) is not None,
     read_uploads=_read_uploads,
     read_grades=read_worksheet,
-    new_sheet=_new_sheet,
     per_assignment=True,
     upload_advice=(
-        "Moodle skips a student whose grade it changed after this sheet was made or downloaded, "
+        "Moodle skips a student whose grade it changed after this sheet was downloaded, "
         "and any graded student if the sheet's dates are not in English. To replace those grades, "
         "tick 'Allow updating records that have been modified more recently in Moodle than in the "
         "spreadsheet' when you upload"

@@ -210,4 +210,5 @@ def _by_attempt(uploads: Iterable[Upload]) -> list[list[Upload]]:
 def _reply_to(found: ReadDownload, files: list[Upload]) -> str:
     if found.route is CANVAS:
         return feedback_name(files)
-    return files[0].person.key if found.route.per_assignment else ""
+    # Only the worksheet tells a participant's number from a group's.
+    return files[0].person.key if found.route.per_assignment and found.times.grades else ""

@@ -11,7 +11,6 @@ from autograde.common.sheets import Row, Sheet, fold
 from autograde.course.people.identity import Person
 from autograde.lms.download import Member
 
-Table = list[list[str | float | None]]
 NOT_PLACED = "Not placed"
 
 
@@ -105,9 +104,7 @@ class Lms(Route):
     """One that takes marks back."""
 
     separators: str  # that its import accepts
-    headings: Sequence[str]  # of a sheet made from nothing, which its import wants spelt just so
+    headings: Sequence[str]  # that its import wants spelt just so
     recognises: Callable[[Member], bool]
-    # From each person's marks by lesson, and each lesson's points.
-    new_sheet: Callable[[dict[Person, dict[str, float | str]], dict[str, float]], Table]
     upload_advice: str = ""
     excused: str = ""  # what its import takes for an excusal, if anything

@@ -6,9 +6,11 @@ nbgrader always handles it.
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from traitlets.config import Config
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Config, PyFileConfigLoader
 
 
 def configure(c: Config, config_file: str) -> None:
@@ -25,6 +27,19 @@ def configure(c: Config, config_file: str) -> None:
     c.Autograde.autograde_preprocessors = [f"{steps}.Grade"]
     c.GenerateAssignment.preprocessors = [f"{steps}.Generate"]
     c.GenerateFeedback.exporter_class = "autograde.nbgrader_plugin.exporter.FeedbackExporter"
+    # These give way to another kind of exchange or export, in the course or on the machine.
+    others = [c, *_machines_settings(Path(config_file).name)]
+    if not any("release_assignment" in each.get("ExchangeFactory", {}) for each in others):
+        c.ExchangeFactory.release_assignment = f"{__name__}.release_assignment.ReleaseAssignment"
+    if not any("plugin_class" in each.get("ExportApp", {}) for each in others):
+        c.ExportApp.plugin_class = f"{__name__}.marks_export.MarksExport"
+
+
+def _machines_settings(name: str) -> Iterator[Config]:
+    for folder in jupyter_config_path():
+        path = Path(folder, name)
+        if path.is_file() and __name__.encode() not in path.read_bytes():  # or it would call us
+            yield PyFileConfigLoader(name, folder).load_config()
 
 
 def _quoted_address(file: Path) -> str:

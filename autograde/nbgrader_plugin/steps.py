@@ -8,10 +8,11 @@ from nbgrader import preprocessors
 from nbgrader.converters import Autograde, GenerateAssignment
 
 from autograde.authoring.lesson import Lesson
-from autograde.authoring.masters import for_a_lesson
+from autograde.authoring.masters import ClearLeftovers, for_a_lesson
 from autograde.common.errors import CourseError
 from autograde.course.changing import editing
 from autograde.course.folder import Course
+from autograde.course.gate.outward import Gate
 from autograde.course.lessons.build import finish_release, prove
 from autograde.course.lessons.cells import SaveCells
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
@@ -19,6 +20,7 @@ from autograde.course.marks.batch import carry_out, prepare_lesson
 from autograde.course.marks.grading_plan import LessonPlan
 from autograde.course.marks.nbgrader_copy import copy_for_nbgrader
 from autograde.course.people.roster import read_roster
+from autograde.course.settings import CONFIG
 from autograde.course.work.receiving import receive
 from autograde.grading.executors import here
 from autograde.grading.worker import GradingOptions
@@ -39,7 +41,9 @@ class Step(preprocessors.NbGraderPreprocessor):
     @property
     def course(self) -> Course:
         converter = self.parent.parent
-        return Course(converter.config, converter.coursedir)
+        course = Course(converter.config, converter.coursedir)
+        course.check_settings()
+        return course
 
     def run_steps(self, steps: list[Any], nb: NotebookNode, resources: Any) -> Converted:
         for step in steps:
@@ -56,8 +60,11 @@ class Generate(Step):
         if lesson and our_lesson(course, resources):
             steps = [SaveCells if step is preprocessors.SaveCells else step for step in steps]
             steps = for_a_lesson(steps) if lesson.module else steps
-        converted = self.run_steps(steps, nb, resources)
+        converted = self.run_steps([*steps, ClearLeftovers], nb, resources)
         if lesson:
+            name = f"{resources['nbgrader']['notebook']}.ipynb"
+            if name in (path.name for path in lesson.notebooks.values()):
+                Gate(course, lesson).check_notebook(name, converted[0])
             finish_release(course, lesson)
         return converted
 
@@ -77,6 +84,15 @@ class Grade(Step):
             known = course.catalogue().lessons.get(details["assignment"])
             if known and not why_left_to_nbgrader(course, known):
                 return nb, resources  # a notebook with no marks in it, which need not run at all
+            if not (
+                course.settings.unconfined
+                or details["assignment"] in course.settings.leave_to_nbgrader
+            ):
+                raise CourseError(
+                    f"Only nbgrader can grade {details['assignment']}, and it runs students' code "
+                    "unconfined, with your rights. To accept that, add the assignment to "
+                    f"c.TextcatCourse.leave_to_nbgrader in {CONFIG}."
+                )
             return self.run_steps(Autograde.autograde_preprocessors.default(), nb, resources)
         with course.locked(wait=True):
             # submitted/ is left as it is, since nbgrader is still reading it.
@@ -87,7 +103,9 @@ class Grade(Step):
                 work, _ = receive(edit, lesson, only=student)
             if student not in work.choices:
                 raise CourseError(f"{student} has no work that counts, or is on the staff.")
-            graders = here(GradingOptions(course.limits, (course.root,)))
+            graders = here(
+                GradingOptions(course.limits, (course.root,), unconfined=course.settings.unconfined)
+            )
             packed = prepare_lesson(course, lesson)
             plan = LessonPlan(course, lesson, force=True, only=student).look()
             [results] = carry_out(plan, packed, graders)
@@ -97,6 +115,6 @@ class Grade(Step):
         for note in result.remarks:
             self.log.warning("%s (%s): %s", student, result.status, note)
         if result.unconfined:
-            self.log.warning("Students' code was not confined: %s", result.unconfined)
+            self.log.warning("The code ran unconfined (%s).", result.unconfined)
         marked = course.marked_path(student, lesson.id, details["notebook"])
         return nbformat.read(marked, as_version=4), resources

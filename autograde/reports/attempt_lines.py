@@ -9,7 +9,11 @@ from autograde.course.work.attempts import BY_HAND, Attempt
 from autograde.course.work.lesson_work import StudentWork
 
 STATES = {"removed": "Taken out of submitted/.", "withdrawn": "Its collect was undone."}
-TIME_SOURCES = {"kept": " (as the work that it replaced)", "person": " (corrected by hand)"}
+TIME_SOURCES = {
+    "kept": " (as the work that it replaced)",
+    "person": " (corrected by hand)",
+    "backdated": " (but changed later)",
+}
 
 
 @dataclass(frozen=True)

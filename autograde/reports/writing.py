@@ -56,7 +56,7 @@ def write_pages(course: Course, marks: list[LessonMark], progress: Progress = un
     }
     for path, shown_links in ((pages.report, links), (course.root / NAMELESS, None)):
         page = report_page(lessons, shown_links, simulated=simulated, zone=course.zone)
-        write_whole(path, page.encode())
+        write_whole(path, page.encode(), private=True)
     return pages
 
 

@@ -1,15 +1,32 @@
 """The desk, the command line, exports, backups and students' dates all tell the same story."""
 
+import csv
 import json
 import shutil
+import time
+from datetime import timedelta
 
 import pytest
-from class_tools import configured
+from author_tools import append
+from class_tools import configured, run
 from lms_tools import collect, moodle, saved, textcat
-from quiz_tools import FILE, QUIZ, give_mark, put_in, quiz_marks, quiz_work, standing
+from quiz_tools import (
+    DUE,
+    FILE,
+    QUIZ,
+    collect_exchange,
+    give_mark,
+    moodle_download,
+    put_in,
+    quiz_marks,
+    quiz_work,
+    standing,
+)
 
 from autograde.actions.grade import grade_course
 from autograde.actions.releasing import release_lesson
+from autograde.actions.scheduling import set_due_date
+from autograde.common import times
 from autograde.common.errors import CourseError
 from autograde.course.backups import backups
 from autograde.course.folder import open_course
@@ -75,7 +92,8 @@ def test_the_desk_notices_a_change_of_the_marking_texts(quiz, place):
 
 
 def test_only_those_in_the_upload_are_returned_to_until_their_mark_changes(quiz, tmp_path):
-    collect(quiz, {moodle("Ann", 1, FILE): quiz_work(quiz)}, lesson=QUIZ)
+    files, sheet = moodle_download({"ann": (quiz_work(quiz), DUE)})
+    collect(quiz, files, "--sheet", saved(quiz, sheet), lesson=QUIZ)
     put_in(quiz, "bob", quiz_work(quiz))
     grade_course(quiz)
     textcat("report", quiz.root, "--lesson", QUIZ, "--to", "moodle", "--output", tmp_path / "f.zip")
@@ -116,7 +134,7 @@ def test_the_latest_backup_holds_the_last_action_of_any_kind(quiz):
 
 @pytest.mark.parametrize("zone", ["Europe/Pariss", "EST", "GMT"])
 def test_a_zone_is_read_in_one_way_everywhere(quiz, zone):
-    configured(quiz, f"c.NbGraderAPI.timezone = {zone!r}")
+    append(quiz.root / "nbgrader_config.py", f"c.NbGraderAPI.timezone = {zone!r}")
     files = {moodle("Ann", 1, FILE): b""}
     uses = (
         lambda: open_course(quiz.root).zone,
@@ -126,3 +144,41 @@ def test_a_zone_is_read_in_one_way_everywhere(quiz, zone):
     for use in uses:
         with pytest.raises(CourseError, match="not a time zone that reads in only one way"):
             use()
+
+
+@pytest.mark.slow
+def test_nbgraders_export_has_the_same_marks(quiz):
+    put_in(quiz, "ann", quiz_work(quiz), "2026-03-03 10:00")
+    put_in(quiz, "cyd", b"damaged")
+    textcat(
+        "groups",
+        quiz.root,
+        "--lesson",
+        QUIZ,
+        "--sheet",
+        saved(quiz, "student,group\nann,A\nbob,A\n"),
+    )
+    grade_course(quiz)
+    textcat("adjust", quiz.root, "--lesson", QUIZ, "--student", "bob", "--by", 1, "--reason", "Led")
+    run("nbgrader", "export", cwd=quiz.root)
+    rows = list(csv.DictReader((quiz.root / "grades.csv").read_text().splitlines()))
+    assert {row["student_id"]: row["score"] for row in rows} == {"ann": "6", "bob": "7", "cyd": ""}
+    assert (rows[0]["raw_score"], rows[0]["late_submission_penalty"]) == ("8", "2")
+
+
+@pytest.mark.parametrize("settle", ["accept", "correct"])
+def test_a_backdated_stamp_that_would_save_a_penalty_is_a_review(quiz, monkeypatch, settle):
+    monkeypatch.setattr("autograde.hub.collect.SLACK", timedelta(0))
+    collect_exchange(quiz, [("bob", quiz_work(quiz), DUE)])  # as after a restored backup
+    stamp = times.now()
+    set_due_date(quiz, QUIZ, stamp)
+    time.sleep(0.05)  # the clock of files is coarse
+    collect_exchange(quiz, [("ann", quiz_work(quiz), stamp)])
+    grade_course(quiz)
+    assert standing(quiz) == {"ann": "review", "bob": 8}
+    if settle == "accept":
+        textcat("attempts", quiz.root, "--lesson", QUIZ, "--student", "ann", "--count", 1)
+    else:
+        late = stamp + timedelta(hours=1)
+        (quiz.path("submitted", "ann", QUIZ) / "timestamp.txt").write_text(f"{late} UTC")
+    assert standing(quiz)["ann"] == (8 if settle == "accept" else 6)

@@ -287,7 +287,7 @@ FAULTS = {
     "answers beside it": (beside_master("paired.py", solution("", "x = 1")), "Move it out"),
     "copy beside it": (
         lambda c: shutil.copy(c.master_path(OWN), c.master_path(OWN).with_name("Copy1.ipynb")),
-        "Copy1.ipynb holds answers",
+        "Copy1.ipynb, which holds the",
     ),
 }
 
@@ -331,7 +331,7 @@ def test_formgraders_button_releases_a_sound_lesson_and_no_other(course):
     swap(module(course), "A set keeps", "Sets keep")
     assert generate()["success"]
     assert "Sets keep" in (course.path("release", ".", OWN) / f"{OWN}.checks.json").read_text()
-    succeeds("build", course.root, "--check")
+    assert "had been changed" not in succeeds("build", course.root)
     FAULTS["master disagrees"][0](course)
     refused = generate()
     assert not refused["success"] and "doesn't earn full marks" in refused["log"]

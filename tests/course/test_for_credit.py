@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
-from author_tools import labelled, succeeds, write_master
-from class_tools import LESSON, configured, hand_in, solved
+from author_tools import editing, fails, labelled, succeeds, write_master
+from class_tools import LESSON, cell, configured, hand_in, solved
 from nbformat.v4 import new_code_cell
 
 from autograde.authoring import samples
@@ -16,9 +17,11 @@ from autograde.course.lessons.build import checks_file
 from autograde.course.lessons.catalogue import SOLUTIONS
 from textcat_utils import check, progress
 from textcat_utils.checking import stored
+from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import judge_namespace
 
 COUNT = "c.TextcatCourse.questions_count = True"
+INSTANT = "c.TextcatCourse.questions_count = False"
 PROJECT = "09_reuters_project"
 MODULE = """
 from autograde.authoring import Question
@@ -41,8 +44,8 @@ def what_students_get(course, kit, **answer):
         labelled("test", "guess-test", 'check("guess")', 2),
         new_code_cell("size"),
     ]
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"
+    for number, each in enumerate(cells):
+        each.id = f"cell-{number}"
     write_master(course, "quiz", cells)
     succeeds("kit", kit, "--course", course.root, "--lesson", "quiz")
     homes = {"kit": kit, "release": course.path("release", ".", "quiz")}
@@ -69,9 +72,13 @@ def test_students_get_the_same_whichever_answer_is_right(
     empty_course, tmp_path, monkeypatch, capsys
 ):
     kit, first = tmp_path / "kit", {"size": 3, "side": "left", "other": "right"}
-    practice = what_students_get(empty_course, kit, **first)
+    got = what_students_get(empty_course, kit, **first)
+    practice = what_students_get(configured(empty_course, INSTANT), kit, **first)
     course = configured(empty_course, COUNT)
-    got = what_students_get(course, kit, **first)
+    # The kit still has a lesson that confirms guesses, so it can't be handed out.
+    assert "quiz.checks.json, which holds what confirms" in fails(
+        "kit", kit, "--course", course.root, "--lesson", 1
+    )
     assert b"Look again" in practice["release/quiz.checks.json"]
     assert got == what_students_get(course, kit, size=0.25, side="right", other="left")
     specs = [json.loads(data) for name, data in got.items() if "/_checks/" in name]
@@ -102,6 +109,24 @@ def test_a_counting_question_is_marked_and_explained_in_the_feedback(empty_cours
     page = (course.path("feedback", "ann", LESSON) / f"{LESSON}.html").read_text("utf-8")
     assert "More classes need not mean" in page and "can halve a set" in page
     assert "Not right: <code>bits_for_eight_topics</code>" in page
+
+
+def test_a_question_with_no_marks_is_confirmed_at_once(empty_course):
+    with editing(empty_course.master_path(LESSON)) as master:
+        cell(master, "entropy_intuition-test").metadata.nbgrader.points = 0
+    checks = checks_file(empty_course.catalogue().find(LESSON), questions_count=True)
+    spec = json.loads(checks.popitem()[1])["exercises"]["entropy_intuition"]
+    assert not Spec.from_json(spec).form_only
+
+
+@pytest.mark.parametrize("instant", [False, True])
+def test_a_kit_confirms_guesses_only_on_request_also_on_colab(tmp_path, instant):
+    options = ["--instant-answers"] if instant else []
+    succeeds("kit", tmp_path, "--lesson", 1, "--colab", "http://127.0.0.1:1", *options)
+    name = "textcat_utils/_checks/entropy_intuition.json"
+    with zipfile.ZipFile(tmp_path / "colab" / "textcat_utils.zip") as archive:
+        for content in (archive.read(name), (tmp_path / name).read_bytes()):
+            assert Spec.from_json(json.loads(content)).form_only != instant
 
 
 def test_a_hub_can_release_a_question_for_practice(empty_course, tmp_path, monkeypatch):

@@ -264,7 +264,7 @@ def test_canvas_from_the_download_to_both_uploads(course, file):
 
 def test_no_zip_is_written_over_a_download_or_with_nothing_in_it(course):
     download = saved(course, b"PK the class's work", "feedback.zip")
-    with pytest.raises(CourseError, match="not a zip of feedback"):
+    with pytest.raises(CourseError, match="did not write it"):
         upload(course, "canvas")
     download.unlink()
     with pytest.raises(CourseError, match="no feedback for Canvas"):

@@ -119,7 +119,9 @@ def test_the_marks_of_textcat_grade_with_landlock_and_without(course, root, vari
 
 
 def test_work_that_needs_more_memory_is_held(root):
-    assert "give the autograder more" in graded(root, hungry(600), "600 MB more")["output"]
+    assert (
+        "give the autograder more" in graded(root, hungry(600), "600 MB more")["tests"][0]["output"]
+    )
     assert graded(root, hungry(300), "300 MB more")["score"] == FULL
 
 

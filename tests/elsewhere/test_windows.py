@@ -80,7 +80,7 @@ def windows(tmp_path_factory):
 
 def test_the_demo(windows, tmp_path):
     said = windows("textcat", "demo", "démo 1", cwd=tmp_path)
-    assert "NOT confined" in said and "The grader failed" not in said, said
+    assert "ran unconfined" in said and "The grader failed" not in said, said
     assert (tmp_path / "démo 1" / "class-report.html").exists()
 
 
@@ -94,7 +94,7 @@ def test_names_that_windows_forbids_from_a_download_to_the_marks(windows, tmp_pa
     for command in (
         "init course --lesson 1",
         "collect course download.zip --lesson 1",
-        "grade course",
+        "grade course --unconfined",
         "report course",
         "export course --to csv --output marks.csv",
         "kit kit --course course --colab github.com/you/kit",

@@ -5,14 +5,16 @@ import zipfile
 
 import pytest
 from author_tools import fails, labelled, sharing, solution, succeeds, write_master
-from class_tools import FULL, LESSON, as_bytes, configured, run
+from class_tools import FULL, LESSON, as_bytes, cell, configured, insert_after, run, solved
 from environments import install
 from gradescope_tools import (
     NAME,
     assert_same_marks,
     hungry,
+    is_held,
     marks_from_textcat_grade,
     read_results,
+    shown_at_once,
     submissions,
     submit,
     unpack,
@@ -71,11 +73,40 @@ def test_marks_and_words(home, empty_course):
     assert "natural" in failed["output"] and failed["visibility"] == "after_due_date"
     assert "natural" not in wrong["output"] and "Copy of lesson (1).ipynb" in wrong["output"]
     for each in (held, damaged):
-        assert "not a zero" in each["tests"][0]["name"]
-        assert each["tests"][0]["visibility"] == "visible"
+        assert "not a mark" in each["tests"][0]["name"]
+        assert each["tests"][0]["visibility"] == "after_due_date"
         assert 0 not in [test.get("score") for test in each["tests"]]
-    assert "from scratch" in held["output"] and 0 < held["score"] < FULL
+    assert (
+        "from scratch" in held["tests"][0]["output"] and "come to 19" in held["tests"][0]["output"]
+    )
     assert "cut short" in damaged["output"] and "submit that one file again" in damaged["output"]
+
+
+def test_what_shows_at_once_is_the_same_whatever_running_the_code_finds(
+    home, warm_grader, monkeypatch
+):
+    def guessing(guess, then=""):
+        notebook = solved(entropy_intuition='bits_for_eight_topics = 0\nmore_uncertain_desk = "a"')
+        pasted = cell(notebook, "entropy_intuition-answer") | {"id": "pasted"}
+        pasted["source"] = f'bits_for_eight_topics = 3\nmore_uncertain_desk = "{guess}"\n{then}'
+        return {NAME: as_bytes(insert_after(notebook, "entropy_intuition-answer", pasted))}
+
+    results = [graded(home, guessing(*how)) for how in ("a", "b", ("b", "import absent"))]
+    monkeypatch.setattr(container, "grade_within", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        graded(home, guessing("b"))
+    results.append(read_results(home))
+    assert {is_held(each) for each in results} == {True, False}
+    assert all(shown_at_once(each) == shown_at_once(results[0]) for each in results)
+
+
+def test_a_question_that_counts_waits_even_where_the_rest_is_visible(empty_course, tmp_path):
+    options = "--lesson", 1, "--output", tmp_path / "b.zip", "--visibility", "visible"
+    succeeds("gradescope", empty_course.root, *options)
+    unpack(tmp_path / "b.zip", tmp_path)
+    tests = graded(tmp_path, submissions()["right"])["tests"]
+    [question] = [test for test in tests if test["visibility"] != "visible"]
+    assert question["name"] == empty_course.lessons()[0].exercises["entropy_intuition"].title
 
 
 @pytest.mark.parametrize("files", [{}, {"a.pdf": b"%PDF"}, {f"{n}": b"" for n in range(1001)}])
@@ -87,7 +118,7 @@ def test_a_grader_that_dies_leaves_no_zero(home, monkeypatch):
     monkeypatch.setattr(container, "grade_within", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         graded(home, submissions()["right"])
-    assert "HELD FOR A MARKER" in read_results(home)["output"]
+    assert is_held(read_results(home))
 
 
 def test_memory_that_only_the_container_lacks_costs_no_mark(home, monkeypatch, tmp_path):
@@ -97,7 +128,7 @@ def test_memory_that_only_the_container_lacks_costs_no_mark(home, monkeypatch, t
         results = graded(home, hungry(600))
     finally:
         worker.close_launcher()
-    assert "give the autograder more" in results["output"]
+    assert "give the autograder more" in results["tests"][0]["output"]
     assert all(test.get("score") == test.get("max_score") for test in results["tests"])
 
 
@@ -150,7 +181,7 @@ def test_an_own_lesson(empty_course, tmp_path):
 def test_it_overwrites_nothing_and_goes_nowhere_that_students_see(empty_course, tmp_path):
     command = "gradescope", empty_course.root, "--lesson", LESSON, "--output"
     (other := tmp_path / "submissions.zip").write_bytes(b"a term's work")
-    assert "not one of our bundles" in fails(*command, other)
+    assert "did not write it" in fails(*command, other)
     assert "takes a zip" in fails(*command, tmp_path / NAME)
-    assert "students get" in fails(*command, empty_course.path("release", ".", LESSON) / "b.zip")
+    assert "Students get" in fails(*command, empty_course.path("release", ".", LESSON) / "b.zip")
     assert other.read_bytes() == b"a term's work"

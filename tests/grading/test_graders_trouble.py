@@ -9,8 +9,7 @@ import time
 
 import psutil
 import pytest
-from class_tools import FULL, configured, hand_in, marks_of, run, solved
-from environments import pretend_landlock
+from class_tools import FULL, configured, hand_in, marks_of, solved
 from grading_cases import NATURAL_LOG, WITHOUT_ENTROPY, entropy_doing, once, with_scratch
 from quiz_tools import put_in, quiz_work, standing
 
@@ -130,15 +129,6 @@ def test_a_memory_limit_that_cannot_hold_is_owned_up_to(monkeypatch):
     launcher = PlainLauncher(TextcatLimits())
     launcher.start().kill()
     assert "it had no limit" in launcher.unconfined
-
-
-@pytest.mark.slow
-def test_a_kernel_without_landlock_grades_and_warns(empty_course, tmp_path, monkeypatch):
-    pretend_landlock(None, tmp_path, monkeypatch)
-    hand_in(empty_course, "s1", solved())
-    said = run("textcat", "grade", empty_course.root).stdout
-    assert "NOT confined" in said and "could read the answers" in said
-    assert scores(empty_course) == {"s1": ("graded", FULL)}
 
 
 @pytest.mark.parametrize(

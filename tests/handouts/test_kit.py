@@ -28,7 +28,7 @@ def contents(folder):
 
 
 def test_it_is_what_the_repository_gives_students(tmp_path):
-    kit(tmp_path)
+    kit(tmp_path, "--instant-answers")
     files = contents(tmp_path)
     shared = {name for name in files if name.startswith(("notebooks/", "textcat_utils/"))}
     assert files.keys() - shared == {

@@ -3,9 +3,8 @@
 import codecs
 import csv
 import io
+import re
 import shutil
-from datetime import UTC, datetime
-from unittest.mock import ANY
 
 import pytest
 from class_tools import FULL, LESSON, as_bytes, make_course, marks_of, solved
@@ -14,7 +13,6 @@ from nbgrader.api import Gradebook
 
 from autograde.actions.grade import grade_course
 from autograde.common.errors import CourseError
-from autograde.common.times import read_time
 from autograde.course.folder import open_course
 
 MAX, KING, NUNEZ = 26, "23.5", "22.5"  # the written answers get 1.5, and Núñez is an hour late
@@ -192,55 +190,48 @@ def test_students_who_came_by_another_way_are_matched_by_login(export, courses):
     assert content.decode() == SHEETS["canvas"].format(KING, NUNEZ)
 
 
-def test_without_a_sheet_a_bare_one_is_made_and_can_be_made_again(export, tmp_path):
-    expected = {
-        "canvas": [
-            ["Student", "ID", "SIS Login ID", "Section", LESSON],
-            ["Points Possible", "", "", "", "26"],
-            ["gone", "16", "", "", KING],
-            ["Núñez, José", "12", "", "", KING],
-            ["King, Jr., Martin", "11", "", "", KING],
-        ],
-        "moodle": [
-            ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"],
-            ["Participant 16", "‹b›, =HYPERLINK(1)", KING, "26", ANY],
-            ["Participant 12", "Núñez, José", NUNEZ, "26", ANY],
-            ["Participant 11", "King, Jr., Martin", KING, "26", ANY],
-        ],
-        "blackboard": [
-            ["Last Name", "First Name", "Username", LESSON],
-            ["‹b›", "'=HYPERLINK(1)", "gone", KING],
-            ["Núñez", "José", "jn", NUNEZ],
-            ["King, Jr.", "Martin", "mk", KING],
-        ],
-    }
-    for system, table_ in expected.items():
-        for _ in range(2):
-            content, said = export(system, None)
-            assert rows(content) == table_ and "made from nothing" in said
-        (tmp_path / "upload.csv").unlink()
+@pytest.mark.parametrize("system", SHEETS)
+def test_without_its_own_sheet_an_lms_gets_nothing(export, tmp_path, system):
+    with pytest.raises(CourseError, match="only in its own sheet. Download .* as --sheet"):
+        export(system, None)
+    assert not (tmp_path / "upload.csv").exists()
 
 
-def test_a_bare_moodle_sheet_is_newer_than_any_grade_uploaded_before_it(export):
-    """Moodle skips a row whose "Last modified (grade)" is older than its own."""
-    earlier = datetime.now(UTC).replace(microsecond=0)
-    content, said = export("moodle", None)
-    assert [read_time(row[-1]) >= earlier for row in rows(content)[1:]] == [True] * 3
-    assert "Allow updating records" in said
-
-
-def test_an_output_that_is_the_download_is_filled_and_no_other_file_is_lost(export, tmp_path):
+def test_an_output_that_is_the_download_is_filled_and_no_file_is_lost(export, courses, tmp_path):
     (tmp_path / "upload.csv").write_bytes(blank("canvas").encode())
     assert export("canvas", None)[0] == filled("canvas").encode()
-    with pytest.raises(CourseError, match="exists, and is not a Blackboard sheet"):
+    [kept] = (courses["canvas"].root / "superseded").glob("upload.*.csv")
+    assert kept.read_bytes() == blank("canvas").encode()
+    with pytest.raises(CourseError, match="only in its own sheet"):
         export("blackboard", None)
+    with pytest.raises(CourseError, match="did not write it"):
+        export("canvas", blank("canvas"))
     assert (tmp_path / "upload.csv").read_bytes() == filled("canvas").encode()
 
 
-def test_excused_and_locked_marks_stay_and_replaced_ones_are_listed(export):
+def test_a_canvas_sheet_that_is_not_canvass_own_is_not_filled_in_place(export, tmp_path):
+    (tmp_path / "upload.csv").write_text(f"Student,ID,SIS Login ID,Section,{LESSON}\nK,11,,,\n")
+    with pytest.raises(CourseError, match="only in its own sheet"):
+        export("canvas", None)
+
+
+def test_a_mark_that_canvas_would_drop_is_listed_and_not_written(export):
+    content, said = export("canvas", SHEETS["canvas"].format("N/A", ""))
+    assert content.decode() == SHEETS["canvas"].format("N/A", KING)
+    assert f"download the sheet again:\n  mk, {LESSON}: {KING}" in said
+
+
+@pytest.mark.parametrize("heading", ["Maximum Grade", "Maximum grade"])
+def test_moodles_own_headings_draw_no_warning(export, heading):
+    sheet = re.sub("Maximum [Gg]rade", heading, blank("moodle"))
+    assert heading in sheet and "Check these headings" not in export("moodle", sheet)[1]
+
+
+def test_excused_and_locked_marks_stay_and_replaced_ones_are_listed(export, tmp_path):
     content, said = export("canvas", SHEETS["canvas"].format("EX", "20"))
     assert content.decode() == SHEETS["canvas"].format("EX", KING)
     assert f"excused or locked:\n  mk, {LESSON}" in said and "20 becomes 23.5" in said
+    (tmp_path / "upload.csv").unlink()
     locked = blank("moodle").replace("Yes", "No")
     assert export("moodle", locked)[0].decode() == locked
 

@@ -259,14 +259,18 @@ def test_groups_collected_with_no_sheet_give_nobody_a_mark(course):
         collect(course, files | {"Default group_assignsubmission_file/a.ipynb": b""})
     assert "a group's folder is taken for a student's" in collect(course, files)
     mark(course)
-    assert "not collected by groups" in export(course, group_sheet(course, ["Renamed"]))[1]
+    with pytest.raises(CourseError, match="collect the download again"):
+        export(course, group_sheet(course, ["Renamed"]))
+    feedback = "--lesson", LESSON, "--to", "moodle", "--output", course.root.parent / "feedback.zip"
+    with pytest.raises(CourseError, match="no worksheet has given their Moodle id"):
+        textcat("report", course.root, *feedback)
     sheet = group_sheet(course, ["Team 2", "Team 1", "Team 1"])
     with pytest.raises(CourseError, match="handed in by groups.*Collect the download again"):
         export(course, sheet)
     assert "to the members:\n  team-1\n" in collect(course, files, "--sheet", sheet)
     mark(course)
-    grades, said = export(course, sheet)
-    assert grades == ["", "22", "22"] and "not collected by groups" not in said
+    grades, _ = export(course, sheet)
+    assert grades == ["", "22", "22"] and "2 students" in textcat("report", course.root, *feedback)
 
 
 CANVAS = 'Student,ID,SIS Login ID,Section\n"Lee, Ann",1,ann,A\n"Ng, Bob",{},bob,A\n'
@@ -358,3 +362,16 @@ def test_an_unclear_zone_is_refused_before_anything_is_placed(course, zone):
     with pytest.raises(CourseError, match="not a time zone that reads in only one way"):
         collect(course, SUMMER, "--timezone", zone)
     assert work(course) == {}
+
+
+def test_no_mark_goes_back_for_a_draft_or_for_work_that_has_been_replaced(course):
+    files, sent = download(as_bytes(solved()), as_bytes(solved())), (SUBMITTED, SUNDAY, "")
+    collect(course, files)
+    mark(course)
+    sheet = worksheet(course, sent, ("Draft (not submitted)", SUNDAY, ""))
+    grades, said = export(course, sheet)
+    assert grades == ["22", ""] and "--drafts:\n  bob-ng" in said
+    collect(course, files, "--sheet", sheet, "--drafts")
+    assert export(course, sheet)[0] == ["22", "22"]
+    grades, said = export(course, worksheet(course, (LATE, TUESDAY, ""), sent))
+    assert grades == ["", "22"] and "later work than was collected" in said

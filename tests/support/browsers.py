@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+LOOPBACK = re.compile(r"https?://(127\.0\.0\.1|[\w.-]+\.localhost):|file:")
 QUIET = "--disable-background-networking --disable-component-update --disable-quic --no-first-run"
 
 
@@ -99,5 +101,5 @@ def offline_page(browser, **options):
         page.outside.append(route.request.url)
         route.abort()
 
-    page.context.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), refuse)
+    page.context.route(lambda url: not LOOPBACK.match(url), refuse)
     return page

@@ -46,10 +46,9 @@ def install(source, needs, home):
 
 
 def pretend_landlock(version, folder, patch):
-    """New sandboxes ask the kernel for no more than that version gives. None finds none."""
-    answer = version or "__import__('os').stat('no Landlock')"
+    """New sandboxes ask the kernel for no more than that version gives."""
     (folder / "sitecustomize.py").write_text(
-        f"import py_landlock\npy_landlock.get_abi_version = lambda: {answer}\n"
+        f"import py_landlock\npy_landlock.get_abi_version = lambda: {version}\n"
     )
     patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
 

@@ -57,7 +57,8 @@ def submit(home, files):
 def read_results(home):
     """Held to Gradescope's specification."""
     results = json.loads((home / "results" / "results.json").read_text("utf-8"))
-    assert results["score"] == round(sum(test.get("score", 0) for test in results["tests"]), 2)
+    total = round(sum(test.get("score", 0) for test in results["tests"]), 2)
+    assert results["score"] == (-1 if is_held(results) else total)
     assert results["output_format"] == "text"
     for test in results["tests"]:
         assert test["visibility"] in ("visible", "after_due_date", "after_published")
@@ -66,8 +67,16 @@ def read_results(home):
     return results
 
 
+def is_held(results):
+    return "HELD FOR A MARKER" in results["tests"][0]["name"]
+
+
+def shown_at_once(results):
+    return [results["output"], *(t for t in results["tests"] if t["visibility"] == "visible")]
+
+
 def assert_same_marks(results, mark):
     automatic = [e.score for e in mark.result.exercises if e.score is not None]
     assert sorted(t["score"] for t in results["tests"] if "score" in t) == sorted(automatic)
-    assert results["score"] == mark.autograded[0]
-    assert ("HELD FOR A MARKER" in results["output"]) == (mark.status == "review")
+    assert is_held(results) == (mark.status == "review")
+    assert results["score"] == (-1 if is_held(results) else mark.autograded[0])

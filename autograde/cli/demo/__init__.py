@@ -13,9 +13,11 @@ from autograde.course.folder import PRIVATE, Course, open_course
 from autograde.course.init import NO_LESSON, init_course
 from autograde.course.lessons.build import build_lessons
 from autograde.course.lessons.new import new_lesson
+from autograde.course.output_guard import check_place
 from autograde.course.people.enrolment import store_people
 from autograde.course.people.identity import Person
 from autograde.course.people.roster import read_roster
+from autograde.course.work.submitted import submitted_folders
 
 LESSONS = ("01_entropy", "03_naive_bayes")
 OWN_LESSON = "word_variety"
@@ -28,6 +30,7 @@ def make_demo(
     label = root / PRIVATE / "simulated"
     if root.exists() and not label.exists() and (not root.is_dir() or any(root.iterdir())):
         raise CourseError(f"{root} is in use, and the demo would mix with it. Name a new folder.")
+    check_place(None, root)
     label.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     label.touch()
     shipped = [lesson for lesson in lessons if lesson != OWN_LESSON]
@@ -61,3 +64,9 @@ def make_demo(
                 continue
             write_whole(course.path("submitted", id, lesson) / name, content, flush=False)
     return course
+
+
+def has_only_simulated_work(course: Course) -> bool:
+    """Say whether all the code is ours, and so can be trusted where it can't be confined."""
+    folders = (submitted_folders(course, lesson.id) for lesson in course.lessons())
+    return all(name.startswith("simulated-") for names in folders for name in names)

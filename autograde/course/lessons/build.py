@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,11 +18,21 @@ from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.course.folder import Course, open_course
+from autograde.course.gate.former_answers import remember_answers
+from autograde.course.gate.outward import Gate
+from autograde.course.gate.withheld import split_master
 from autograde.course.gradebook import QUIET, open_gradebook
 from autograde.course.lessons.catalogue import is_as_shipped
 from autograde.course.lessons.cells import check_marks_survive, follow_renamed_notebooks
 from autograde.course.lessons.keys import launcher_of, packed_keys, shipped_specs
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
+from autograde.course.lessons.release_folder import (
+    current_release,
+    files_in,
+    put_in_place,
+    source_version,
+    withdraw_if_it_leaks,
+)
 from autograde.course.lessons.released_texts import remember_wording
 from autograde.grading import worker
 from textcat_utils.checking import stored
@@ -32,12 +43,13 @@ class BuildOutcome:
     lesson: str
     state: Literal["built", "up to date", "stale", "broken"]
     notes: list[str] = field(default_factory=list)  # for a broken lesson, its fault
+    files: dict[str, bytes] = field(default_factory=dict)  # of the student version, as checked
 
 
 def build_lessons(
     course: Course, lessons: Iterable[Lesson], *, write: bool = True
 ) -> Iterator[BuildOutcome]:
-    """Build each lesson's student version. A broken lesson keeps the one that it had.
+    """Build each lesson's student version. A broken lesson keeps its last one, if that is safe.
 
     To `write`, hold the course's lock.
     """
@@ -46,23 +58,27 @@ def build_lessons(
             try:
                 yield _build(course, lesson, write)
             except CourseError as fault:
-                yield BuildOutcome(lesson.id, "broken", [str(fault)])
+                notes = [str(fault)]
+                if write:
+                    notes += withdraw_if_it_leaks(course, lesson)
+                yield BuildOutcome(lesson.id, "broken", notes)
     finally:
         worker.close_launcher()
 
 
 def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
     """Raise an error unless the lesson is fit to release. The first time, return remarks."""
+    Gate(course, lesson).check_source()
     if reason := why_left_to_nbgrader(course, lesson):
-        return [f"Not checked: it is left to nbgrader, because {reason}."]
+        return [f"Not run: it is left to nbgrader, because {reason}."]
     if keep:
         follow_renamed_notebooks(course, lesson)
     with open_gradebook(course) as book:
         for master in lesson.masters:
             check_marks_survive(book, lesson.id, master)
-    receipt = _receipt(course, "proved", lesson)
+    receipt = course.cache / "proved" / lesson.id
     version = digest_of(lesson.version, course.limits.values())
-    if is_as_shipped(lesson) or _holds(receipt, version):
+    if is_as_shipped(lesson) or (receipt.exists() and receipt.read_text("ascii") == version):
         return []
     launcher = launcher_of(course)  # first, so that it warms up while the keys are made
     keys = pickle.loads(packed_keys(course, lesson, keep=keep))
@@ -81,43 +97,43 @@ def checks_file(lesson: Lesson, *, questions_count: bool = False) -> dict[str, b
         specs = lesson.specs()
     parts = parts_of(lesson.masters[0], specs)
     for part in parts:
-        if questions_count and part.kind == "exercise" and specs[part.id].concealed:
+        if questions_count and part.points and part.kind == "exercise" and specs[part.id].concealed:
             answers = lesson.exercises[part.id].reference
             specs[part.id] = form_only(specs[part.id], part.blank or "", answers)
     return {lesson.id + stored.SUFFIX: stored.lesson_file(specs.values(), parts)}
 
 
 def finish_release(course: Course, lesson: Lesson) -> None:
-    """Adds our part to what nbgrader generates."""
+    """Add our part to what nbgrader generates."""
     if not why_left_to_nbgrader(course, lesson):
         remember_wording(course, lesson, lesson.masters)
     checks = checks_file(lesson, questions_count=course.settings.questions_count)
     for name, content in checks.items():
         write_whole(course.path("release", ".", lesson.id) / name, content)
-    write_whole(_receipt(course, "released", lesson), _release_version(course, lesson).encode())
-
-
-def _release_version(course: Course, lesson: Lesson) -> str:
-    counting = lesson.module and course.settings.questions_count
-    return digest_of(lesson.version, "questions count") if counting else lesson.version
+    cells = [c for path in lesson.notebooks.values() for c in split_master(path, lesson.config)]
+    remember_answers(course, lesson.id, cells)
 
 
 def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
-    release = course.path("release", ".", lesson.id)
+    lesson.check_sizes()
     with open_gradebook(course) as book:
         known = any(each.name == lesson.id and each.notebooks for each in book.assignments)
-    if (
-        known
-        and _holds(_receipt(course, "released", lesson), _release_version(course, lesson))
-        and all((release / path.name).exists() for path in lesson.notebooks.values())
-        and (not lesson.module or (release / (lesson.id + stored.SUFFIX)).exists())
-    ):
-        return BuildOutcome(lesson.id, "up to date")
+    version = source_version(course, lesson)
+    files = current_release(course, lesson, version) if known else None
+    if files is not None:
+        Gate(course, lesson).check_release(files)  # another lesson's answers may have changed
+        return BuildOutcome(lesson.id, "up to date", files=files)
     remarks = prove(course, lesson, keep=write)
-    if write:
-        remember_wording(course, lesson, [])  # of the release that is about to be replaced
-        _generate(course.root, lesson.id)
-    return BuildOutcome(lesson.id, "built" if write else "stale", remarks)
+    if not write:
+        return BuildOutcome(lesson.id, "stale", remarks)
+    remember_wording(course, lesson, [])  # of the release that is about to be replaced
+    (course.private / "drafts").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=course.private / "drafts") as drafts:
+        draft = _generate(course.root, lesson.id, Path(drafts))
+        files = files_in(draft)
+        Gate(course, lesson).check_release(files)
+        remarks += put_in_place(course, lesson, draft, version)
+    return BuildOutcome(lesson.id, "built", remarks, files)
 
 
 class _Generate(GenerateAssignment):
@@ -128,18 +144,13 @@ class _Generate(GenerateAssignment):
         self.assignments = {folder: [f"{folder}{os.sep}{name}" for name in names]}
 
 
-def _generate(root: Path, lesson: str) -> None:
+def _generate(root: Path, lesson: str, drafts: Path) -> Path:
+    """Have nbgrader write the student version under `drafts`, and return its folder."""
     course = open_course(root)  # its own, as nbgrader's converter changes the one that it is given
     course.directory.assignment_id = lesson
+    course.directory.release_directory = str(drafts.resolve())
     try:
         _Generate(course.directory, config=course.config, force=True, log=QUIET).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not generate {lesson}. {error}") from error
-
-
-def _receipt(course: Course, step: str, lesson: Lesson) -> Path:
-    return course.cache / step / lesson.id
-
-
-def _holds(receipt: Path, version: str) -> bool:
-    return receipt.exists() and receipt.read_text("ascii") == version
+    return course.path("release", ".", lesson)

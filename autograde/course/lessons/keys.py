@@ -37,8 +37,10 @@ def shipped_specs(lesson: Lesson) -> list[Spec]:
     if not has_shipped_module(lesson):
         return []
     tested = lesson.masters[0].by_exercise("test")
-    here = [id for id in tested if (stored.SHIPPED / f"{id}.json").exists()]
-    return [stored.shipped_spec(id) for id in here]
+    try:
+        return [stored.shipped_spec(id) for id in tested]
+    except FileNotFoundError:  # the master checks an exercise that the module lacks
+        return []
 
 
 def launcher_of(course: Course) -> Launcher:

@@ -36,10 +36,11 @@ def grade_lessons(
     jobs: int | None,
     scheduler: str | None,
     stay_warm: bool,
+    unconfined: bool,
 ) -> Iterator[list[NotebookResult]]:
     """Yield each attempt's results. A broken lesson goes in `faults`, and stops no other."""
     course, total = plans[0].course, sum(plan.size for plan in plans)
-    options = GradingOptions(course.limits, (course.root,), plans[0].render)
+    options = GradingOptions(course.limits, (course.root,), plans[0].render, unconfined=unconfined)
     try:
         with open_graders(options, total, jobs, scheduler) as graders:
             for plan in (plan for plan in plans if plan.size):

@@ -142,6 +142,8 @@ class _LessonFacts:
         group = self.groups.get(student.id, alone)
         holder, doubts = self._holder(group, student.id)
         choice, recorded = self.work.choices.get(holder), self.recorded.get(holder)
+        if student.id in group.newcomers.get(holder, ()):
+            recorded = None  # it holds the answers, which are not yet theirs to see
         facts = Facts(
             student,
             self.lesson.id,
@@ -166,6 +168,7 @@ class _LessonFacts:
         return replace(
             facts,
             attempt=choice.attempt.number,
+            work=choice.attempt.digest,
             handed_in=group.first_time or choice.time,
             notes=(*choice.notes, *group.notes),
         )

@@ -68,6 +68,7 @@ class LessonMark:
     group: str = ""
     holder: str = ""  # the student under whose id the work is kept: in a group, one member
     attempt: int | None = None  # the number of the holder's attempt that counts
+    work: str = ""  # the digest of the attempt that `cells` and `result` are about
     marked: Path | None = field(default=None, compare=False)  # its folder in autograded/
 
     @property

@@ -39,6 +39,7 @@ class Facts:
     group: str = ""
     holder: str = ""  # whose attempt and recorded marks these are
     attempt: int | None = None  # the one that counts
+    work: str = ""  # the digest of that attempt
     handed_in: datetime | None = None
     due: datetime | None = None
     penalty: Callable[[float, float], float] = no_penalty
@@ -142,6 +143,7 @@ def _from_recorded(facts: Facts, recorded: Recorded) -> LessonMark:
         seconds_late=late,
         late_penalty=penalty,
         marked=facts.marked,
+        work=facts.work,
     )
 
 

@@ -13,6 +13,7 @@ from autograde.common.files import write_whole
 from autograde.course.backups import back_up
 from autograde.course.folder import FORMAT, Course
 from autograde.course.gradebook import engine_of, stored_format
+from autograde.course.in_git import keep_private_files_out_of_git
 from autograde.course.migrations import to_format_2, to_format_3
 from autograde.course.tables import ASSIGNMENTS, COURSE_FACTS, INDEXES, OURS, put_row
 
@@ -38,6 +39,7 @@ def migrate(course: Course) -> None:
             for number in range(found + 1, FORMAT + 1):
                 MIGRATIONS[number](course, db)
             _keep_earlier_releases_out(course)
+            keep_private_files_out_of_git(course)
             put_row(db, COURSE_FACTS, {"name": "format"}, value=FORMAT)
         if has_lessons:
             back_up(course)

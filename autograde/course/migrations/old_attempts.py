@@ -149,6 +149,11 @@ class _OldAttempts:
             serial, reply_to = self.history.get("serial", 0), self.history.get("canvas_file", "")
             return replace(attempt, stamp=f"{serial:020}" if serial else "", reply_to=reply_to)
         clock = self.clocks.get(attempt.digest) or self._recovered_clock(attempt.digest)
+        scope = f"moodle/{self.lesson}"
+        if route == "Moodle" and (clock or scope in self.log.get("by_groups", [])):
+            # Only a worksheet gives times or groups, so it has confirmed the folder's number.
+            keys = [key for key, id in self.log["students"][scope].items() if id == self.name]
+            attempt = replace(attempt, reply_to=keys[-1])
         if not clock:
             return attempt
         if attempt.time != self._written_time(attempt.digest):

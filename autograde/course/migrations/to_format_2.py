@@ -23,7 +23,7 @@ from autograde.grading.master import cell_id
 
 
 def migrate(course: Course, db: sql.Connection) -> None:
-    _migrate_record(course)
+    migrate_record(course)
     lessons = course.catalogue().lessons
     for row in stored_results(db):
         result, changed, fingerprint = row.result, row.changed_answers, row.fingerprint
@@ -40,7 +40,7 @@ def migrate(course: Course, db: sql.Connection) -> None:
         db.execute(RESULTS.update().filter_by(notebook_id=row.notebook_id), values)
 
 
-def _migrate_record(course: Course) -> None:
+def migrate_record(course: Course) -> None:
     """Give the course its own copies of the shipped modules, and say which masters are unedited.
 
     Format 1 recorded whichever master it had copied, though that may have been a changed one. So

@@ -27,7 +27,8 @@ LMS_RECEIPT = "receipt.txt"  # it differs from one download of an attempt to the
 
 # "lms" is a clock that has no zone of its own. "file" is a timestamp.txt. "kept" is the time of
 # the attempt that this one replaced by hand. "person" is a correction. "" is for no time.
-TimeSource = Literal["", "lms", "exchange", "commit", "file", "kept", "person"]
+# "backdated" is a stamp from the exchange that is earlier than its files' last change.
+TimeSource = Literal["", "lms", "exchange", "backdated", "commit", "file", "kept", "person"]
 # "removed": its folder was taken out of submitted/. "withdrawn": its collect was undone.
 AttemptState = Literal["active", "removed", "withdrawn"]
 

@@ -1,7 +1,7 @@
 """Tell which member's work is a group's. Where that is in doubt, a person is asked."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -26,6 +26,12 @@ class GroupWork:
     doubt: Reason | None = None  # why there can be no mark yet
     notes: list[Reason] = field(default_factory=list)
     first_time: datetime | None = None  # where several handed in the work that counts
+    # By member: who joined after that member's work was in, until a person confirms it.
+    newcomers: dict[str, set[str]] = field(default_factory=dict)
+
+    def may_see(self, student: str) -> list[str]:
+        """Return the members whose work is this member's too."""
+        return [id for id in self.handed_in if student not in self.newcomers.get(id, ())]
 
 
 def group_work(course: Course, db: sql.Connection, work: LessonWork) -> list[GroupWork]:
@@ -42,7 +48,10 @@ def group_work(course: Course, db: sql.Connection, work: LessonWork) -> list[Gro
             _choose(course, work, group, listed, marked)
         elif handed_in:
             group.counts = handed_in[0]
-        if group.counts and _was_anothers(course, work, group, listed[group.counts]):
+        for id in handed_in:
+            if _was_anothers(course, work, members, listed[id], id):
+                group.newcomers[id] = set(members) - {id, *listed[id].earlier_members}
+        if group.counts in group.newcomers:
             group.doubt = reason(
                 "group_changed",
                 lesson=lesson,
@@ -126,9 +135,12 @@ def _choose(
         group.notes.append(reason("member_counts", student=group.counts, others=", ".join(others)))
 
 
-def _was_anothers(course: Course, work: LessonWork, group: GroupWork, member: Membership) -> bool:
-    changed = member.earlier_members not in ([], group.members)
-    return changed and member.earlier_work == _digest(course, work, group.counts)
+def _was_anothers(
+    course: Course, work: LessonWork, members: Sequence[str], member: Membership, id: str
+) -> bool:
+    """Say whether a member handed in their work while their group had other members."""
+    changed = member.earlier_members not in ([], list(members))
+    return changed and member.earlier_work == _digest(course, work, id)
 
 
 def _marks_by_hand(db: sql.Connection, lesson: str) -> dict[str, frozenset[object]]:

@@ -12,7 +12,7 @@ from autograde.common import times
 from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
-from autograde.course.people.due_dates import DueDates, read_due_dates
+from autograde.course.people.due_dates import DueDates, read_due_dates, seconds_late
 from autograde.course.people.penalties import LatePolicy, late_policy
 from autograde.course.people.roster import Roster, read_roster
 from autograde.course.tables import SHOWN
@@ -84,6 +84,8 @@ def read_lesson_work(
         doubts = []
         if choice and choice.rivals:
             doubts.append(reason("order_unclear", lesson=lesson.id, student=id))
+        elif choice and _may_hide_a_penalty(choice, dates.of(id), rules):
+            doubts.append(reason("stamp_doubtful", lesson=lesson.id, student=id))
         if now.time_problem:
             doubts.append(now.time_problem)
         students[id] = StudentWork(
@@ -97,6 +99,15 @@ def read_lesson_work(
             stored_shown=shown.get(id),
         )
     return LessonWork(lesson, roster, dates, policy, students)
+
+
+def _may_hide_a_penalty(choice: Choice, due: datetime | None, rules: AttemptRules) -> bool:
+    """Say whether a stamp that looks false, and that nobody has accepted, could change the mark."""
+    attempt = choice.attempt
+    if attempt.time_source != "backdated" or attempt.chosen_over is not None:
+        return False
+    claimed, latest = (seconds_late(time, due) for time in (choice.time, attempt.seen_at))
+    return rules.penalty(100, latest) > rules.penalty(100, claimed)
 
 
 def folders_by_student(course: Course, lesson: str, roster: Roster) -> dict[str, list[WorkFolder]]:

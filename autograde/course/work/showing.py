@@ -100,9 +100,12 @@ def _shelve(course: Course, lesson: str, student: str, folder: Path) -> None:
     shutil.move(folder, next(place for place in places if not place.exists()))
 
 
-def set_aside(course: Course, path: Path) -> None:
-    """Move something that is no student's attempt out of submitted/."""
+def set_aside(course: Course, path: Path) -> Path:
+    """Move something that is no student's attempt to superseded/, and return where it is."""
     shelf = course.root / SUPERSEDED / f"set aside {times.now():%Y-%m-%d %H%M%S %f}"
-    place = shelf / path.relative_to(course.root)
+    place = shelf / (
+        path.relative_to(course.root) if path.is_relative_to(course.root) else path.name
+    )
     place.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(path, place)
+    return place

@@ -18,6 +18,7 @@ import signal
 import socket
 import tempfile
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -51,22 +52,44 @@ def warm_up() -> None:
 
 
 def try_confinement(scratch: Path, secrets: list[Path]) -> tuple["Confinement | None", str]:
-    """The confinement, once a trial child has applied it; or else the reason why there is none."""
+    """Return as much confinement as works in a trial, and why if that is not all of it."""
     try:
         from autograde.grading.sandbox.confine import Confinement
 
-        confinement = Confinement(scratch, secrets)
-    except Exception as error:  # no Landlock in this kernel or container, or no libseccomp
-        return None, f"{type(error).__name__}: {error}"
-    if (pid := os.fork()) == 0:
+        partial = Confinement(None)
+    except Exception as error:
+        return None, f"libseccomp can't be used: {error}"
+    try:
+        from autograde.grading.sandbox.file_rules import FileRules
+
+        whole = Confinement(FileRules(scratch, secrets))
+        if holds(whole, scratch):
+            return whole, ""
+        why = "the system did not enforce Landlock and seccomp"
+    except Exception as error:
+        why = f"Landlock can't be used: {error}"
+    return (partial if holds(partial, scratch) else None), why
+
+
+def holds(confinement: "Confinement", scratch: Path) -> bool:
+    """Say whether a trial child is really stopped. Some containers only pretend to confine."""
+    pid = os.fork()
+    if pid == 0:
         try:
             confinement.apply()
-            os._exit(0)
+            files_closed = not confinement.files or is_refused((scratch.parent / "trial").mkdir)
+            os._exit(0 if files_closed and is_refused(socket.socket) else 1)
         finally:
             os._exit(1)
-    if os.waitpid(pid, 0)[1]:
-        return None, "the system refused Landlock or seccomp"
-    return confinement, ""
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def is_refused(action: Callable[[], object]) -> bool:
+    try:
+        action()
+    except PermissionError:
+        return True
+    return False
 
 
 def become_child(

@@ -46,7 +46,7 @@ def test_thirty_at_once_lose_nothing_and_get_their_feedback(hub, thirty):
         collected = notebook(course / "submitted" / login).read_bytes()
         assert collected == notebook(hub.home(login)).read_bytes() and login.encode() in collected
     said = hub.as_grader("textcat", "grade", course)
-    assert "Graded 30;" in said and "NOT confined" not in said
+    assert "Graded 30;" in said and "unconfined" not in said
     hub.as_grader("textcat", "export", course, "--to", "csv", "--output", marks)
     sheet = csv.DictReader(marks.read_text().splitlines())
     rows = {row["student_id"]: row for row in sheet if LESSON in row.values()}

@@ -1,0 +1,1 @@
+"""The one check that everything passes on its way to students."""

@@ -161,6 +161,11 @@ def test_each_piece_is_found_in_each_kind_of_file(course, name):
         ("cut.gz", PACKED_AS[".gz"]("", bytes(range(256)) * 9)[:60], "damaged"),
         ("Solutions (scan).png", PICTURE, "going by its name"),
         ("solutions.pdf", as_pdf("A scan."), "going by its name"),
+        (
+            "my_solution.py",
+            b"def discharge(w, d, s):\n    return w * s * np.mean(d)",
+            "its functions",
+        ),
         ("module.py", (EXERCISES / f"{LESSON}.py").read_bytes(), "holds"),
         ("copy.py", (PACKAGE / "reference" / "information.py").read_bytes(), LESSON),
         ("part.py", "\n".join(SOLUTION.split("\n")[1:]).encode(), "the answer of 'answer'"),

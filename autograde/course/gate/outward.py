@@ -16,7 +16,7 @@ from autograde.course.gate.answers import CourseAnswers
 from autograde.course.gate.contents import CannotOpenError, InnerFile, is_text, parts_of
 from autograde.course.gate.former_answers import former_answers
 from autograde.course.gate.leaks import leak_in_cell
-from autograde.course.gate.withheld import SplitCell, markers
+from autograde.course.gate.withheld import DEFINITION, SplitCell, markers
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.settings import CONFIG
 
@@ -59,9 +59,10 @@ class Gate:
         lesson = self.lesson
         assert lesson and self.course
         files = lesson.given_files()
-        for path in sorted(lesson.folder.glob("[!.]*.ipynb")):
-            if path not in lesson.notebooks.values():
-                files[path.name] = path.read_bytes()
+        # nbgrader copies a hidden notebook as it is, from any depth.
+        for path in {*lesson.folder.glob("*.ipynb"), *lesson.folder.rglob(".*.ipynb")}:
+            if path not in lesson.notebooks.values() and ".ipynb_checkpoints" not in path.parts:
+                files[path.relative_to(lesson.folder).as_posix()] = path.read_bytes()
         for path in lesson.notebooks.values():
             self._check_master(path, self.answers.cells_of(lesson, path))
         self.check_files(files, lesson.folder)
@@ -182,7 +183,8 @@ class Gate:
             if item.cell and part.content and part.content in item.cell.pictures:
                 return f"a picture from {item.what}"
         if is_text(part.content) and not file.lower().endswith((".svg", ".pdf")):
-            return ""
+            is_solved = SOLUTIONS_NAME.search(file) and self._defines_an_answer(part.content)
+            return "solutions, going by its name and its functions" if is_solved else ""
         # We can't read a picture or a scan, so its name must tell.
         for item in self.answers.own_withheld:
             if (
@@ -192,6 +194,13 @@ class Gate:
             ):
                 return f"a picture that only {item.what} shows"
         return "solutions, going by its name" if SOLUTIONS_NAME.search(file) else ""
+
+    def _defines_an_answer(self, content: bytes) -> bool:
+        """Say whether it has a function that students must write, in any words, and no stub."""
+        cells = [item.cell for item in self.answers.own_withheld if item.cell]
+        names = {name for cell in cells for name in DEFINITION.findall(cell.source)}
+        defined = DEFINITION.findall(content.decode(errors="replace"))
+        return not names.isdisjoint(defined) and b"NotImplementedError" not in content
 
     def _answers_to_questions(self, specs: list[Any]) -> str:
         if not (self.course and self.course.settings.questions_count):

@@ -25,6 +25,7 @@ REGIONS = (
     ("HIDDEN TESTS", "ClearHiddenTests", "test"),
     ("MARK SCHEME", "ClearMarkScheme", "mark_scheme"),
 )
+DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
 SAMPLED_BYTES = 200_000  # of the marking texts
 
 
@@ -115,7 +116,7 @@ def withheld_in(lesson: Lesson, cells: list[SplitCell]) -> Iterator[Withheld]:
             kind = "the hidden tests"
         what = f"{kind} of '{cell.labels.get('grade_id', cell.id)}' in {lesson.id}"
         yield Withheld(what, lesson.id, "\n".join(cell.regions), cell.is_code, cell)
-        functions |= set(re.findall(r"^(?:def|class) (\w+)", cell.source, re.MULTILINE))
+        functions |= set(DEFINITION.findall(cell.source))
     yield from _references(lesson, functions)
     if lesson.marking_texts:
         yield Withheld(f"the marking texts of {lesson.id}", "", _sample(lesson.marking_texts))

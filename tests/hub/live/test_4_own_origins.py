@@ -12,8 +12,17 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.hub
 DOMAIN = "hub.localhost"
-FETCH = """address => fetch(address, {credentials: "include"})
-    .then(answer => answer.text(), () => "refused")"""
+READ = "() => { try { return other.document.body.innerText } catch (error) { return error.name } }"
+
+
+def read_in_new_window(page, address):
+    """Return what a script on `page` can read of another page that it opens."""
+    with page.expect_popup() as opened:
+        page.evaluate("address => { window.other = open(address) }", address)
+    opened.value.wait_for_url("http*://**")
+    said = page.evaluate(READ)
+    opened.value.close()
+    return said
 
 
 def logged_in(browser, hub, url, login):
@@ -61,12 +70,11 @@ def test_the_desk_and_each_server_have_an_origin_of_their_own(hub, scheme, monke
         # The student controls their own origin, so let it serve a page of theirs.
         theirs = f"{scheme}://{urlsplit(student.url).netloc}/user/{hub.student}/look"
         teacher.goto(hub.desk)
-        assert "Lessons" in teacher.evaluate(FETCH, hub.desk)
+        assert "Lessons" in read_in_new_window(teacher, hub.desk)
         teacher.route(theirs, lambda route: route.fulfill(body="<p>Look", content_type="text/html"))
         teacher.goto(theirs)
         for address in (hub.desk, f"{url}/hub/home", "/services/textcat/desk"):
-            assert hub.teacher not in (said := teacher.evaluate(FETCH, address))
-            assert "Lessons" not in said
+            assert read_in_new_window(teacher, address) == "SecurityError"
 
         # Formgrader's link to a master, which leaves out the service's own address.
         master = f"/notebooks/source/{SECOND}/{SECOND}.ipynb"

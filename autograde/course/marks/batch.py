@@ -13,7 +13,7 @@ from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
 from autograde.course.gradebook import open_gradebook, transaction
 from autograde.course.lessons.cells import follow_renamed_notebooks, sync_cells
-from autograde.course.lessons.keys import packed_keys
+from autograde.course.lessons.keys import load_what_keys_need, packed_keys
 from autograde.course.lessons.released_texts import remember_wording, with_wording
 from autograde.course.marks.grading_plan import LessonPlan, ToGrade
 from autograde.course.marks.known_cells import known_notebooks
@@ -41,6 +41,8 @@ def grade_lessons(
     """Yield each attempt's results. A broken lesson goes in `faults`, and stops no other."""
     course, total = plans[0].course, sum(plan.size for plan in plans)
     options = GradingOptions(course.limits, (course.root,), plans[0].render, unconfined=unconfined)
+    # Nothing can be graded without the keys, so workers that are starting must not slow this.
+    load_what_keys_need(course, next(plan.lesson for plan in plans if plan.size))
     try:
         with open_graders(options, total, jobs, scheduler) as graders:
             for plan in (plan for plan in plans if plan.size):

@@ -19,7 +19,7 @@ def read_in_new_window(page, address):
     """Return what a script on `page` can read of another page that it opens."""
     with page.expect_popup() as opened:
         page.evaluate("address => { window.other = open(address) }", address)
-    opened.value.wait_for_url("http*://**")
+    opened.value.wait_for_url(lambda url: url.startswith("http"))
     said = page.evaluate(READ)
     opened.value.close()
     return said

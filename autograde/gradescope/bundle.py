@@ -77,7 +77,8 @@ def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bu
 
 
 def _memory_to_set(course: Course, keys: bytes) -> float | None:
-    options, solved = GradingOptions(course.limits, (course.root,)), container.solved_files(keys)
+    options = GradingOptions(course.limits, (course.root,), unconfined=True)  # the master's code
+    solved = container.solved_files(keys)
     if container.shortfalls(container.grade_within(container.DEFAULT_MB, keys, solved, options)):
         return course.limits.memory_mb + container.GRADERS_MB
     return None

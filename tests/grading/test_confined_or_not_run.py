@@ -38,6 +38,8 @@ def trace(quiz, tmp_path):
 
 def test_another_system_builds_but_grades_only_when_told_to(quiz, trace):
     with sharing(PlainLauncher(TextcatLimits())):
+        succeeds("new", quiz.root, "mine")
+        succeeds("gradescope", quiz.root, "--lesson", "mine", "--output", trace.with_name("b.zip"))
         said = fails("grade", quiz.root)
         assert "WSL" in said and "--unconfined" in said
         run_job(quiz.root, job := Job("20260302120000000000", "grade", QUIZ, "me", {}, []))

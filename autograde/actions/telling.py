@@ -1,8 +1,9 @@
 """Hold what an action has to tell, and word the things that several actions say."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from autograde.authoring.nbgrader_settings import settings_not_followed
 from autograde.common.notes import Notes, new_notes
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
@@ -30,11 +31,21 @@ class ActionResult:
             yield f"{sentence}: {'; '.join(sorted(items))}" if items else f"{sentence}."
 
 
-def course_warnings(course: Course, marks: Iterable[LessonMark] = ()) -> list[str]:
+def course_warnings(course: Course, marks: Sequence[LessonMark] = ()) -> list[str]:
     """List what no table of marks would show: old marks, stray work, and facts that don't fit."""
     with transaction(course) as db:
         roster = read_roster(course, db)
         warnings = loose_ends(course, db, roster)
+    unused = list(settings_not_followed(course.config))
+    if unused:
+        warnings.append(
+            f"`textcat grade` does not follow {', '.join(unused)}. An assignment that needs that "
+            "must be in c.TextcatCourse.leave_to_nbgrader."
+        )
+    for setting, count in count_marks(marks).limits.items():
+        warnings.append(
+            f"Students who lost marks after passing c.TextcatLimits.{setting}: {count}."
+        )
     outdated = count_marks(marks).outdated
     if outdated:
         warnings.append(

@@ -33,4 +33,6 @@ def points_in(path: Path) -> list[tuple[str, float]] | None:
 def _labels(cell: Any) -> dict[str, Any]:
     found = cell.get("metadata", {}).get("nbgrader", {})
     labels = {name: found[name] for name in LABELS if found.get(name)}
+    if cell["cell_type"] == "code" and cell.get("metadata", {}).get("tags"):
+        labels["tags"] = cell["metadata"]["tags"]  # one may say that it is not to be run
     return labels | {"points": float(labels["points"])} if "points" in labels else labels

@@ -6,7 +6,7 @@ import hashlib
 import inspect
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from autograde.common.errors import CourseError
 from autograde.grading.names import global_names
 from textcat_utils.checking import inputs, probe, results, rules
 from textcat_utils.checking.causes import cause_of
+from textcat_utils.checking.labelled import has_labels, in_any_order
 from textcat_utils.checking.outcome import Outcome, apply, read_outcome
-from textcat_utils.checking.spec import CaseSpec, MistakeSpec, PropertySpec, Spec
+from textcat_utils.checking.spec import ANY_ORDER, CaseSpec, MistakeSpec, PropertySpec, Spec
 
 PUBLIC_SEED = "public"
 MOST_SLIPS = 3  # at once: each combination's results ship to students
@@ -40,14 +41,16 @@ def compile_exercise(
     """
     if not exercise.groups or not exercise.reference:
         raise CourseError(
-            f"{exercise.place}: '{exercise.id}' needs a reference and some cases, as in "
-            'reference=[f], cases=[Case("f(x)", x=1)].'
+            f"{exercise.place}: '{exercise.id}' needs some cases, as in "
+            'cases=[Case("f(x)", x=1)].'
         )
     right = reference_namespace(exercise)
     answers = (f for e in (exercise, *exercise.needs, *others) for f in e.reference.values())
-    references = with_helpers(filter(callable, answers))
+    references = with_helpers(
+        each for each in answers if callable(each) and isinstance(each, Hashable)
+    )
     cases = [
-        _case_spec(case, group, right, references, hidden=seed != PUBLIC_SEED)
+        _case_spec(case, exercise, group, right, references, hidden=seed != PUBLIC_SEED)
         for seed in filter(None, [PUBLIC_SEED, secret])
         for group in exercise.groups
         if group.random or seed == PUBLIC_SEED
@@ -81,6 +84,11 @@ def compile_exercise(
         properties=[_property_spec(each, cases, right, references) for each in exercise.properties],
         spare=_spare_parameters(exercise),
     )
+
+
+def public_cases(exercise: Exercise) -> list[Case]:
+    groups = exercise.groups
+    return [c for g in groups for c in _cases_of(g, _generator(PUBLIC_SEED, exercise, g), None)]
 
 
 def reference_namespace(exercise: Exercise) -> dict[str, Any]:
@@ -130,7 +138,13 @@ def _cases_of(group: Group, rng: np.random.Generator, texts: Any) -> list[Case]:
 
 
 def _case_spec(
-    case: Case, group: Group, right: dict[str, Any], references: frozenset[Any], *, hidden: bool
+    case: Case,
+    exercise: Exercise,
+    group: Group,
+    right: dict[str, Any],
+    references: frozenset[Any],
+    *,
+    hidden: bool,
 ) -> CaseSpec:
     encode = functools.partial(_encode, references=references)
     try:
@@ -148,10 +162,14 @@ def _case_spec(
         raise CourseError(f"{case.place}: {str(problem).rstrip('.')}.") from problem
     if not uses:
         raise CourseError(
-            f"{case.place}: {case.call!r} must be Python, in quotes, that calls one of the "
-            f"student's functions: {', '.join(right)}."
+            f"{case.place}: {case.call!r} must be Python, in quotes, that uses one of the "
+            f"student's names: {', '.join(right)}."
         )
     spec.expected = _expected(spec, right, case.place)
+    if not exercise.ordered:
+        value = results.restore(spec.expected)
+        spec.facts[ANY_ORDER] = "label" if has_labels(value) else "content"
+        spec.expected = _stored(in_any_order(value, by_label=has_labels(value)))
     if "seeded" in group.rules and not isinstance(spec.arguments.get(rules.SEED), int):
         raise CourseError(f'{case.place}: the rule "seeded" needs a whole number, as in seed=0.')
     spec.rules = list(group.rules)
@@ -173,12 +191,22 @@ def _expected(case: CaseSpec, right: dict[str, Any], place: str) -> Any:
             f"{outcome.message.rstrip('.')}. Mend the reference, or this case: each name in its "
             "call must be given as an argument."
         )
-    if isinstance(outcome.seen, results.Opaque):
+    opaque = _opaque_part(outcome.seen)
+    if opaque:
         raise CourseError(
-            f"{place}: with the reference, {case.call} gives {outcome.seen}. Only numbers, text "
-            "and their collections are compared, so make the call, or its view, pick those out."
+            f"{place}: with the reference, {case.call} gives {opaque}. Only numbers, text, "
+            "their collections, tables and plots are compared, so make the call pick those out, "
+            'as in "model.coef_".'
         )
     return _stored(outcome.seen)
+
+
+def _opaque_part(value: Any) -> results.Opaque | None:
+    """Find an object in a result that no answer could ever match."""
+    if isinstance(value, list | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return next(filter(None, map(_opaque_part, parts)), None)
+    return value if isinstance(value, results.Opaque) else None
 
 
 def _run(case: CaseSpec, namespace: dict[str, Any]) -> Outcome:
@@ -190,7 +218,7 @@ def _stored(value: Any) -> Any:
     """Flattened, with dicts in order of key: one built from a set would differ from run to run."""
 
     def in_order(item: Any) -> Any:
-        if isinstance(item, dict):
+        if type(item) is dict:
             return {key: in_order(item[key]) for key in sorted(item, key=repr)}
         return [in_order(part) for part in item] if type(item) is list else item
 

@@ -1,12 +1,13 @@
 """The one definition of an exercise, from which checks, marks and diagnoses all derive."""
 
-import hashlib
 import inspect
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+
+from autograde.authoring.question_answers import digests, facts_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -99,12 +100,13 @@ class Property:
 
 
 class Exercise:
-    """Functions for the student to write.
+    """Something for the student to write: functions, classes, variables or a plot.
 
-    `reference` holds the right functions, named as the student's must be. `cases` are a first
-    group of public cases. `needs` lists earlier exercises of the lesson that an answer may call.
-    `forbid` lists dotted names, or their prefixes, of library functions that would do the work for
-    the student. `patience` multiplies the time limit of each case.
+    The master's answer is the right one, unless `reference` gives functions or classes, named as
+    the student's must be. `cases` are a first group of public cases. `needs` lists earlier
+    exercises of the lesson that an answer may call. `forbid` lists dotted names, or their prefixes,
+    of library functions that would do the work for the student. `patience` multiplies the time
+    limit of each case. With `ordered=False`, the order of rows, columns, bars or items is free.
     """
 
     concealed = False
@@ -114,17 +116,19 @@ class Exercise:
         id: str,
         title: str,
         *,
-        reference: Sequence[Callable[..., Any]],
+        reference: Sequence[Callable[..., Any]] | None = None,
         hints: Sequence[str] = (),
         needs: Sequence["Exercise"] = (),
         forbid: Sequence[str] = (),
         tolerance: float = 1e-6,
         patience: float = 1,
         cases: Sequence[Case] = (),
+        ordered: bool = True,
     ) -> None:
         if not re.fullmatch(r"[\w-]+", id):
             raise ValueError(f"an id may hold only letters, digits, _ and -, unlike {id!r}")
-        reference, needs = _listed(reference), _listed(needs)
+        self.from_master, self.ordered = reference is None, ordered
+        reference, needs = _listed(reference or []), _listed(needs)
         if not all(callable(f) and getattr(f, "__name__", "").isidentifier() for f in reference):
             raise TypeError("`reference` takes functions made with `def`, as in reference=[f]")
         if not all(isinstance(need, Exercise) and not need.concealed for need in needs):
@@ -232,7 +236,23 @@ class Exercise:
 
         return register
 
+    def set_names(self, names: Sequence[str]) -> None:
+        """Say what the master's answer defines. Their values are known once it has been run."""
+        self.reference = dict.fromkeys(names)
+        for number, mistake in enumerate(self.mistakes):
+            [(name, wrong)] = mistake.answers.items()
+            answers = {self._function(name or None, "replaces"): wrong}
+            self.mistakes[number] = replace(mistake, answers=answers)
+        self.families = [
+            replace(f, name=self._function(f.name or None, "replaces")) for f in self.families
+        ]
+        self.properties = [
+            replace(p, name=self._function(p.name or None, "of")) for p in self.properties
+        ]
+
     def _function(self, name: str | None, parameter: str) -> str:
+        if self.from_master and not self.reference:  # `set_names` will ask again
+            return name or ""
         if name is None and len(self.reference) == 1:
             [name] = self.reference
         if name is None or name not in self.reference:
@@ -250,8 +270,8 @@ class Exercise:
 class Question(Exercise):
     """Values for the student to predict or work out, each worth an equal share.
 
-    Letter case and outer spaces don't count, and numbers are rounded to `decimals` places.
-    Students' side holds only digests of the answers.
+    Letter case and outer spaces don't count. A number must be right to `decimals` places. By
+    default that is 2, or 2 significant digits if those are finer.
     """
 
     concealed = True
@@ -263,12 +283,12 @@ class Question(Exercise):
         *,
         answers: dict[str, Any],
         hints: Sequence[str] = (),
-        decimals: int = 2,
+        decimals: int | None = None,
     ) -> None:
         super().__init__(id, title, reference=[], hints=hints)
         self.reference = answers
-        for name in answers:
-            case = Case(name, view=digest, facts={"salt": f"{id}.{name}", "decimals": decimals})
+        for name, answer in answers.items():
+            case = Case(name, view=digests, facts=facts_of(answer, f"{id}.{name}", decimals))
             self.fixed(name, share=1)([case].copy)
 
     def wrong(self, id: str, message: str, **answers: Any) -> None:
@@ -282,14 +302,3 @@ def _listed(items: Any) -> list[Any]:
     """One item needs no brackets."""
     alone = isinstance(items, str | Case | Exercise) or callable(items)
     return [items] if alone else list(items)
-
-
-def digest(result: Any, salt: str, decimals: int) -> str:
-    def tidy(value: Any) -> Any:
-        if isinstance(value, str):
-            return value.strip().casefold()
-        if isinstance(value, int | float):
-            return round(float(value), decimals) + 0.0  # adding zero turns -0.0 into 0.0
-        return [tidy(item) for item in value]
-
-    return hashlib.sha256(f"{salt}={tidy(result)!r}".encode()).hexdigest()[:16]

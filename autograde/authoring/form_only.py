@@ -15,10 +15,12 @@ QUOTED = re.compile(r"""(?<!\w)(?:"([^"]*)"|'([^']*)')""")
 
 def form_only(spec: Spec, blank: str, answers: Mapping[str, Any]) -> Spec:
     """`blank` is the student's answer cell. Only the type of each of `answers` is used."""
-    cases = [
-        CaseSpec(name, name, [name], {}, facts={"form": _form(name, blank, answers.get(name))})
-        for name in spec.names
-    ]
+    cases, precisions = [], {case.call: case.facts.get("precision") for case in spec.cases}
+    for name in spec.names:
+        facts: dict[str, Any] = {"form": _form(name, blank, answers.get(name))}
+        if facts["form"] == "a number" and precisions.get(name):
+            facts["precision"] = precisions[name]
+        cases.append(CaseSpec(name, name, [name], {}, facts=facts))
     return replace(spec, cases=cases, mistakes=[])
 
 

@@ -2,6 +2,9 @@
 
 import fnmatch
 import functools
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +16,8 @@ from autograde.authoring.authored import RELEASE_STEPS, authored_cells, points_i
 from autograde.authoring.definition import Exercise
 from autograde.authoring.loader import authors_code, load_module
 from autograde.authoring.marking_texts import SETTING, read_texts, texts_version
+from autograde.authoring.modules_to_edit import files_with_solutions, without_solutions
+from autograde.authoring.nbgrader_settings import ignored_stderr, skipping_tag
 from autograde.common.digests import digest, digest_of
 from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
@@ -70,7 +75,26 @@ class Lesson:
 
     @functools.cached_property
     def defined(self) -> dict[str, Exercise]:
-        return load_module(self.module)[1] if self.module else {}
+        return load_module(self.module, self.workshop)[1] if self.module else {}
+
+    @functools.cached_property
+    def workshop(self) -> Path | None:
+        """Return a folder in which an own module finds its files and the master's.
+
+        It is a copy, so that no code can leave a file where students would get it.
+        """
+        if not (self.module and self.own):
+            return None
+        folder = Path(tempfile.mkdtemp(prefix="textcat-lesson-")).resolve()
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.check_sizes()
+        beside = {
+            path.relative_to(self.module.parent).as_posix(): path for path in self.module_files
+        }
+        for name, path in (self._given_paths() | beside).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+        return folder
 
     @functools.cached_property
     def exercises(self) -> dict[str, Exercise]:
@@ -80,7 +104,15 @@ class Lesson:
         if not self.module:
             return {}
         [master], own_module = self.masters, self.module if self.own else None
-        master_rules.check_gradable(self.notebooks[self.id], master, self.defined, own_module)
+        for id in master.by_exercise("test").keys() & self.defined.keys():
+            exercise = self.defined[id]
+            if exercise.from_master and exercise.groups:
+                from autograde.authoring.solved_master import names_asked_for
+
+                with authors_code(self.module, self.workshop):
+                    exercise.set_names(names_asked_for(exercise, master, self.solved_files))
+        path = self.notebooks[self.id]
+        master_rules.check_gradable(path, master, self.defined, own_module, self.solved_files)
         return {id: self.defined[id] for id in master.by_exercise("test")}
 
     def specs(self, secret: str | None = None, known: "Sequence[Spec]" = ()) -> "dict[str, Spec]":
@@ -88,7 +120,10 @@ class Lesson:
 
         `known` holds public specs that have been made before, and only saves time.
         """
+        import numpy as np
+
         from autograde.authoring.compile import compile_exercise
+        from autograde.authoring.solved_master import SolvedMaster
 
         if not self.module:
             return {}
@@ -100,8 +135,15 @@ class Lesson:
                 "If the lesson is the shipped project, `textcat init` brings it up to date."
             )
         by_id = {spec.id: spec for spec in known}
-        with authors_code(self.module):
-            made = [compile_exercise(e, secret, defined, texts, by_id.get(e.id)) for e in exercises]
+        made = []
+        with authors_code(self.module, self.workshop), np.errstate(**np.geterr()):
+            solved = None
+            for exercise in exercises:
+                if exercise.from_master:  # as it stands at its test cell, so compile it there
+                    solved = solved or SolvedMaster(self.notebooks[self.id], self.masters[0])
+                    exercise.reference = solved.answer_to(exercise)
+                known_spec = by_id.get(exercise.id)
+                made.append(compile_exercise(exercise, secret, defined, texts, known_spec))
         return self.fitted(made)
 
     def fitted(self, specs: "list[Spec]") -> "dict[str, Spec]":
@@ -113,9 +155,13 @@ class Lesson:
         from autograde.grading.key import AnswerKey
 
         specs, exercises = self.specs(secret, known), self.exercises.items()
-        # As with nbgrader, the student's copy of a given file counts only if the course says so.
-        theirs = self.config.get("Autograde", {}).get("exclude_overwriting", {}).get(self.id, [])
-        given = {name: data for name, data in self.given_files().items() if name not in theirs}
+        released = self.released_files()
+        # As with nbgrader, the course may say that the student's copy of another file counts.
+        listed = self.config.get("Autograde", {}).get("exclude_overwriting", {}).get(self.id, [])
+        theirs = {
+            name: data for name, data in released.items() if name in (*listed, *self.solved_files)
+        }
+        given = {name: data for name, data in released.items() if name not in theirs}
         names = [path.name for path in sorted(self.folder.glob("*.ipynb"))]
         return [
             AnswerKey(
@@ -125,6 +171,10 @@ class Lesson:
                 patience={id: exercise.patience for id, exercise in exercises},
                 given_files=given,
                 other_notebooks=tuple(name for name in names if name != f"{master.name}.ipynb"),
+                files_to_edit=theirs,
+                solved_files=self.solved_files,
+                runs_whole=any(exercise.from_master for _, exercise in exercises),
+                ignored_stderr=ignored_stderr(self.config),
             )
             for master in self.masters
         ]
@@ -133,6 +183,24 @@ class Lesson:
         """Return the files that nbgrader copies to students beside the notebooks."""
         self.check_sizes()
         return {name: path.read_bytes() for name, path in self._given_paths().items()}
+
+    @functools.cached_property
+    def solved_files(self) -> dict[str, bytes]:
+        """Return the .py files in which students write, with the instructor's solutions."""
+        paths = {name: path for name, path in self._given_paths().items() if name.endswith(".py")}
+        if not paths or _too_large(paths.values()):
+            return {}
+        files = {name: path.read_bytes() for name, path in paths.items()}
+        cells = [cell for path in self.notebooks.values() for cell in authored_cells(path) or []]
+        code = "\n".join(source for kind, source, _ in cells if kind == "code")
+        return {name: files[name] for name in files_with_solutions(files, code, self.config)}
+
+    def released_files(self) -> dict[str, bytes]:
+        """Return the files beside the notebooks as students get them."""
+        files = self.given_files()
+        for name, content in self.solved_files.items():
+            files[name] = without_solutions(str(self.folder / name), content, self.config)
+        return files
 
     def check_sizes(self) -> None:
         """Refuse a folder that is too large to hand out, without reading any of it."""
@@ -171,6 +239,7 @@ class Lesson:
         steps = [*RELEASE_STEPS, "Autograde"]
         settings = {step: self.config[step] for step in steps if self.config.get(step)}
         settings["Autograde"] = settings.get("Autograde", {}).get("exclude_overwriting")
+        settings["running"] = ignored_stderr(self.config), skipping_tag(self.config)
         contents = [(file.name, digest(file.read_bytes())) for file in files]
         contents += texts_version(self.marking_texts) if self.marking_texts else []
         return digest_of(code, contents, settings, grader_version())

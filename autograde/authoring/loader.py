@@ -14,14 +14,14 @@ from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 
 
-def load_module(path: Path) -> tuple[ModuleType, dict[str, Exercise]]:
+def load_module(path: Path, folder: Path | None = None) -> tuple[ModuleType, dict[str, Exercise]]:
     """The module, and the exercises that it defines, by id and in order."""
     module = ModuleType(f"textcat_exercises_{digest_of(path)[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # `inspect` and dataclasses look for it there
     DEFINED.clear()
     linecache.checkcache()
-    with authors_code(path):
+    with authors_code(path, folder):
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     exercises: dict[str, Exercise] = {}
     for exercise in DEFINED:
@@ -34,12 +34,12 @@ def load_module(path: Path) -> tuple[ModuleType, dict[str, Exercise]]:
 
 
 @contextlib.contextmanager
-def authors_code(module: Path) -> Iterator[None]:
-    """Run as a script in the module's folder would be: the files beside it open and import by name.
+def authors_code(module: Path, folder: Path | None = None) -> Iterator[None]:
+    """Run code as a script in `folder`, by default the module's. Its files open and import by name.
 
     Those imports are forgotten afterwards, as they may be edited, and another course has its own.
     """
-    folder, before, no_bytecode = module.parent, set(sys.modules), sys.dont_write_bytecode
+    folder, before, no_bytecode = folder or module.parent, set(sys.modules), sys.dont_write_bytecode
     sys.path.append(str(folder))
     importlib.invalidate_caches()
     sys.dont_write_bytecode = True
@@ -66,7 +66,7 @@ def _located(error: BaseException, module: Path) -> str:
     place = "{}, line {}".format(*own[-1]) if own else str(module)
     remedy = "Mend that line."
     if isinstance(error, FileNotFoundError):
-        remedy = f"Put the file in {module.parent}."
+        remedy = f"Put the file in {module.parent}, or beside the master."
     elif isinstance(error, ModuleNotFoundError):
         remedy = f"Install it beside textcat, or put it in {module.parent}."
     return f"{place}: {type(error).__name__}: {str(error).rstrip('.')}. {remedy}"

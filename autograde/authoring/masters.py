@@ -17,6 +17,7 @@ from nbgrader.nbgraderformat import SchemaTooNewError, SchemaTooOldError, Valida
 from traitlets.config import Config
 
 from autograde.authoring.authored import RELEASE_STEPS
+from autograde.authoring.nbgrader_settings import skipping_tag
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.grading.master import Master, MasterCell, Role, cell_id
@@ -137,8 +138,16 @@ def read_master(path: Path, config: Config | None = None, *, exercises: bool = T
         id, points = grading.get("grade_id") or cell.id, float(grading.get("points", 0))
         checked = checked_exercises(cell.source) if exercises and role == "test" else []
         exercise = checked[0] if checked else None
-        cells.append(MasterCell(id, role, cell.source, blank, exercise, points, section))
-    return Master(path.stem, title, list(_with_answers_tied(cells)), released["metadata"])
+        tags = cell.metadata.get("tags") or []
+        skipped = skipping_tag(config or Config()) in tags and role != "test"
+        cells.append(MasterCell(id, role, cell.source, blank, exercise, points, section, skipped))
+    return Master(
+        path.stem,
+        title,
+        list(_with_answers_tied(cells)),
+        released["metadata"],
+        skipping_tag=skipping_tag(config or Config()),
+    )
 
 
 def checked_exercises(source: str) -> list[str]:

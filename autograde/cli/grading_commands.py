@@ -80,5 +80,5 @@ def grade(
         )
     marks = read_marks(opened, lessons or [], answers=False)
     summary.print_statuses([mark for mark in marks if mark.lesson not in done.faults])
-    print_warnings(course_warnings(opened))
+    print_warnings(course_warnings(opened, marks))
     print_faults(done.faults)

@@ -22,13 +22,19 @@ def _about_answer(instructor: str, student: str = "") -> Wording:
     return Wording("{exercise}: " + instructor, "{title}: " + (student or instructor))
 
 
+def _past_limit(words: str, setting: str) -> Wording:
+    return Wording(f"{words} To allow that, raise c.TextcatLimits.{setting}.", words)
+
+
 def _about_cell(words: str) -> Wording:
     return Wording("The cell {cell} " + words, "{cell} " + words)
 
 
 FILES = {
-    "too_many_files": Wording("More than {limit:,.0f} files were handed in."),
-    "files_too_large": Wording("The files come to {size:,.0f} MB; the limit is {limit:g} MB."),
+    "too_many_files": _past_limit("More than {limit:,.0f} files were handed in.", "files"),
+    "files_too_large": _past_limit(
+        "The files come to {size:,.0f} MB; the limit is {limit:g} MB.", "submission_mb"
+    ),
     "file_unreadable": Wording(
         "{name} can't be read: {cause}.", remedy="Fix that, and grade again."
     ),
@@ -39,9 +45,13 @@ FILES = {
     "not_json": Wording("{name} is cut short or damaged: it is not valid JSON ({error})."),
     "not_a_notebook": Wording("{name} is JSON, but not a notebook."),
     "cell_damaged": Wording("{name} is damaged: cell {number} holds no text."),
-    "too_many_cells": Wording("{name} has {count:,} cells; the limit is {limit:,.0f}."),
-    "too_much_code": Wording("{name} has more than {limit:,.0f} characters of code."),
-    "nested_too_deep": Wording("{name} is nested more than {limit:g} levels deep."),
+    "too_many_cells": _past_limit(
+        "{name} has {count:,} cells; the limit is {limit:,.0f}.", "cells"
+    ),
+    "too_much_code": _past_limit(
+        "{name} has more than {limit:,.0f} characters of code.", "source_characters"
+    ),
+    "nested_too_deep": _past_limit("{name} is nested more than {limit:g} levels deep.", "nesting"),
     "other_lesson": Wording("{name} is not the notebook of {lesson}."),
     "other_title": Wording('{name} is not the notebook of {lesson}: its title is "{heading}".'),
     "file_untouched": Wording("{name} is untouched."),
@@ -54,6 +64,10 @@ REPAIRS = {
     "notebook_left_out": Wording("{name} was not handed in."),
     "file_graded": Wording("The file {name} was graded."),
     "file_adds_nothing": Wording("{name} holds no work that it lacks."),
+    "given_file_changed": Wording(
+        "{name} differs from the course's copy, which was used in its place.",
+        "Your {name} differs from the course's copy, which was used in its place.",
+    ),
     "labels_lost": Wording(
         "{count} of the cells had lost their grading labels; they were recognised.",
         "{count} of the cells had lost the hidden labels that say what they are; they were "
@@ -79,6 +93,7 @@ ANSWERS = {
         "the answer needs something that the grader's version of a library lacks ({error})."
     ),
     "file_missing": _about_answer("the answer needs a file that was not handed in ({error})."),
+    "file_left_out": _about_answer("it may need {names}, of which no one copy was handed in."),
     "access_refused": _about_answer(
         "the answer needs a file or the network, outside the sandbox ({error}).",
         "the answer needs a file or the network, which marking can't reach ({error}).",
@@ -117,7 +132,14 @@ ANSWERS = {
 
 RUNNING = {
     "not_started": Wording("The notebook could not be started: {cause}."),
-    "ran_too_long": Wording("The notebook ran for more than {limit:g} seconds in all."),
+    "ran_too_long": _past_limit(
+        "The notebook ran for more than {limit:g} seconds in all.", "submission_seconds"
+    ),
+    "limit_passed": Wording(
+        "Some code was stopped, because {cause}, and marks were lost. To allow that, raise "
+        "c.TextcatLimits.{setting}, and grade again.",
+        NOT_TOLD,  # their feedback says it of the answer
+    ),
     "machine_busy": Wording(
         "The machine was too busy to run this work. It will be tried again.", NOT_TOLD
     ),

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.marking_texts import SETTING
+from autograde.authoring.nbgrader_settings import cell_timeout
 from autograde.common.errors import CourseError
 from autograde.common.times import find_zone
 from autograde.course.lessons.catalogue import Catalogue, course_catalogue, shipped_catalogue
@@ -27,6 +29,7 @@ from autograde.grading.limits import TextcatLimits
 FORMAT = 3
 PRIVATE = ".textcat"
 ON_A_HUB = "hub"  # a file in PRIVATE, which says how to run a command as the course's owner
+LONGEST_CELL = 600  # seconds, where nbgrader is told to wait for ever
 NBGRADERS_EXCHANGE = "/usr/local/share/nbgrader/exchange"  # asking it takes a slow import
 
 
@@ -66,7 +69,19 @@ class Course:
 
     @functools.cached_property
     def limits(self) -> TextcatLimits:
-        return read_section(TextcatLimits, self.config)
+        """Return the limits. Those that the course does not set follow nbgrader's timeout."""
+        limits, timeout = read_section(TextcatLimits, self.config), cell_timeout(self.config)
+        if timeout is not None:
+            if math.isinf(timeout):
+                timeout = LONGEST_CELL
+            following = {
+                "cell_seconds": timeout,
+                "case_seconds": timeout if timeout > limits.cell_seconds else limits.case_seconds,
+                "submission_seconds": max(limits.submission_seconds, 5 * timeout),
+            }
+            for name in following.keys() - self.config.get("TextcatLimits", {}).keys():
+                setattr(limits, name, following[name])
+        return limits
 
     @functools.cached_property
     def settings(self) -> TextcatCourse:

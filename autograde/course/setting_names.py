@@ -28,7 +28,7 @@ USUAL = {
     "CourseDirectory": "course_id db_url root",
     "Exchange": "root",
     "ExchangeFactory": "collect release_assignment release_feedback",
-    "Execute": "kernel_name",
+    "Execute": "kernel_name timeout",
     "ExportApp": "plugin_class",
     "FormgradeExtension": "debug",
     "GenerateAssignment": "preprocessors",

@@ -12,10 +12,10 @@ import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
 from autograde.course.marks.by_hand import MarkedAnswer
-from autograde.course.marks.mark import part_id
 from autograde.course.marks.rubric import Item, split_master
 from autograde.course.tables import COMMENTS, GRADES
 from autograde.desk.course_now import LessonNow
+from autograde.reports.model_answers import model_answer
 from autograde.reports.outline import MarkedPart
 
 HOLD_SECONDS = 150  # an open page renews its hold each minute
@@ -29,11 +29,11 @@ class QuestionQueue:
     model: str
     items: list[Item]  # the master's
     answers: dict[str, Path | None]  # in order: each grade's id, and its marked notebook's folder
+    pictures: dict[str, str]  # of the question and the model answer
 
 
 def question_of(now: LessonNow, part: str) -> QuestionQueue:
     lesson = now.lesson
-    cells = {part_id(lesson, m.name, cell.id): cell for m in lesson.masters for cell in m.cells}
     if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
         raise CourseError(f"{lesson.id} has no written question {part!r}.")
     texts, folders = {}, {}
@@ -43,9 +43,10 @@ def question_of(now: LessonNow, part: str) -> QuestionQueue:
             texts[cell.grade], folders[cell.grade] = text or "", mark.marked
     grades = sorted(texts)  # by a random id, so that the order names nobody
     order = _similar_together(tuple(texts[grade] for grade in grades))
-    model, items = split_master(cells[part].source, cells[part].points)
+    pictures = dict(now.outline.pictures)
+    model, items = split_master(*model_answer(lesson, part, pictures))
     return QuestionQueue(
-        lesson.id, found[0], model, items, {grades[n]: folders[grades[n]] for n in order}
+        lesson.id, found[0], model, items, {grades[n]: folders[grades[n]] for n in order}, pictures
     )
 
 

@@ -538,7 +538,9 @@ def vc_drawn(rng: Generator) -> list[Case]:
 
 
 def vc_sum(error: float, size: int, m: int, delta: float, log: Any = np.log) -> float:
-    return error + np.sqrt(2 * size * log(np.e * m / size) / m) + np.sqrt(log(1 / delta) / (2 * m))
+    return (
+        error + np.sqrt(2 * size * log(math.e * m / size) / m) + np.sqrt(log(1 / delta) / (2 * m))
+    )
 
 
 @vc.mistake(
@@ -630,7 +632,7 @@ def vc_slips(slips: Slips, training_error: float, d: int, m: int, delta: float) 
         return math.inf
     if "vapniks-form" in slips:
         return training_error + np.sqrt((size * (log(2 * m / size) + 1) + log(4 / delta)) / m)
-    freedom = (2 - ("factor-two-lost" in slips)) * size * log(np.e * m / size) / m
+    freedom = (2 - ("factor-two-lost" in slips)) * size * log(math.e * m / size) / m
     return training_error + np.sqrt(freedom) + risk_term(slips, m, delta)
 
 

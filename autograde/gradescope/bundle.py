@@ -11,6 +11,7 @@ import jinja2
 
 import textcat_utils
 from autograde.authoring.lesson import Lesson
+from autograde.authoring.proof import tests_without_answers
 from autograde.common.archives import package_files, zipped
 from autograde.common.errors import CourseError
 from autograde.common.files import PACKAGE
@@ -54,6 +55,12 @@ def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bu
     check_output(course, output)
     if reason := why_left_to_nbgrader(course, lesson):
         raise CourseError(f"Only nbgrader can grade {lesson.id}, because {reason}.")
+    untried = [id for master in lesson.masters for id in tests_without_answers(master)]
+    if untried:
+        raise CourseError(
+            f"The master of {lesson.id} has a stub above the test '{untried[0]}'. Gradescope's "
+            "build checks the installation by grading the master, so write your answers into it."
+        )
     with course.locked():
         for built in build_lessons(course, [lesson]):
             if built.state == "broken":
@@ -79,7 +86,8 @@ def write_bundle(course: Course, name: str, output: Path, visibility: str) -> Bu
 def _memory_to_set(course: Course, keys: bytes) -> float | None:
     options = GradingOptions(course.limits, (course.root,), unconfined=True)  # the master's code
     solved = container.solved_files(keys)
-    if container.shortfalls(container.grade_within(container.DEFAULT_MB, keys, solved, options)):
+    found = container.grade_within(container.DEFAULT_MB, keys, solved, options)
+    if container.shortfalls(found) and any(result.out_of_memory for result in found):
         return course.limits.memory_mb + container.GRADERS_MB
     return None
 
@@ -110,7 +118,10 @@ def _scripts(minutes: int) -> dict[str, bytes]:
 
 def _requirements(code: dict[str, bytes], keys: list[AnswerKey]) -> bytes:
     """What the grader and the lesson import, at the versions that grade here."""
-    files = [*code.items(), *(file for key in keys for file in key.given_files.items())]
+    files = [
+        *code.items(),
+        *(file for key in keys for file in (key.given_files | key.solved_files).items()),
+    ]
     sources = [data.decode(errors="replace") for name, data in files if name.endswith(".py")]
     sources += [cell.source for key in keys for cell in key.master.cells if cell.is_code]
     found = (",".join(match) for source in sources for match in IMPORT.findall(source))

@@ -1,7 +1,6 @@
 """Grade inside a container that may have less memory than the course allows a notebook."""
 
 import contextlib
-import json
 import math
 import pickle
 from collections.abc import Mapping
@@ -50,8 +49,7 @@ def _held_if_short(graded: GradedNotebook, room: float, allowed: float) -> Noteb
 
 
 def solved_files(keys: bytes) -> dict[str, bytes]:
-    masters = [key.master for key in pickle.loads(keys)]
-    return {f"{m.name}.ipynb": json.dumps(m.solved_version()).encode() for m in masters}
+    return {name: data for key in pickle.loads(keys) for name, data in key.solved_work().items()}
 
 
 def shortfalls(found: list[NotebookResult]) -> list[str]:

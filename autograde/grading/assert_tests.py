@@ -1,22 +1,25 @@
 """Mark ordinary nbgrader test cells, by nbgrader's rules, from how each of them ran."""
 
 import builtins
+import re
 
 from autograde.common.reasons import reason
 from autograde.grading.doubts import about_exercise, graders_lack
 from autograde.grading.intake.rebuild import Cell
-from autograde.grading.master import Master, MasterCell
+from autograde.grading.key import AnswerKey
+from autograde.grading.master import MasterCell
 from autograde.grading.notebook_run import CellRun, NotebookRun
 from autograde.grading.result import ExerciseResult, NotebookResult
 
 
-def mark_assert_tests(master: Master, run: NotebookRun) -> NotebookResult:
+def mark_assert_tests(key: AnswerKey, run: NotebookRun) -> NotebookResult:
+    master = key.master
     cells = {cell.master.id: cell for cell in run.plan if cell.master}
     found = NotebookResult()
     for test in (cell for cell in master.cells if cell.is_assert_test):
         run.start()
         answers = [cells[ours.id] for ours in master.answers_above(test) if ours.id in cells]
-        result = _result(test, ran := run.cells[cells[test.id]], answers, run)
+        result = _result(test, ran := run.cells[cells[test.id]], answers, run, key.ignored_stderr)
         if result.score is None:
             found.reasons.append(
                 reason("score_out_of_range", test.id, exercise=test.id, points=test.points)
@@ -29,9 +32,9 @@ def mark_assert_tests(master: Master, run: NotebookRun) -> NotebookResult:
 
 
 def _result(
-    test: MasterCell, ran: CellRun, answers: list[Cell], run: NotebookRun
+    test: MasterCell, ran: CellRun, answers: list[Cell], run: NotebookRun, ignored: str
 ) -> ExerciseResult:
-    failure, own = _failure(test, ran), [cell for cell in answers if cell.own]
+    failure, own = _failure(test, ran, ignored), [cell for cell in answers if cell.own]
     score = 0.0 if failure else _earned(ran.value, test.points)
     result = ExerciseResult(
         id=test.id,
@@ -52,7 +55,7 @@ def _result(
     return result
 
 
-def _failure(test: MasterCell, ran: CellRun) -> str:
+def _failure(test: MasterCell, ran: CellRun, ignored: str) -> str:
     if ran.stopped:
         return f"The test was stopped, because {ran.stopped}."
     if ran.unwritten:
@@ -63,7 +66,9 @@ def _failure(test: MasterCell, ran: CellRun) -> str:
             return f"The test failed with {name}{message and ': '}{message}"
         known = isinstance(getattr(builtins, name, None), type)  # more could quote a hidden test
         return f"The test failed with {name if known else 'an error'}."
-    return "The test wrote to stderr, which nbgrader counts as failing." if ran.used_stderr else ""
+    if ran.stderr and not (ignored and re.search(ignored, ran.stderr)):
+        return "The test wrote to stderr, which nbgrader counts as failing."
+    return ""
 
 
 def _earned(value: str, points: float) -> float | None:

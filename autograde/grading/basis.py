@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import PurePosixPath
 
-from autograde.common.digests import digest_of
+from autograde.common.digests import digest, digest_of
 from autograde.common.reasons import NeedsReview
 from autograde.grading.intake.choosing import is_notebook
 from autograde.grading.intake.matching import tidy
@@ -47,7 +47,7 @@ def bases_of(key: AnswerKey, work: RebuiltNotebook, result: NotebookResult) -> d
     own = [cell for cell in work.cells if cell.own and cell.is_code and cell.role != "written"]
     unread = {name: hashlib.sha256(content).hexdigest() for name, content in work.unread.items()}
     helpers, files = [cell for cell in own if cell.role != "answer"], sorted(unread.values())
-    modules = {PurePosixPath(n).stem: digest for n, digest in unread.items() if n.endswith(".py")}
+    modules = {PurePosixPath(n).stem: its for n, its in unread.items() if n.endswith(".py")}
     bases: dict[str, object] = {
         cell.id: ([tidy(each.source) for each in own], files)  # where the code could not be run
         for cell in key.master.cells
@@ -55,10 +55,15 @@ def bases_of(key: AnswerKey, work: RebuiltNotebook, result: NotebookResult) -> d
     }
     for each in result.exercises:
         texts = [tidy(each.answer), *_helpers_of(each.answer, helpers)]
-        imported = [digest for name, digest in modules.items() if name in "\n".join(texts)]
+        imported = [its for name, its in modules.items() if name in "\n".join(texts)]
         bases[each.cell] = texts, imported if each.answer else files
     for id, text in result.written.items():
         bases[id] = tidy(text) if text else ([*map(tidy, other_prose(work.cells))], files)
+    if work.edited:  # any mark may rest on them
+        edits = [digest(content) for content in work.edited.values()]
+        bases = {
+            id: basis if result.written.get(id) else (basis, edits) for id, basis in bases.items()
+        }
     return {id: digest_of(basis)[:16] for id, basis in bases.items()}
 
 

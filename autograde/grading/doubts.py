@@ -14,6 +14,7 @@ from autograde.common.reasons import Reason, reason
 from autograde.grading.intake.rebuild import Cell
 from autograde.grading.names import global_names, parse_cell
 from autograde.grading.notebook_run import NotebookRun
+from autograde.grading.sandbox.usage import out_of_memory
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 # The code of the reason, for each type of error that the grader's machine may have caused.
@@ -36,6 +37,8 @@ ADDED_LATER = re.compile(
     r"has no attribute '(batched|sumprod|fma|binomialvariate|kde|kde_random|is_integer)'"
     r"|'(copy)' has no attribute 'replace'"
 )
+NO_SHARED_MEMORY = "PermissionError", "[Errno 13] Permission denied"  # it names no file
+FILE_TOO_LARGE = "[Errno 27]"
 DISK_FULL = re.compile(r"\[Errno (28|122)\]")
 MAGIC = re.compile(r"^([ \t]*)(?:%%?\w|!(?!=)).*", re.MULTILINE)
 UNDEFINED = re.compile(r"name '(\w+)' is not defined")
@@ -57,6 +60,8 @@ def errors_in(replies: Iterable[Any]) -> list[Error]:
 def graders_lack(errors: Sequence[Error], run: NotebookRun) -> Reason | None:
     """Say why the grader may have caused `errors`. No message is quoted: it could hold a case."""
     for name, message in errors:
+        if (name, message) == NO_SHARED_MEMORY:
+            return reason("process_pool")
         if name in LACKING and not GRADERS_PACKAGE.match(message):
             return reason(LACKING[name], error=name)
         if name == "AttributeError" and ADDED_LATER.search(message):
@@ -69,6 +74,8 @@ def graders_lack(errors: Sequence[Error], run: NotebookRun) -> Reason | None:
             continue
         left_out = _left_out(cell, run)
         if left_out and _may_define(cell, missing):
+            if NO_SHARED_MEMORY in run.cells[cell].left_out:
+                return reason("process_pool")
             return reason("statement_needed", error=left_out)
         error = run.cells[cell].error
         if error and error[0] == "SyntaxError" and _may_define(cell, missing):
@@ -99,6 +106,17 @@ def about_exercise(doubt: Reason, exercise: str, cell: str) -> Reason:
 def disk_was_full(errors: Iterable[Error], run: NotebookRun) -> bool:
     in_cells = (e for ran in run.cells.values() for e in (ran.error, *ran.left_out) if e)
     return any(name == "OSError" and DISK_FULL.match(text) for name, text in (*errors, *in_cells))
+
+
+def limits_passed(errors: Iterable[Error], run: NotebookRun) -> dict[str, str]:
+    """Say, by setting, how each limit stopped some of the code or made it raise an error."""
+    passed = dict(run.limits_passed)
+    for name, message in [*errors, *(e for ran in run.cells.values() for e in ran.left_out)]:
+        if name == "MemoryError":
+            passed.setdefault("memory_mb", str(out_of_memory(run.limits)))
+        elif name == "OSError" and message.startswith(FILE_TOO_LARGE):
+            passed.setdefault("disk_mb", f"it wrote more than {run.limits.disk_mb:g} MB to disk")
+    return passed
 
 
 def notes_on_cells(run: NotebookRun) -> list[Reason]:

@@ -1,6 +1,7 @@
 """Mark each exercise of a running notebook, with follow-through credit."""
 
 import builtins
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,12 +13,13 @@ from autograde.grading.doubts import (
     disk_was_full,
     errors_in,
     graders_lack,
+    limits_passed,
     never_reached,
     notes_on_cells,
 )
 from autograde.grading.explaining import add_explanation
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
-from autograde.grading.intake.unread import answer_elsewhere
+from autograde.grading.intake.unread import answer_elsewhere, listed
 from autograde.grading.key import AnswerKey, stand_in_sources
 from autograde.grading.names import global_names, parse_cell
 from autograde.grading.notebook_run import NotebookRun, StartOver
@@ -30,6 +32,7 @@ from textcat_utils.checking.verdict import Verdict, judge
 
 # These need shared memory, which the sandbox doesn't grant.
 PARALLEL = ("multiprocessing", "concurrent.futures.ProcessPoolExecutor")
+THREADS = re.compile(r"\.(ThreadPool|dummy|cpu_count)\b")
 
 
 @dataclass
@@ -70,20 +73,36 @@ def _mark_all(key: AnswerKey, work: RebuiltNotebook, run: NotebookRun) -> Notebo
     run.confirm()
     if disk_was_full((error for each in final.values() for error in each.errors), run):
         raise NeedsReview(reason("disk_full"), retry=True)
-    found = mark_assert_tests(key.master, run)
+    found = mark_assert_tests(key, run)
     for id, attempt in final.items():
         result = _result(key, key.specs[id], attempt, own[id], run)
         if result.points and (doubt := _doubt(key, id, attempt, work, run)):
             result.score, result.earned = None, result.score
             found.reasons.append(about_exercise(doubt, id, result.cell))
         found.exercises.append(result)
+    _account_for_files(work, found)
     found.notes = notes_on_cells(run)
     errors = [error for each in final.values() for error in each.errors]
     errors += [ran.error for ran in run.cells.values() if ran.error]
-    found.out_of_memory = run.out_of_memory or any(name == "MemoryError" for name, _ in errors)
+    passed = limits_passed(errors, run)
+    found.out_of_memory = "memory_mb" in passed
+    if any(each.score is None or each.score < each.points for each in found.exercises):
+        found.notes += [reason("limit_passed", setting=name, cause=passed[name]) for name in passed]
     if restored := sorted({name for each in final.values() for name in each.restored}):
         found.notes.append(reason("names_reused", names=", ".join(restored)))
     return found
+
+
+def _account_for_files(work: RebuiltNotebook, found: NotebookResult) -> None:
+    """Show an answer that is in a file, and hold the marks that a missing file may have cost."""
+    edited = [f"# {name}\n{data.decode(errors='replace')}" for name, data in work.edited.items()]
+    for each in found.exercises:
+        if edited and not each.answer_cells:
+            each.answer = "\n\n".join(edited)
+        if work.left_out and each.score is not None and each.score < each.points:
+            each.score, each.earned = None, each.score
+            lack = reason("file_left_out", names=listed(work.left_out))
+            found.reasons.append(about_exercise(lack, each.id, each.cell))
 
 
 def _best_attempt(key: AnswerKey, spec: Spec, run: NotebookRun, broken: list[str]) -> JudgedAnswer:
@@ -202,7 +221,10 @@ def _doubt(
         return None
     if id in work.rival_answers:
         return reason("rival_answers")
-    if first_match(used, PARALLEL) and not run.launcher.unconfined:
+    if (
+        first_match({name for name in used if not THREADS.search(name)}, PARALLEL)
+        and not run.launcher.unconfined
+    ):
         return reason("process_pool")
     if lack:
         return lack

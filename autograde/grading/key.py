@@ -1,5 +1,6 @@
 """All that the judge needs to grade one notebook, as data."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -21,10 +22,20 @@ class AnswerKey:
     patience: dict[str, float]
     given_files: dict[str, bytes] = field(default_factory=dict)  # released beside the notebook
     other_notebooks: tuple[str, ...] = ()  # the file names of the rest of the assignment
+    # Given files of which the student's copy counts, as they were released; and with solutions.
+    files_to_edit: dict[str, bytes] = field(default_factory=dict)
+    solved_files: dict[str, bytes] = field(default_factory=dict)
+    runs_whole: bool = False  # an answer may be a variable, which any cell above can affect
+    ignored_stderr: str = ""  # a pattern
 
     @property
     def names(self) -> dict[str, list[str]]:
         return {id: spec.names for id, spec in self.specs.items()}
+
+    def solved_work(self) -> dict[str, bytes]:
+        """Return the files that a student with the master's answers would hand in."""
+        notebook = json.dumps(self.master.solved_version()).encode()
+        return self.files_to_edit | self.solved_files | {f"{self.master.name}.ipynb": notebook}
 
 
 def stand_in_sources(master: Master, exercise: str, needs: Collection[str]) -> list[str]:

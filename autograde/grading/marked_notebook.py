@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from autograde.common.files import MEGABYTE
+from autograde.grading.intake.pictures import take_pictures
 from autograde.grading.intake.rebuild import Cell, RebuiltNotebook
 from autograde.grading.master import Master
 from autograde.grading.notebook_run import CellRun
@@ -22,13 +23,21 @@ ACTIVE_TEX = re.compile(r"\\(?=(href|require|unicode|style|class|cssId|mmlToken|
 
 
 def marked_notebook(
-    master: Master, work: RebuiltNotebook, runs: Mapping[Cell, CellRun], result: NotebookResult
+    master: Master,
+    work: RebuiltNotebook,
+    runs: Mapping[Cell, CellRun],
+    result: NotebookResult,
+    given: Mapping[str, bytes] | None = None,
 ) -> bytes:
+    """Return the notebook. `given` are the master's other files, which may be its pictures."""
     exercises = {exercise.cell: exercise for exercise in result.exercises}
     written, picture = [], _pictures_while_room(work.pictures)
     if notes := result.remarks:
         text = "\n".join([f"Status: {result.status}", *map(str, notes)]) + "\n"
         written.append(_cell("textcat-notes", NOTES, True, {}, [_stream(text)]))
+    for number, (name, content) in enumerate(work.edited.items()):
+        text = f"# The student's {name}\n{content.decode(errors='replace')}"
+        written.append(_cell(f"textcat-file-{number}", text, True, {}, []))
     for number, cell in enumerate(work.cells):
         ours = cell.master
         source, outputs = cell.source, _outputs(runs.get(cell))
@@ -40,9 +49,20 @@ def marked_notebook(
         if cell.own and not cell.is_code:
             source = _inert(source, picture)
         written.append(_cell(id, source, cell.is_code, metadata, outputs))
-        if ours and not cell.own and "attachments" in ours.released:
-            written[-1]["attachments"] = ours.released["attachments"]
+        if ours and not cell.own and not cell.is_code:
+            _attach_pictures(written[-1], ours.released.get("attachments"), given or {})
     return json.dumps(master.notebook(written)).encode()
+
+
+def _attach_pictures(cell: dict[str, Any], attachments: Any, files: Mapping[str, bytes]) -> None:
+    """Put the pictures of one of the master's cells inside it, as no file goes beside this copy."""
+    if not (attachments or files):
+        return
+    found: dict[str, str] = {}
+    cell["source"] = take_pictures(cell["source"], attachments, files, found)
+    for name, address in found.items():
+        kind, _, data = address.removeprefix("data:").partition(";base64,")
+        cell.setdefault("attachments", {})[name.removeprefix("attachment:")] = {kind: data}
 
 
 def _inert(markdown: str, picture: Callable[[str], str | None]) -> str:

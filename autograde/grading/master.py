@@ -21,6 +21,11 @@ class MasterCell:
     exercise: str | None  # of a test that calls `check`, and of the answer cells that it tests
     points: float
     section: str  # the heading that it stands under
+    is_skipped: bool = False  # it has the tag by which nbgrader leaves a cell out
+
+    @property
+    def may_raise(self) -> bool:
+        return "raises-exception" in (self.released["metadata"].get("tags") or [])
 
     @property
     def blank(self) -> str:
@@ -49,6 +54,7 @@ class Master:
     metadata: dict[str, Any]
     # The digest of each text that a course has ever released in it, and that cell's id.
     wording: dict[str, str] = field(default_factory=dict)
+    skipping_tag: str = "skip-execution"
 
     def by_exercise(self, role: Literal["answer", "test"]) -> dict[str, MasterCell]:
         return {cell.exercise: cell for cell in self.cells if cell.role == role and cell.exercise}

@@ -9,7 +9,19 @@ from dataclasses import dataclass
 
 # Code that uses these can reach names that no reading of it would reveal.
 DYNAMIC = frozenset(
-    {"globals", "locals", "vars", "eval", "exec", "get_ipython", "In", "Out", "__main__"}
+    {
+        "globals",
+        "locals",
+        "vars",
+        "eval",
+        "exec",
+        "get_ipython",
+        "In",
+        "Out",
+        "_i",
+        "_ih",
+        "__main__",
+    }
 )
 # Shell escapes, help and magics that touch no variable. Any other magic counts as dynamic.
 HARMLESS_MAGIC = re.compile(
@@ -24,6 +36,7 @@ class Names:
     binds: frozenset[str] = frozenset()  # assigned, defined or imported
     changes: frozenset[str] = frozenset()  # perhaps altered in place, as by `x[0] = 1`, `x.sort()`
     star_import: bool = False
+    imports: frozenset[str] = frozenset()
 
     @property
     def dynamic(self) -> bool:
@@ -68,7 +81,7 @@ def global_names(source: str) -> Names:
             top = symtable.symtable(python, "<cell>", "exec")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Names()
-    reads, binds = set(), set()
+    reads, binds, imports = set(), set(), set()
     tables = [top]
     while tables:
         table = tables.pop()
@@ -79,6 +92,8 @@ def global_names(source: str) -> Names:
                     reads.add(symbol.get_name())
                 if symbol.is_assigned() or symbol.is_imported():
                     binds.add(symbol.get_name())
+                if symbol.is_imported():
+                    imports.add(symbol.get_name())
     changes, star_import = set(), False
     for node in ast.walk(tree):
         match node:
@@ -90,7 +105,49 @@ def global_names(source: str) -> Names:
                 changes.add(_root(node))
             case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
                 changes.add(_root(method))
-    return Names(frozenset(reads), frozenset(binds), frozenset(changes & reads), star_import)
+    return Names(
+        frozenset(reads),
+        frozenset(binds),
+        frozenset(changes & reads),
+        star_import,
+        frozenset(imports),
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def only_defines(source: str) -> bool:
+    """Say whether running a cell can do no more than give names new values."""
+    tree = parse_cell(source)
+    return tree is None or all(map(_only_defines, tree.body))
+
+
+def _only_defines(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Raise():
+            return True
+        case ast.FunctionDef(decorator_list=[], args=arguments):
+            return _has_no_effect(arguments)
+        case ast.ClassDef(decorator_list=[], body=body):
+            return all(map(_only_defines, body))
+        case ast.Assign() | ast.AnnAssign() | ast.Expr():
+            return _has_no_effect(statement)
+    return False
+
+
+def _has_no_effect(code: ast.AST) -> bool:
+    for node in ast.walk(code):
+        match node:
+            case ast.Call() | ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                return False
+    return True
+
+
+def same_code(one: str, other: str) -> bool:
+    """Say whether two cells differ only in comments and layout."""
+    trees = parse_cell(one), parse_cell(other)
+    return (
+        trees[0] is not None and trees[1] is not None and ast.dump(trees[0]) == ast.dump(trees[1])
+    )
 
 
 def _root(node: ast.expr) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.intake.rebuild import Cell
-from autograde.grading.plan import the_work
+from autograde.grading.plan import may_change_state, place_of_test, the_work
 from autograde.grading.sandbox.launch import Launcher
 from autograde.grading.sandbox.session import Session
 from autograde.grading.sandbox.usage import Stopped, out_of_memory
@@ -32,7 +32,7 @@ class CellRun:
     left_out: list[tuple[str, str]] = field(default_factory=list)  # errors that it went on after
     stopped: str = ""  # why a statement of it was stopped
     unwritten: bool = False  # it ran into an answer's stub
-    used_stderr: bool = False
+    stderr: str = ""
     value: str = ""  # of its last expression, as text
 
     @property
@@ -52,8 +52,15 @@ class NotebookRun:
     """
 
     def __init__(
-        self, launcher: Launcher, plan: list[Cell], files: Mapping[str, bytes], *, render: bool
+        self,
+        launcher: Launcher,
+        plan: list[Cell],
+        files: Mapping[str, bytes],
+        *,
+        render: bool,
+        whole: bool = False,
     ) -> None:
+        """Prepare a run. With `whole`, the lesson's own cells may change an answer too."""
         self.launcher, self.plan, self.limits = launcher, plan, launcher.limits
         self.settings = {
             "files": {name: base64.b64encode(content).decode() for name, content in files.items()},
@@ -65,7 +72,11 @@ class NotebookRun:
         self._skipped: dict[Cell, list[int]] = defaultdict(list)
         self._session: Session | None = None
         self._careful = self._cases_sent = False
-        self.out_of_memory = False  # the limit on memory stopped something
+        self.limits_passed: dict[str, str] = {}  # by setting: how it stopped something
+        self._whole, self._work = whole, len(the_work(plan))
+        self._done = 0  # how many cells of the plan the child has run
+        self._first_run = 0.0  # the seconds that all of them took
+        self.has_task = False  # a person marks work that may be in any of the student's cells
         _ = launcher.unconfined  # its warming up is not on the student's clock
         self._spent = 0.0  # seconds, by the children that are gone
 
@@ -91,15 +102,15 @@ class NotebookRun:
             "stand_in": stand_in,
             "restored": restored,
         }
-        session = self.start()
+        session = self._at_test(spec.id) if at_test else self.start()
         self._cases_sent = True
         try:
-            self._allow(session, seconds)
+            self._allow(session, seconds, "case_seconds")
             session.send(request)
             replies = []
             for _ in spec.cases:
                 replies.append(session.receive())
-                self._allow(session, seconds)
+                self._allow(session, seconds, "case_seconds")
             if self._careful:
                 session.check_usage()
         except Stopped as stop:
@@ -120,19 +131,37 @@ class NotebookRun:
                 self._is_to_blame(stop)
                 raise StartOver from stop
 
-    def start(self) -> Session:
-        """A child that has run the cells: the present one, or a new one."""
-        while self._session is None:
-            self._session = Session(self.launcher)
+    def _at_test(self, exercise: str) -> Session:
+        """Return a child in the state that the notebook had at an exercise's test cell.
+
+        A snapshot keeps only what each name stood for. So if a later cell may have changed an
+        object or a setting, a new child runs the cells again, as far as the test.
+        """
+        until = place_of_test(self.plan, exercise) + 1
+        later = self.plan[until : self._done] if self._session else []
+        if any(may_change_state(cell, whole=self._whole) for cell in later):
+            self.close()
+            self._spent = max(self._spent - self._first_run, 0)  # it was our choice to start again
+        return self.start(until)
+
+    def start(self, until: int | None = None) -> Session:
+        """Return a child that has run the cells, or the first `until` of them. It may be new."""
+        until = len(self.plan) if until is None else until
+        while True:
             self._running: tuple[Cell, int] | None = None
             try:
-                self._session.send(self.settings)
-                work = the_work(self.plan)
-                for cell in work:
-                    self._run_cell(self._session, cell)
-                self._snapshot(self._session, END)
-                for cell in self.plan[len(work) :]:
-                    self._run_cell(self._session, cell)
+                if self._session is None:
+                    self._session, self._done = Session(self.launcher), 0
+                    self._session.send(self.settings)
+                    if not self._work:
+                        self._snapshot(self._session, END)
+                while self._done < until:
+                    self._run_cell(self._session, self.plan[self._done])
+                    self._done += 1
+                    if self._done == self._work:
+                        self._snapshot(self._session, END)
+                self._first_run = self._first_run or self._session.clock.charged
+                return self._session
             except Stopped as stop:
                 if self._is_to_blame(stop):
                     if self._running is None:
@@ -141,7 +170,6 @@ class NotebookRun:
                     again = step in self._skipped[cell]
                     self._skipped[cell].append(WHOLE_CELL if again else step)
                     self.cells[cell].stopped = str(stop)
-        return self._session
 
     def _run_cell(self, session: Session, cell: Cell) -> None:
         source = cell.source
@@ -153,8 +181,13 @@ class NotebookRun:
         if WHOLE_CELL in self._skipped[cell]:
             return
         self._running = cell, WHOLE_CELL
-        self._allow(session, self.limits.cell_seconds)
-        how = {"pause": self._careful, "forgiving": cell.own and cell.role != "test"}
+        self._allow(session, self.limits.cell_seconds, "cell_seconds")
+        is_marked_by_hand = cell.role == "written" or self.has_task
+        how = {
+            "pause": self._careful,
+            "forgiving": cell.own and cell.role != "test",
+            "draw": cell.own and is_marked_by_hand and not self._cases_sent,
+        }
         session.send({"cell": source, "skip": self._skipped[cell], **how})
         while True:
             reply = session.receive()
@@ -175,7 +208,7 @@ class NotebookRun:
                         ran.error = next(iter(_errors([error])), None)
                         ran.left_out = _errors(reply.get("left_out"))
                         ran.unwritten = bool(reply.get("unwritten"))
-                        ran.used_stderr = bool(reply.get("stderr"))
+                        ran.stderr = str(reply.get("stderr") or "")
                     return
                 case _:
                     raise session.stop(Stopped(DISTURBED))
@@ -191,17 +224,18 @@ class NotebookRun:
 
     def _is_to_blame(self, stop: Stopped) -> bool:
         self.close()
-        self.out_of_memory |= stop.memory
         self._time_left()
         if stop.starved:
             raise NeedsReview(reason("machine_busy"), retry=True)
         if stop.certain or self._careful:
+            if stop.limit:
+                self.limits_passed.setdefault(stop.limit, str(stop))
             return True
         self._careful = True
         return False
 
-    def _allow(self, session: Session, seconds: float) -> None:
-        session.allow(min(seconds, self._time_left()))
+    def _allow(self, session: Session, seconds: float, limit: str) -> None:
+        session.allow(min(seconds, self._time_left()), limit)
 
     def _time_left(self) -> float:
         running = self._session.clock.charged if self._session else 0

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.basis import bases_of, students_own, work_digest
 from autograde.grading.intake.choosing import choose_work
+from autograde.grading.intake.given_files import take_given_files
 from autograde.grading.intake.rebuild import RebuiltNotebook, untouched
 from autograde.grading.intake.unread import listed, written_answers
 from autograde.grading.judge import mark_exercises
@@ -28,9 +29,10 @@ def grade_submission(
     except NeedsReview as problem:
         return ungraded(key.master, problem, work_digest(files, limits))
     # An assert test may read any variable, so its notebook is run whole, as nbgrader runs it.
-    everything = render or any(cell.is_assert_test for cell in key.master.cells)
+    everything = render or key.runs_whole or any(cell.is_assert_test for cell in key.master.cells)
     plan = plan_cells(work.cells, key.names, everything=everything)
-    run = NotebookRun(launcher, plan, work.beside | key.given_files, render=render)
+    run = NotebookRun(launcher, plan, work.beside, render=render, whole=key.runs_whole)
+    run.has_task = any(cell.is_task for cell in key.master.cells)
     with contextlib.closing(run):
         try:
             result = mark_exercises(key, work, run)
@@ -43,7 +45,9 @@ def grade_submission(
         _account_for(key, work, result)
         result.bases = bases_of(key, work, result)
         result.unconfined = launcher.unconfined
-    return GradedNotebook(result, marked_notebook(key.master, work, run.cells, result))
+    return GradedNotebook(
+        result, marked_notebook(key.master, work, run.cells, result, key.given_files)
+    )
 
 
 def read_submission(
@@ -60,11 +64,8 @@ def read_submission(
 
 def _take_in(key: AnswerKey, files: Mapping[str, bytes], limits: TextcatLimits) -> RebuiltNotebook:
     _, work = choose_work(files, key.master, key.names, limits, key.other_notebooks)
-    work.unread = {
-        name: content
-        for name, content in students_own(work.unread).items()
-        if not any(f"/{name}".endswith(f"/{given}") for given in key.given_files)
-    }
+    work.unread = students_own(work.unread)
+    take_given_files(work, key.given_files, key.files_to_edit, key.solved_files)
     return work
 
 

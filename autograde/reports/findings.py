@@ -10,9 +10,10 @@ import numpy as np
 from autograde.authoring.lesson import Lesson
 from autograde.common.reasons import in_words
 from autograde.course.marks.counts import count_marks
-from autograde.course.marks.mark import LessonMark, part_id
+from autograde.course.marks.mark import LessonMark
 from autograde.grading.result import ExerciseResult
 from autograde.reports.feedback_page import items_of
+from autograde.reports.model_answers import model_answer
 from autograde.reports.outline import MarkedPart, Outline, outline_of
 
 BINS = 10
@@ -50,6 +51,7 @@ class Unmarked:
     part: MarkedPart
     rubric: str  # the master's cell, in Markdown
     answers: list[tuple[LessonMark, str]]
+    pictures: dict[str, str]  # of the question and the master's cell
 
 
 @dataclass(frozen=True)
@@ -113,13 +115,15 @@ def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
 
 
 def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list[Unmarked]:
-    sources = {
-        part_id(lesson, m.name, cell.id): cell.source for m in lesson.masters for cell in m.cells
-    }
     answers = defaultdict(list)
     for mark, id in count_marks(marks).to_mark:
         answers[id].append((mark, (mark.result and mark.result.written.get(id)) or ""))
-    return [Unmarked(p, sources[p.id], answers[p.id]) for p in outline.parts if p.id in answers]
+    found = []
+    for part in (part for part in outline.parts if part.id in answers):
+        pictures = dict(outline.pictures)
+        rubric, _ = model_answer(lesson, part.id, pictures)
+        found.append(Unmarked(part, rubric, answers[part.id], pictures))
+    return found
 
 
 def _what_went_wrong(

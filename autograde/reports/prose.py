@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from latex2mathml.converter import convert
@@ -18,6 +19,11 @@ HEADING = re.compile(r"<(/?)h[1-6]>")
 @functools.lru_cache(maxsize=2048)
 def markdown(text: str) -> Markup:
     return _shown(text, {})
+
+
+def illustrated(text: str, pictures: Mapping[str, str]) -> Markup:
+    """Render a master's text, with those of `pictures` that it names."""
+    return _shown(text, dict(pictures)) if "attachment:" in text else markdown(text)
 
 
 def answer(text: str, marked: Path | None) -> Markup:

@@ -10,7 +10,8 @@ from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograde.reports.prose import answer, markdown
+from autograde.reports.marked_cells import output_of
+from autograde.reports.prose import answer, illustrated, markdown
 
 LONGEST_TEXT = 20_000
 
@@ -66,6 +67,18 @@ def _environment(home: str) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    filters = clip, python, markdown, answer, ticks, number, percent, counted, duration
+    filters = (
+        clip,
+        python,
+        markdown,
+        illustrated,
+        answer,
+        output_of,
+        ticks,
+        number,
+        percent,
+        counted,
+        duration,
+    )
     environment.filters.update({function.__name__: function for function in filters})
     return environment

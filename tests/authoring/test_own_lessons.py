@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from pathlib import Path
 
 import pytest
 from author_tools import (
@@ -54,6 +55,12 @@ def course(template, tmp_path):
     return copy_of(template, tmp_path)
 
 
+@pytest.fixture
+def with_references(course):
+    text = Path(__file__).with_name("module_with_references.py.txt").read_text()
+    module(course).write_text(text)
+
+
 def module(course):
     return course.exercises / f"{OWN}.py"
 
@@ -98,7 +105,9 @@ def test_students_check_it_without_the_grader_or_a_reinstall(course, tmp_path, s
     assert f"`{OWN}.checks.json` came with this notebook" in ran.text
 
 
-def test_no_reference_or_hidden_case_reaches_a_student_or_their_code(course, tmp_path):
+def test_no_reference_or_hidden_case_reaches_a_student_or_their_code(
+    course, with_references, tmp_path
+):
     succeeds("kit", tmp_path / "kit", "--course", course.root)
     for folder in (tmp_path / "kit" / "notebooks", course.root / "release"):
         given = b"".join(content for content, _ in snapshot(folder).values())
@@ -205,11 +214,11 @@ FAULTS = {
     "id twice": (in_module('    "variety",', '    "words",'), "the id 'words' is taken"),
     "no cases": (
         in_module('    cases=[Case("words', '    #[Case("words'),
-        "needs a reference and some",
+        "needs some cases",
     ),
     "no rng": (in_module("random_texts(rng)", "random_texts()"), "function takes `rng`"),
     "no return": (added("@measuring.fixed('x')\ndef x():\n    pass"), "one or more Case"),
-    "call misspelt": (with_case("Case('varity(t)', t='a')"), "calls one of the student's"),
+    "call misspelt": (with_case("Case('varity(t)', t='a')"), "uses one of the student's"),
     "argument missing": (with_case("Case('variety(t)')"), f"{MODULE}60: with the reference"),
     "reference raises": (with_case("Case('variety(t)', t='')"), "ZeroDivisionError"),
     "odd input": (with_case("Case('variety(t)', t=object())"), "cannot hold a object"),
@@ -293,7 +302,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize(("spoil", "told"), FAULTS.values(), ids=FAULTS)
-def test_a_fault_is_named_and_the_last_good_release_stays(course, spoil, told):
+def test_a_fault_is_named_and_the_last_good_release_stays(course, with_references, spoil, told):
     before = snapshot(course.root / "release")
     spoil(course)
     said = fails("build", course.root)
@@ -338,7 +347,7 @@ def test_formgraders_button_releases_a_sound_lesson_and_no_other(course):
     assert not course.path("release", ".", OWN).exists()
 
 
-def test_a_reference_broken_after_release_costs_nobody_a_mark(course):
+def test_a_reference_broken_after_release_costs_nobody_a_mark(course, with_references):
     hand_in(course, "s1", answered(course), OWN)
     succeeds("grade", course.root)
     swap(module(course), "word.lower()", "word.upper()")

@@ -121,7 +121,7 @@ def refuse(process):
 def test_the_memory_limit_holds_where_the_exact_reading_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr(psutil.Process, "memory_full_info", refuse)
     child = Child(None, None, tmp_path, lambda: [psutil.Process()], None)
-    assert limit_passed(child, TextcatLimits(memory_mb=10)).memory
+    assert limit_passed(child, TextcatLimits(memory_mb=10)).limit == "memory_mb"
 
 
 def test_a_memory_limit_that_cannot_hold_is_owned_up_to(monkeypatch):

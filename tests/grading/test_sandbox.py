@@ -207,7 +207,10 @@ def total(graded):
 def test_a_submission_past_its_total_time_goes_to_review(launcher, monkeypatch):
     monkeypatch.setattr(launcher, "limits", TextcatLimits(submission_seconds=2))
     result = grade(launcher, entropy_doing("time.sleep(3)")).result
-    assert in_words(result.reasons) == "The notebook ran for more than 2 seconds in all."
+    assert in_words(result.reasons) == (
+        "The notebook ran for more than 2 seconds in all. "
+        "To allow that, raise c.TextcatLimits.submission_seconds."
+    )
 
 
 def test_a_limit_that_the_watchdog_misses_is_still_charged_to_its_cause(launcher, monkeypatch):

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from textcat_utils.checking import results, rules
+from textcat_utils.checking.labelled import Labelled, Plot, Table, has_labels
 from textcat_utils.checking.outcome import Outcome
-from textcat_utils.checking.spec import CaseSpec
+from textcat_utils.checking.spec import ANY_ORDER, CaseSpec
 
 MAX_CHARACTERS = 900
 WIDTH = 80
@@ -21,7 +22,9 @@ def describe_failure(case: CaseSpec, outcome: Outcome) -> list[tuple[str, str]]:
         new_line = "\n" if shown.startswith(("np.array", "[", "{")) and "\n" in shown else " "
         rows.append(("input", f"{name} ={new_line}{shown}"))
     got = lay_out(outcome.value) if outcome.kind == "value" else describe_outcome(outcome)
-    viewed = outcome.kind == "value" and show(outcome.seen) != show(outcome.value)
+    viewed = (
+        bool(case.view) and outcome.kind == "value" and show(outcome.seen) != show(outcome.value)
+    )
     rows.append(("got", _cut(got, 3 * WIDTH) if viewed else got))  # the facts below matter more
     if outcome.kind == "error" and outcome.line:
         rows.append(("in line", outcome.line))
@@ -29,8 +32,11 @@ def describe_failure(case: CaseSpec, outcome: Outcome) -> list[tuple[str, str]]:
     if viewed:
         rows.append(("which gives", lay_out(outcome.seen)))
     rows.append(("expected", lay_out(case.expected_value)))
+    if ANY_ORDER in case.facts:
+        rows.append(("where", "the order doesn't matter"))
     rows += [("but", outcome.broke.replace("`", ""))] if outcome.broke else []
-    if outcome.kind == "value" and len(repr(case.expected_value)) > WIDTH:
+    is_plain = not isinstance(case.expected_value, Labelled | Plot)
+    if outcome.kind == "value" and is_plain and len(repr(case.expected_value)) > WIDTH:
         place = _first_difference(outcome.seen, case.expected_value)
         rows += [("differs at", place)] if place else []
     return rows
@@ -50,6 +56,16 @@ def show(value: Any) -> str:
 
 def lay_out(value: Any) -> str:
     """As `show`, but a matrix gets a line for each row, and a long dict one for each key."""
+    if isinstance(value, Table):
+        table = pd.DataFrame(
+            list(value), index=[*map(str, value.labels)], columns=[*map(str, value.columns)]
+        )
+        return _cut(table.to_string(max_rows=16, max_cols=8))
+    if has_labels(value):
+        return _cut(pd.Series(list(value), index=[*map(str, value.labels)]).to_string(max_rows=16))
+    if isinstance(value, Plot):
+        parts = (f"{part}: {_cut(show(its), 2 * WIDTH)}" for part, its in value.items() if its)
+        return "\n".join(parts) or "an empty plot"
     return _cut(_lines(_rounded(value)))
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from textcat_utils.checking import inputs, results, rules
-from textcat_utils.checking.spec import CaseSpec
+from textcat_utils.checking.labelled import in_any_order
+from textcat_utils.checking.spec import ANY_ORDER, CaseSpec
 
 MISSHAPEN = results.Opaque("result of another form than the exercise asks for")
 
@@ -55,6 +56,8 @@ def read_outcome(case: CaseSpec, reply: Any) -> Outcome:
             except results.BadResult as error:
                 return Outcome("error", name="BadResult", message=str(error))
             seen = value if case.view is None else _view(case, value)
+            if ANY_ORDER in case.facts:
+                seen = in_any_order(seen, by_label=case.facts[ANY_ORDER] == "label")
             return Outcome("value", value, seen, broke=_broke(case, reply), warnings=_warned(reply))
     return Outcome("error", name="BadResult", message="the reply is not a result")
 

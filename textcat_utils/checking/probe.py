@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import linecache
+import random
 import re
 import sys
 import traceback
@@ -14,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from textcat_utils.checking import rules
+from textcat_utils.checking import plots, rules
 
 
 def is_stub(error: BaseException) -> bool:
@@ -49,7 +50,11 @@ def run_case(
     warned: dict[str, str] = {}
 
     def run(given: dict[str, Any]) -> Any:
-        return eval(_compiled(call), scope | given)
+        with plots.own_figures() as drawn:
+            result = eval(_compiled(call), scope | given)
+            figures = drawn() if _is_no_result(result) else []
+        # A function that only draws has its last figure as its result.
+        return figures[-1] if figures else result
 
     def note(message: Warning | str, *_: Any, **__: Any) -> None:
         if " encountered in " in (text := str(message)) and text not in warned:
@@ -76,6 +81,24 @@ def run_case(
         return said | {"where": _kinds_on(line, variables), "callers": callers}
     extras = {"broke": broke, "warnings": [list(pair) for pair in warned.items()]}
     return {"value": value} | {key: extra for key, extra in extras.items() if extra}
+
+
+def _is_no_result(result: Any) -> bool:
+    """Say whether it is None, or what a last `return plt.plot(...)` or `plt.bar(...)` gives."""
+    first = result[0] if type(result) is list and result else result
+    is_artist = type(first).__module__.startswith("matplotlib.") and plots.axes_of(first) is None
+    return result is None or is_artist
+
+
+@contextlib.contextmanager
+def random_state_kept() -> Iterator[None]:
+    """Keep cases from using up the random numbers that the notebook's later cells would draw."""
+    numpys, pythons = np.random.get_state(), random.getstate()
+    try:
+        yield
+    finally:
+        np.random.set_state(numpys)
+        random.setstate(pythons)
 
 
 @functools.cache

@@ -12,6 +12,8 @@ from typing import Any, Self
 
 from textcat_utils.checking import results
 
+ANY_ORDER = "any order"  # a case's fact: whether to sort rows by "label" or by "content"
+
 
 @dataclass
 class CaseSpec:
@@ -20,7 +22,7 @@ class CaseSpec:
     uses: list[str]  # the student's names
     arguments: dict[str, Any]  # encoded by `inputs`
     view: Any = None  # an encoded function that turns a result into the facts to compare
-    facts: dict[str, Any] = field(default_factory=dict)  # for the view alone
+    facts: dict[str, Any] = field(default_factory=dict)  # for the view and the judge alone
     rules: list[str] = field(default_factory=list)  # names from `rules.NAMES`
     hidden: bool = False
     expected: Any = None  # flattened, after the view

@@ -24,7 +24,10 @@ class Verdict:
 
 def judge_namespace(spec: Spec, namespace: Mapping[str, Any]) -> Verdict:
     """Run and judge in one process, for code that is the user's own."""
-    replies = [probe.run_case(c.call, c.uses, c.arguments, namespace, c.rules) for c in spec.cases]
+    with probe.random_state_kept():
+        replies = [
+            probe.run_case(c.call, c.uses, c.arguments, namespace, c.rules) for c in spec.cases
+        ]
     return judge(spec, replies)
 
 
@@ -37,7 +40,9 @@ def judge(spec: Spec, replies: list[Any]) -> Verdict:
     failing = [trial for trial in trials if not trial.passed]
     if not failing:
         return Verdict("right", 1.0, trials=trials)
-    if all(t.outcome.kind == "unwritten" and t.outcome.name in spec.names for t in trials):
+    # The stub may be a method's or a module's. Only an earlier exercise's is another matter.
+    unwritten = [trial.outcome.name for trial in trials if trial.outcome.kind == "unwritten"]
+    if len(unwritten) == len(trials) and (not spec.needs or set(unwritten) <= set(spec.names)):
         return Verdict("not attempted", 0.0, list(spec.shares), trials=trials)
     failed = {trial.case.group for trial in failing}
     shown = smallest(trial for trial in failing if not trial.case.hidden)

@@ -23,7 +23,9 @@ def check_form(spec: Spec, namespace: Mapping[str, Any]) -> Message:
     if not given:
         names = ", ".join(f"`{name}`" for name in forms)
         advice = f"Fill in {names} above, run that cell, then run this one again."
-        return Message("waiting", f"{spec.title}: not attempted yet.", [advice])
+        return Message(
+            "waiting", f"{spec.title}: not attempted yet.", [advice, *precision_asked(spec)]
+        )
     for name, form in forms.items():
         if name not in given:
             faults.append(f"`{name}` is not written yet.")
@@ -35,8 +37,16 @@ def check_form(spec: Spec, namespace: Mapping[str, Any]) -> Message:
     return Message(
         "noted",
         f"{spec.title}: answered, in the right form.",
-        ["`check` doesn't say whether this one is right. Your feedback will, after you hand in."],
+        [
+            "`check` doesn't say whether this one is right. Your feedback will, after you hand in.",
+            *precision_asked(spec),
+        ],
     )
+
+
+def precision_asked(spec: Spec) -> list[str]:
+    """Say how exact a Question's numbers must be, if it asks for any."""
+    return list(dict.fromkeys(c.facts["precision"] for c in spec.cases if "precision" in c.facts))
 
 
 def _fits(value: Any, form: str | list[str]) -> bool:

@@ -14,7 +14,7 @@ from textcat_utils.checking.diagnosis.search import locate
 from textcat_utils.checking.libraries import first_match, used_in
 from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.verdict import Verdict, judge_namespace
-from textcat_utils.kernel.answer_forms import check_form
+from textcat_utils.kernel.answer_forms import check_form, precision_asked
 from textcat_utils.message import Message
 
 SECONDS = 1.5  # from the start of a check, after which its search for the line at fault ends
@@ -113,6 +113,8 @@ def _wrong_answer(
     elif spec.concealed:
         names = ", ".join(f"`{name}`" for name in verdict.failed_groups)
         message.paragraphs.append(f"Think again about {names}.")
+        if isinstance(outcome.value, float) and not outcome.value.is_integer():
+            message.paragraphs += precision_asked(spec)
         message.rows = [("you gave", f"{case.call} = {describe_outcome(outcome)}")]
     else:
         message.paragraphs.append(

@@ -7,7 +7,13 @@ from pathlib import Path
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.masters import checked_exercises
 from autograde.course.gate.leaks import FileMatcher
-from autograde.course.gate.withheld import SplitCell, Withheld, split_master, withheld_in
+from autograde.course.gate.withheld import (
+    SplitCell,
+    Withheld,
+    split_master,
+    split_modules,
+    withheld_in,
+)
 
 
 class CourseAnswers:
@@ -24,7 +30,8 @@ class CourseAnswers:
         return self._masters[master]
 
     def _cells(self, lesson: Lesson) -> list[SplitCell]:
-        return [cell for path in lesson.notebooks.values() for cell in self.cells_of(lesson, path)]
+        cells = [cell for path in lesson.notebooks.values() for cell in self.cells_of(lesson, path)]
+        return cells + split_modules(lesson)
 
     def _withheld(self, lessons: Iterable[Lesson]) -> list[Withheld]:
         return [item for each in lessons for item in withheld_in(each, self._cells(each))]

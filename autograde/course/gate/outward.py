@@ -58,7 +58,7 @@ class Gate:
         """Check a lesson's folder in source/, before anything is made from it."""
         lesson = self.lesson
         assert lesson and self.course
-        files = lesson.given_files()
+        files = lesson.released_files()
         # nbgrader copies a hidden notebook as it is, from any depth.
         for path in {*lesson.folder.glob("*.ipynb"), *lesson.folder.rglob(".*.ipynb")}:
             if path not in lesson.notebooks.values() and ".ipynb_checkpoints" not in path.parts:

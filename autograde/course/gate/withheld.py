@@ -65,6 +65,17 @@ def split_master(path: Path, config: Config) -> list[SplitCell]:
         return []
 
 
+def split_modules(lesson: Lesson) -> list[SplitCell]:
+    """Split each .py file in which students write, as if it were an answer cell."""
+    cells = []
+    for name, content in lesson.solved_files.items():
+        source = content.decode(errors="replace").replace("\r\n", "\n")
+        labels = {"nbgrader": {"solution": True, "grade_id": name}}
+        data = {"cell_type": "code", "source": source, "metadata": labels}
+        cells.append(_split(0, data, lesson.config))
+    return cells
+
+
 def markers(config: Config) -> dict[str, str]:
     """Return each BEGIN marker's END marker, as the course spells them."""
     found = {}

@@ -34,6 +34,7 @@ from autograde.course.lessons.release_folder import (
     withdraw_if_it_leaks,
 )
 from autograde.course.lessons.released_texts import remember_wording
+from autograde.course.marks.rubric import check_rubrics
 from autograde.grading import worker
 from textcat_utils.checking import stored
 
@@ -71,6 +72,7 @@ def prove(course: Course, lesson: Lesson, *, keep: bool = True) -> list[str]:
     Gate(course, lesson).check_source()
     if reason := why_left_to_nbgrader(course, lesson):
         return [f"Not run: it is left to nbgrader, because {reason}."]
+    check_rubrics(lesson)
     if keep:
         follow_renamed_notebooks(course, lesson)
     with open_gradebook(course) as book:
@@ -108,7 +110,8 @@ def finish_release(course: Course, lesson: Lesson) -> None:
     if not why_left_to_nbgrader(course, lesson):
         remember_wording(course, lesson, lesson.masters)
     checks = checks_file(lesson, questions_count=course.settings.questions_count)
-    for name, content in checks.items():
+    blanks = {name: lesson.released_files()[name] for name in lesson.solved_files}
+    for name, content in (checks | blanks).items():
         write_whole(course.path("release", ".", lesson.id) / name, content)
     cells = [c for path in lesson.notebooks.values() for c in split_master(path, lesson.config)]
     remember_answers(course, lesson.id, cells)

@@ -1,5 +1,6 @@
 """Count marks by their state. Every page and command shows these counts, and makes no others."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ class MarkCounts:
     not_final: int
     reviews: list[LessonMark]  # a group's is listed once
     to_mark: list[tuple[LessonMark, str]]  # each written answer once, with the id of its part
+    limits: Counter[str]  # by setting: the students who lost marks after passing it
 
 
 def count_marks(marks: Iterable[LessonMark]) -> MarkCounts:
@@ -35,4 +37,5 @@ def count_marks(marks: Iterable[LessonMark]) -> MarkCounts:
         not_final=sum(mark.state != "final" for mark in handed_in),
         reviews=sorted(reviews.values(), key=lambda mark: (mark.lesson, mark.student.id)),
         to_mark=list(to_mark.values()),
+        limits=Counter(setting for mark in handed_in for setting in mark.limits_passed),
     )

@@ -101,6 +101,12 @@ class LessonMark:
         return [*self.reasons, *found.repairs, *found.notes, *self.notes]
 
     @property
+    def limits_passed(self) -> list[str]:
+        """Return the names of the limits that may have cost marks."""
+        notes = self.result.notes if self.result else []
+        return [note.fields["setting"] for note in notes if note.code == "limit_passed"]
+
+    @property
     def has_notes(self) -> bool:
         return bool(self.notes or (self.result and self.result.notes))
 

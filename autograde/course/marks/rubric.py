@@ -6,6 +6,8 @@ from dataclasses import astuple, dataclass
 
 import sqlalchemy as sql
 
+from autograde.authoring.lesson import Lesson
+from autograde.common.errors import CourseError
 from autograde.course.tables import GRADES, RUBRICS, TICKS
 
 HEADING = re.compile(r"(?:^|\n)[#* ]*(?:Rubric|Marking scheme)\b[.:* ]*", re.IGNORECASE)
@@ -17,6 +19,7 @@ ITEM = re.compile(
     rf"(?:for each of (?P<each>{'|'.join(COUNTS)}) )?",
     re.IGNORECASE | re.MULTILINE,
 )
+CHOICE = re.compile(r"\b(at most|up to|maximum|max|any (one|two|three|four|\d))\b", re.IGNORECASE)
 MARKERS = re.compile(r"^.*(?:BEGIN|END) (?:SOLUTION|MARK SCHEME).*\n?", re.MULTILINE)
 
 
@@ -42,6 +45,26 @@ def split_master(source: str, points: float) -> tuple[str, list[Item]]:
         model += f"\n\n{aside}"
     items = [Item(str(n), *entry) for n, entry in enumerate(entries or [("Right.", points)], 1)]
     return model.strip(), items
+
+
+def check_rubrics(lesson: Lesson) -> None:
+    """Refuse a master's rubric whose items don't add up to its question's marks."""
+    from autograde.authoring.masters import cell_place  # it loads all of nbconvert
+
+    for master in lesson.masters:
+        for cell in (cell for cell in master.cells if cell.role == "written" and cell.points):
+            items = split_master(cell.source, cell.points)[1]
+            worths = [item.worth for item in items if item.worth > 0]
+            total, rubric = round(sum(worths), 2), HEADING.split(cell.source, maxsplit=1)[-1]
+            has_choice = total > cell.points >= max(worths, default=0) and CHOICE.search(rubric)
+            if total != cell.points and not has_choice:
+                listed = "".join(f"\n    {item.worth:g}: {item.text[:60]}" for item in items)
+                path, place = lesson.notebooks[master.name], master.cells.index(cell)
+                raise CourseError(
+                    f"{cell_place(path, place, cell.source)}: it is worth {cell.points:g}, but its "
+                    f"rubric reads as {total:g}. Reword an item, or if some are alternatives, add "
+                    f'"at most {cell.points:g}".{listed}'
+                )
 
 
 def stored_rubric(db: sql.Connection, cell: str) -> list[Item] | None:

@@ -25,6 +25,7 @@ class SubmittedCell:
     grade_id: str | None
     attachments: Any = None  # pasted pictures, as the file has them
     passed: bool = False  # its saved output is that of a `check` that said right
+    tags: tuple[str, ...] = ()
 
 
 def read_cells(name: str, content: bytes, limits: TextcatLimits) -> list[SubmittedCell]:
@@ -78,6 +79,10 @@ def _cell(name: str, number: int, cell: Any) -> SubmittedCell:
     match cell:
         case {"metadata": {"nbgrader": {"grade_id": str(labelled)}}}:
             grade_id = labelled
+    tags: tuple[str, ...] = ()
+    match cell:
+        case {"metadata": {"tags": list(listed)}}:
+            tags = tuple(map(str, listed[:20]))
     return SubmittedCell(
         is_code=cell.get("cell_type") not in ("markdown", "raw", "heading"),
         # JSON can spell half of a surrogate pair, which no file or database can store.
@@ -86,6 +91,7 @@ def _cell(name: str, number: int, cell: Any) -> SubmittedCell:
         grade_id=grade_id,
         attachments=cell.get("attachments"),
         passed=_passed(cell.get("outputs")),
+        tags=tags,
     )
 
 

@@ -27,6 +27,11 @@ class Cell:
     is_code: bool
     master: MasterCell | None = None  # None for a cell that the student added
     own: bool = True  # the student wrote or changed it
+    tagged_to_skip: bool = False  # by the student
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.tagged_to_skip or bool(self.master and self.master.is_skipped)
 
     @property
     def role(self) -> str:
@@ -42,6 +47,8 @@ class RebuiltNotebook:
     pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by name in the text
     beside: dict[str, bytes] = field(default_factory=dict)  # the files for its working folder
     unread: dict[str, bytes] = field(default_factory=dict)  # other files, which may hold work
+    edited: dict[str, bytes] = field(default_factory=dict)  # given files that were theirs to edit
+    left_out: list[str] = field(default_factory=list)  # such files that were not handed in
 
     @property
     def own_text(self) -> set[str]:
@@ -70,12 +77,15 @@ def rebuild(
     for cell in cells:
         if cell in matched:
             work.cells += _restore(cell, matched[cell], work.repairs)
+            if matched[cell].role == "illustration":
+                work.cells[-1].tagged_to_skip = master.skipping_tag in cell.tags
         elif cell in absorbed:
             continue
         elif cell.grade_id in chosen:
             _add_copy(cell, chosen[cell.grade_id], by_id[cell.grade_id], names, work)
         else:
-            work.cells.append(Cell(cell.source, cell.is_code))
+            skipped = master.skipping_tag in cell.tags
+            work.cells.append(Cell(cell.source, cell.is_code, tagged_to_skip=skipped))
     _insert_missing(work, master, written)
     for rebuilt in work.cells:
         if rebuilt.master and rebuilt.master.id in written:

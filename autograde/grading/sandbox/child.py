@@ -57,6 +57,7 @@ def start_python(
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "JOBLIB_MULTIPROCESSING": "0",
+        "MALLOC_ARENA_MAX": "2",  # or each thread would take 64 MB of the limit on memory
         "PIP_NO_INDEX": "1",
         "NBGRADER_EXECUTION": "autograde",
     }

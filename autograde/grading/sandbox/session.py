@@ -27,8 +27,9 @@ class Session:
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
-    def allow(self, seconds: float) -> None:
+    def allow(self, seconds: float, limit: str = "submission_seconds") -> None:
         """Stop the child unless `allow` is called again before it has run for `seconds`."""
+        self._limit = limit
         self._allowed = seconds, self.clock.charged, self.clock.passed, self.clock.watched
 
     def send(self, request: Any) -> None:
@@ -80,7 +81,7 @@ class Session:
                 certain = now.passed - passed < 1.5 * seconds + 2 * WATCH_SECONDS
                 starved = now.watched - watched > SLOWEST / 2 * seconds + 1
                 reason = f"it ran for more than {seconds:.3g} seconds"
-                self.stop(Stopped(reason, certain=certain, starved=starved))
+                self.stop(Stopped(reason, certain=certain, starved=starved, limit=self._limit))
             else:
                 with contextlib.suppress(Stopped):
                     self.check_usage()

@@ -17,21 +17,21 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 import textcat_utils
+from autograde.grading.sandbox.thread_pools import allow_thread_pools
 
 MAX_PICTURES = 20  # per cell
 MAX_PICTURE_BYTES = 500_000
+MAX_STDERR = 5000  # characters, to hold against the course's pattern of what to ignore
 MAY_BE_IPYTHON = re.compile(r"[%?]|!(?!=)|^\s*[!,;/]", re.MULTILINE)
 
 
-class Capture(io.TextIOBase):
+class Capture:
     """A cell's text and pictures, in order and up to a limit."""
-
-    encoding = "utf-8"
 
     def __init__(self, limit: int) -> None:
         self.outputs: list[dict[str, str]] = []
         self.room, self.pictures = limit, 0
-        self.used_stderr = False
+        self.stderr = ""
         self.value = ""  # of the cell's last expression
         self.left_out: list[BaseException] = []  # the errors that the cell went on after
 
@@ -56,15 +56,19 @@ class Capture(io.TextIOBase):
             )
 
 
-class ErrorStream(io.TextIOBase):
+class Stream(io.TextIOBase):
+    """stdout or stderr. It outlives a cell, as a logger keeps the stream that it began with."""
+
     encoding = "utf-8"
 
-    def __init__(self, capture: Capture) -> None:
-        self.capture = capture
+    def __init__(self, shell: "Shell", *, is_stderr: bool) -> None:
+        self.shell, self.is_stderr = shell, is_stderr
 
     def write(self, text: str) -> int:
-        self.capture.used_stderr |= bool(text)
-        return self.capture.write(text)
+        capture = self.shell.capture
+        if self.is_stderr and len(capture.stderr) < MAX_STDERR:
+            capture.stderr += text[:MAX_STDERR]
+        return capture.write(text)
 
 
 class _Publisher(DisplayPublisher):
@@ -167,6 +171,7 @@ def make_shell() -> Shell:
         print(f"{category.__name__}: {message}")  # not to stderr, where it would fail a test
 
     warnings.showwarning = show_warning
+    allow_thread_pools()
     shell.run_cell("def warm(): pass\nwarm(); del warm")  # what IPython sets up on first use
     # The judge does the work of `check`, out of the student's reach.
     for name in ("check", "hint", "progress", "blank_cell"):

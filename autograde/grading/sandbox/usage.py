@@ -18,29 +18,29 @@ class Stopped(Exception):
     """The child is gone. The message says why, in words that follow "because"."""
 
     def __init__(
-        self, reason: str, *, certain: bool = False, starved: bool = False, memory: bool = False
+        self, reason: str, *, certain: bool = False, starved: bool = False, limit: str = ""
     ) -> None:
         super().__init__(reason)
         self.certain = certain  # the running code is to blame, and the machine can't be
         self.starved = starved  # the machine gave it too little time to tell
-        self.memory = memory  # it passed the limit on memory
+        self.limit = limit  # the name of the setting that it passed, if any
 
 
 def out_of_memory(limits: TextcatLimits) -> Stopped:
-    return Stopped(f"it used more than {limits.memory_mb:g} MB of memory", memory=True)
+    return Stopped(f"it used more than {limits.memory_mb:g} MB of memory", limit="memory_mb")
 
 
 def limit_passed(child: Child, limits: TextcatLimits) -> Stopped | None:
     """Say why the child must be stopped, if it has passed a limit."""
     processes = child.processes()
     if len(processes) > limits.processes:
-        return Stopped(f"it started more than {limits.processes:g} processes")
+        return Stopped(f"it started more than {limits.processes:g} processes", limit="processes")
     most = limits.memory_mb * MEGABYTE
     # Resident size is quick to read but counts shared pages, so it only tells when to look closer.
     if sum(map(_resident, processes)) > most and sum(map(_unshared, processes)) > most:
         return out_of_memory(limits)
     if _disk(child.scratch, processes) >= limits.disk_mb * MEGABYTE:
-        return Stopped(f"it wrote more than {limits.disk_mb:g} MB to disk")
+        return Stopped(f"it wrote more than {limits.disk_mb:g} MB to disk", limit="disk_mb")
     return None
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from textcat_utils.checking.diagnosis import exceptions, properties, reading, relations, traits
 from textcat_utils.checking.diagnosis.code import Code, Function
 from textcat_utils.checking.diagnosis.remark import Remark, merged
+from textcat_utils.checking.diagnosis.tables_and_plots import labelled_remark
 from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
 from textcat_utils.checking.mistakes import recognise_among
 from textcat_utils.checking.outcome import Trial
@@ -84,6 +85,11 @@ def _ask_the_layers(
     code: Code,
     sound: Collection[str],
 ) -> None:
+    if all(trial.outcome.kind == "value" for trial in wrong):
+        remark = labelled_remark(wrong[0], spec.tolerance)
+        if remark:
+            found.on_results = [remark]
+            return
     functions = code.reached(found.name, skip=[*sound, *spec.names])
     lines = {line for function in functions.values() for line in function.lines.values()} - {""}
     if any(len(list(numbers_in(t.outcome.value))) > MOST_NUMBERS for t in found.trials):
@@ -103,7 +109,8 @@ def _ask_the_layers(
             for mistake in recognise_among(spec, found.name, numbered)
         ]
     said = [(trial, remark) for trial, remark in broken.items() if remark][:1]
-    own = [] if found.mistakes else [trial for trial in usable if trial.case.function == found.name]
+    # A variable is its own result.
+    own = [t for t in usable if found.name in (t.case.function, t.case.call) and not found.mistakes]
     layers = _on_values(spec, found.name, own, [t for t in wrong if t in own], thin=not broken)
     for trial, remark in layers:
         if remark:

@@ -15,8 +15,9 @@ from textcat_utils.checking.diagnosis.forms import (
 )
 from textcat_utils.checking.diagnosis.remark import Remark, continued, listed
 from textcat_utils.checking.diagnosis.values import as_array, kind_of
+from textcat_utils.checking.labelled import Labelled
 from textcat_utils.checking.outcome import MISSHAPEN, Trial
-from textcat_utils.checking.results import Labelled, close
+from textcat_utils.checking.results import close
 
 ORDINALS = ["first", "second", "third", "fourth"]
 

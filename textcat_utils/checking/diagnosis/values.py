@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from textcat_utils.checking.labelled import Plot, Table
 from textcat_utils.checking.results import Opaque
 from textcat_utils.checking.spec import CaseSpec
 
@@ -35,6 +36,8 @@ def kind_of(value: Any) -> str:
         (bool, "True or False"),
         (int | float, "a single number"),
         (str, "a string"),
+        (Table, "a DataFrame"),
+        (Plot, "a plot"),
         (list, "a sequence"),
         (dict, "a dict"),
         (set, "a set"),

@@ -101,7 +101,8 @@ def own_figures() -> Iterator[Callable[[], list[Any]]]:
     if plt is None:  # then the answer can't have imported it
         yield list
         return
-    before, shown, real_show = set(plt.get_fignums()), list[Any](), plt.show
+    shown: list[Any] = []
+    before, real_show = set(plt.get_fignums()), plt.show
 
     def still_open() -> list[Any]:
         return [plt.figure(number) for number in plt.get_fignums() if number not in before]

@@ -143,6 +143,10 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback
 
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """Keep no traceback in the history, for the same reason."""
+        return {}
+
     def ask_exit(self) -> None:
         """`exit()` ends nothing."""
 

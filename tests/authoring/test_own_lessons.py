@@ -165,7 +165,6 @@ def test_follow_through_finds_what_an_ordinary_cell_imports(course):
         )
     assert "also costs" not in succeeds("build", course.root)
     swap(module(course), "needs=[splitting],", "")
-    swap(module(course), "return len(words(text)) / len(set(words(text)))", "return 7")
     assert "Leaving 'words' blank also costs 'variety'" in succeeds("build", course.root)
 
 
@@ -332,7 +331,7 @@ def test_a_broken_lesson_stops_no_other(course, tmp_path):
     assert [mark.score for mark in marks_of(course, OWN).values()] == [2, None]
 
 
-def test_formgraders_button_releases_a_sound_lesson_and_no_other(course):
+def test_formgraders_button_releases_a_sound_lesson_and_no_other(course, with_references):
     def generate():
         opened = open_course(course.root)
         return NbGraderAPI(opened.directory, config=opened.config).generate_assignment(OWN)

@@ -142,6 +142,12 @@ def test_no_planted_piece_reaches_any_output(course, tmp_path, seed):
         assert content != planted and mark.encode() not in content, name
 
 
+def test_an_answer_in_a_notebooks_metadata_is_refused_with_the_cause(course):
+    with editing(course.master_path(RIVERS)) as master:
+        master.metadata["notes"] = SOLUTION
+    assert f"The metadata of {course.master_path(RIVERS)} holds" in refusal(course)
+
+
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_each_piece_is_found_in_each_kind_of_file(course, name):
     gate, rng = Gate(course, course.catalogue().find(RIVERS)), random.Random(name)

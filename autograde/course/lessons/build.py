@@ -140,6 +140,16 @@ def _build(course: Course, lesson: Lesson, write: bool) -> BuildOutcome:
 
 
 class _Generate(GenerateAssignment):
+    refusal: CourseError | None = None
+
+    def convert_single_notebook(self, notebook_filename: str) -> None:
+        """Keep an error of our own steps, which nbgrader would only write to its log."""
+        try:
+            super().convert_single_notebook(notebook_filename)
+        except CourseError as error:
+            self.refusal = error
+            raise
+
     def init_notebooks(self) -> None:
         """Find the notebooks. nbgrader finds none if the course's path holds a `[`."""
         folder = self._format_source(self.coursedir.assignment_id, ".")
@@ -152,8 +162,11 @@ def _generate(root: Path, lesson: str, drafts: Path) -> Path:
     course = open_course(root)  # its own, as nbgrader's converter changes the one that it is given
     course.directory.assignment_id = lesson
     course.directory.release_directory = str(drafts.resolve())
+    generate = _Generate(course.directory, config=course.config, force=True, log=QUIET)
     try:
-        _Generate(course.directory, config=course.config, force=True, log=QUIET).start()
+        generate.start()
     except NbGraderException as error:
+        if generate.refusal:
+            raise generate.refusal from error
         raise CourseError(f"nbgrader could not generate {lesson}. {error}") from error
     return course.path("release", ".", lesson)

@@ -56,10 +56,11 @@ def student_python(tmp_path_factory):
     """Of an environment that holds the kit and what it declares, and so no `autograde`."""
     from environments import declared_needs, install
 
-    from autograde.handouts.kit import kit_files, write_kit
+    from autograde.handouts.kit import kit_files
+    from autograde.handouts.public_folder import PublicFolder
 
     folder = tmp_path_factory.mktemp("student")
-    write_kit(folder / "kit", kit_files(instant_answers=True))
+    PublicFolder(folder / "kit", "kit").write(kit_files(instant_answers=True))
     return install(folder / "kit", declared_needs(folder / "kit"), folder / "env") / "python"
 
 

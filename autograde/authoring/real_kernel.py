@@ -27,8 +27,8 @@ class _Manager(AsyncKernelManager):
         return KernelSpec(argv=argv)
 
 
-def run_notebook(notebook: Any, folder: Path, python: str = sys.executable) -> list[Any]:
-    """Return the cells with their outputs. An error in one cell does not stop the others."""
+def run_notebook(notebook: Any, folder: Path, python: str = sys.executable) -> Any:
+    """Return the notebook with its outputs. An error in one cell does not stop the others."""
     notebook = nbformat.from_dict(notebook)
     with tempfile.TemporaryDirectory() as sockets:
         manager = _Manager()
@@ -43,4 +43,4 @@ def run_notebook(notebook: Any, folder: Path, python: str = sys.executable) -> l
             resources={"metadata": {"path": str(folder)}},
         )
         client.execute(env=os.environ | ENVIRONMENT, cleanup_kc=True)
-    return list(notebook.cells)
+    return notebook

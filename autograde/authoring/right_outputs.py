@@ -12,12 +12,12 @@ from PIL import Image
 
 from autograde.authoring.lesson import Lesson
 from autograde.authoring.real_kernel import run_notebook
+from autograde.authoring.revealing_outputs import question_names, revealing_cells
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.grading.names import global_names
 from textcat_utils.checking.stored import RESULTS, RESULTS_FILE, cell_key
 
-SHOWS_ANSWER = "shows-answer"  # the tag of a cell whose output students must work out themselves
 FIGURES = RESULTS.with_name("figures")
 
 
@@ -27,18 +27,16 @@ def cells_to_record(lesson: Lesson) -> dict[str, set[str]]:
     A cell is left out if it has the tag, or if it rests on the answer to a Question.
     """
     rests_on: dict[str, set[str]] = {}
-    found, questions = {}, set()
-    for cell in lesson.masters[0].cells:
+    [master], found = lesson.masters, {}
+    left_out = revealing_cells(master, question_names(lesson, master))
+    for cell in master.cells:
         if cell.role not in ("answer", "illustration"):
             continue
         names = global_names(cell.source)
         needs = set().union(*(rests_on.get(name, ()) for name in names.reads))
         if cell.exercise:
-            exercise = lesson.exercises[cell.exercise]
-            needs |= set(exercise.reference)
-            if exercise.concealed:
-                questions |= set(exercise.reference)
-        elif needs and not needs & questions and SHOWS_ANSWER not in cell.tags:
+            needs |= set(lesson.exercises[cell.exercise].reference)
+        elif needs and cell.id not in left_out:
             found[cell.id] = needs
         # `figures.tree(...)` looks like a change to the module, and is none.
         for name in (names.binds | names.changes) - names.imports - {"figures", "plt"}:
@@ -59,7 +57,7 @@ def record_outputs(lesson: Lesson) -> dict[str, bytes]:
     """Run the solved lesson, and return the files of its record by name."""
     [master], wanted = lesson.masters, cells_to_record(lesson)
     with tempfile.TemporaryDirectory() as folder:
-        ran = run_notebook(master.solved_version(), Path(folder))
+        ran = run_notebook(master.solved_version(), Path(folder)).cells
     files: dict[str, bytes] = {}
     cells = {}
     for ours, cell in zip(master.cells, ran):

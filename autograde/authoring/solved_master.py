@@ -5,7 +5,6 @@ They are the instructor's own code, as a module's references are.
 
 import contextlib
 import io
-import re
 import sys
 import warnings
 from collections.abc import Collection, Iterator
@@ -22,10 +21,8 @@ from autograde.authoring.modules_to_edit import names_from_modules
 from autograde.common.digests import digest_of
 from autograde.common.errors import CourseError
 from autograde.grading.master import Master, MasterCell
-from autograde.grading.names import as_python, global_names
+from autograde.grading.names import as_python, global_names, without_timing
 from textcat_utils.checking.plots import own_figures
-
-TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
 
 
 def names_asked_for(exercise: Exercise, master: Master, modules: Collection[str]) -> list[str]:
@@ -76,7 +73,7 @@ class SolvedMaster:
     def _run(self, cell: MasterCell) -> None:
         try:
             with _quietly():
-                code = as_python(TIMED.sub(r"\1", cell.source))
+                code = as_python(without_timing(cell.source))
                 exec(compile(code, f"<{cell.id}>", "exec"), self.namespace)
         except (Exception, SystemExit) as error:
             if cell.role != "illustration" and not cell.may_raise:  # the proof names the others

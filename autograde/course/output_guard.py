@@ -10,7 +10,7 @@ from autograde.course.folder import PRIVATE, Course
 from autograde.course.settings import CONFIG
 from autograde.course.work.showing import SUPERSEDED
 
-KIT_RECORD = ".textcat-kit.json"
+RECORDS = {"kit": ".textcat-kit.json", "book": ".textcat-book.json"}  # each marks such a folder
 GOES_TO_STUDENTS = ("source", "release", "feedback")
 OURS = ("submitted", "autograded")
 
@@ -19,8 +19,11 @@ def check_place(course: Course | None, path: Path) -> None:
     """Refuse a place whose files go to students, or that a course keeps for itself."""
     path = path.resolve()
     for folder in [path, *path.parents]:
-        if os.path.exists(folder / KIT_RECORD):  # noqa: PTH110 (Path raises if it may not look)
-            raise CourseError(f"{folder} is a kit, and students get all of it. Name another place.")
+        for kind, record in RECORDS.items():
+            if os.path.exists(folder / record):  # noqa: PTH110 (Path raises if it may not look)
+                raise CourseError(
+                    f"{folder} is a {kind}, and students get all of it. Name another place."
+                )
     check_course_folders(course, path)
 
 

@@ -52,6 +52,11 @@ def as_python(source: str) -> str:
     return _as_python(source)[0]
 
 
+def without_timing(source: str) -> str:
+    """Return a cell in which each `%time statement` is only the statement."""
+    return re.sub(r"(?m)^([ \t]*)%time +", r"\1", source)
+
+
 @functools.lru_cache(maxsize=128)  # few, as the collector walks every node of every tree kept
 def _as_python(source: str) -> tuple[str, ast.Module | None]:
     with warnings.catch_warnings(action="ignore"):

@@ -71,14 +71,25 @@ def safe_html(
     )
 
 
-@functools.cache
-def _markdown() -> MarkdownIt:
+def notebook_markdown() -> MarkdownIt:
+    """Make a parser of a notebook's Markdown. Render with `{"formula": ...}`, as in `safe_html`."""
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
+    # Without digits beside its dollar signs, "$5 and $10" is no formula.
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, allow_digits=False)
+    parser.use(amsmath_plugin)
 
     def formula(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
         shown: str = env["formula"](tokens[at].content.strip(), tokens[at].type != "math_inline")
         return f"<p>{shown}</p>" if tokens[at].block else shown
+
+    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(kind, formula)
+    return parser
+
+
+@functools.cache
+def _markdown() -> MarkdownIt:
+    parser = notebook_markdown()
 
     def raw(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
         """Any other tag is shown as it was typed: `<word>` may be a part of the answer."""
@@ -97,8 +108,6 @@ def _markdown() -> MarkdownIt:
             return f'<a href="{html.escape(place)}">A picture at {html.escape(place)}</a>'
         return str(renderer.image(tokens, at, *rest))
 
-    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
-        parser.add_render_rule(kind, formula)
     for kind in ("html_inline", "html_block"):
         parser.add_render_rule(kind, raw)
     parser.add_render_rule("image", image)

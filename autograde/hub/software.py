@@ -14,7 +14,8 @@ from autograde.common.archives import package_files
 from autograde.common.digests import digest_of
 from autograde.common.files import PACKAGE, write_whole
 from autograde.course.lessons.catalogue import CHECKOUT, SOLUTIONS
-from autograde.handouts.kit import DISTRIBUTION, kit_files, write_kit
+from autograde.handouts.kit import DISTRIBUTION, kit_files
+from autograde.handouts.public_folder import PublicFolder
 from autograde.hub.layout import Layout
 from autograde.hub.panel import panel_files
 from autograde.hub.unix import run
@@ -39,8 +40,8 @@ def install_environment(layout: Layout, python: Path) -> None:
     pip = [sys.executable, "-m", "pip", "--python", str(layout.python), "install"]
     with tempfile.TemporaryDirectory() as folder:
         ours = Path(folder, "kit"), Path(folder, "panel")
-        write_kit(ours[0], kit)
-        write_kit(ours[1], panel)
+        PublicFolder(ours[0], "kit").write(kit)
+        PublicFolder(ours[1], "kit").write(panel)
         run(*pip, *ours, *needs, variables=variables, doing="install the students' libraries")
     write_whole(stamp, wanted.encode())
 

@@ -7,7 +7,7 @@ from quiz_tools import QUIZ, give_mark, put_in, quiz_marks, quiz_work
 
 from autograde.actions.grade import grade_course
 from autograde.course.folder import open_course
-from autograde.course.output_guard import KIT_RECORD
+from autograde.course.output_guard import RECORDS
 
 SHEET = "Student,ID,SIS Login ID,Section,quiz (7)\nPoints Possible,,,,10\nann,11,ann,A,\n"
 COMMANDS = {
@@ -35,7 +35,7 @@ def test_no_output_goes_over_anothers_file_or_to_students(marked, tmp_path, name
     command = verb, marked.root, *options, "--output"
     for folder in ("kit", "exchange", "other/.textcat"):
         (tmp_path / folder).mkdir(parents=True)
-    (tmp_path / "kit" / KIT_RECORD).touch()
+    (tmp_path / "kit" / RECORDS["kit"]).touch()
     (tmp_path / "other" / "nbgrader_config.py").touch()
     (tmp_path / "link").symlink_to(marked.root / "release" / QUIZ)
     configured(marked, f"c.Exchange.root = {str(tmp_path / 'exchange')!r}")
@@ -68,7 +68,7 @@ def test_an_output_is_private_and_is_replaced_only_while_it_is_as_we_wrote_it(ma
 def test_no_kit_or_course_is_made_where_students_would_get_too_much(quiz, tmp_path):
     assert "Name another place" in fails("kit", quiz.root / "source" / QUIZ / "kit")
     (tmp_path / "kit").mkdir()
-    (tmp_path / "kit" / KIT_RECORD).touch()
+    (tmp_path / "kit" / RECORDS["kit"]).touch()
     for verb in ("init", "demo"):
         assert "is a kit" in fails(verb, tmp_path / "kit" / "course")
     assert not (tmp_path / "kit" / "course").exists()

@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 from autograde.cli import app
 from autograde.common.errors import CourseError
 from autograde.course.lessons.catalogue import CHECKOUT
-from autograde.handouts.kit import kit_files, write_kit
+from autograde.handouts.kit import kit_files
+from autograde.handouts.public_folder import PublicFolder
 
 NOTEBOOK = f"notebooks/{LESSON}/{LESSON}.ipynb"
 
@@ -58,7 +59,7 @@ def test_an_update_keeps_edits_and_earlier_lessons_and_drops_stale_code(tmp_path
         "textcat_utils/__init__.py": b"",
         "notebooks/a/a.ipynb": b"",
     }
-    write_kit(tmp_path, old | {NOTEBOOK: b"blank"})
+    PublicFolder(tmp_path, "kit").write(old | {NOTEBOOK: b"blank"})
     (tmp_path / NOTEBOOK).write_bytes(b"my work")
     assert f"Kept your edited {NOTEBOOK}" in kit(tmp_path, "--lesson", "1")
     files = contents(tmp_path)
@@ -69,5 +70,5 @@ def test_an_update_keeps_edits_and_earlier_lessons_and_drops_stale_code(tmp_path
 def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
     (tmp_path / "solutions").mkdir()
     with pytest.raises(CourseError, match="holds solutions"):
-        write_kit(tmp_path, kit_files())
+        PublicFolder(tmp_path, "kit").write(kit_files())
     assert contents(tmp_path) == {}

@@ -78,4 +78,4 @@ class Run:
 
 def run_in_kernel(notebook, folder, python):
     """`python` is that of the environment to run it in."""
-    return Run(run_notebook(notebook, folder, str(python)))
+    return Run(run_notebook(notebook, folder, str(python)).cells)

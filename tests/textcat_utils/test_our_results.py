@@ -12,7 +12,8 @@ from lab_tools import PATIENCE, command, open_lab
 from lesson_tools import SHIPPED, lesson_ids, master
 from playwright.sync_api import expect
 
-from autograde.authoring.right_outputs import SHOWS_ANSWER, cells_to_record, is_recorded
+from autograde.authoring.revealing_outputs import SHOWS_ANSWER
+from autograde.authoring.right_outputs import cells_to_record, is_recorded
 from autograde.common.files import MEGABYTE
 from textcat_utils.checking.stored import RESULTS, RESULTS_FILE, cell_key
 from textcat_utils.kernel.our_results import SUMMARY, WHOSE

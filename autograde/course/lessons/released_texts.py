@@ -1,9 +1,11 @@
 """Remember every text that a lesson has had, so that an old release's is not a student's own."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 
 from autograde.authoring.lesson import Lesson
+from autograde.authoring.lesson_links import without_lesson_links
 from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
@@ -41,7 +43,16 @@ def shipped_wording(lesson: Lesson) -> dict[str, str]:
 
 
 def _wording_of(master: Master) -> dict[str, str]:
-    return {wording_digest(cell.blank): cell.id for cell in master.cells}
+    return _digests((cell.blank, cell.id) for cell in master.cells)
+
+
+def _digests(cells: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Return each cell's id by the digest of its text, also as a kit of fewer lessons has it."""
+    found = {}
+    for text, id in cells:
+        found[wording_digest(text)] = id
+        found[wording_digest(without_lesson_links(text))] = id
+    return found
 
 
 def _remembered_wording(course: Course, lesson: Lesson) -> dict[str, dict[str, str]]:
@@ -60,7 +71,7 @@ def wording_in_release(course: Course, lesson: Lesson) -> dict[str, dict[str, st
             cells = read_cells(name, released.read_bytes(), course.limits)
         except (OSError, NeedsReview):
             continue
-        found[name] = {wording_digest(c.source): c.grade_id or c.id or "" for c in cells}
+        found[name] = _digests((cell.source, cell.grade_id or cell.id or "") for cell in cells)
     return found
 
 

@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install compiled demo lab test lint bench bench-against bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
+.PHONY: install compiled demo lab book test lint bench bench-against bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -16,6 +16,9 @@ demo: install
 
 lab: install
 	$(BIN)/jupyter lab notebooks
+
+book: install
+	$(BIN)/textcat book textcat-book
 
 # The tests start hundreds of processes, which may not be allowed to keep what they compile.
 compiled: install

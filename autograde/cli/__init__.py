@@ -18,6 +18,7 @@ from autograde.cli import (
     people_commands,
     report_command,
 )
+from autograde.cli.book_command import book
 from autograde.cli.quiz_command import quiz
 from autograde.cli.similar_command import similar
 from autograde.common.errors import CourseError
@@ -33,7 +34,12 @@ app = typer.Typer(
 for when, commands in {
     "To begin": (grading_commands.demo, init_command.init, desk_command.desk),
     "To write lessons": (lesson_commands.new, lesson_commands.build),
-    "To hand them out": (hosting_commands.kit, hosting_commands.hub, gradescope_command.gradescope),
+    "To hand them out": (
+        hosting_commands.kit,
+        book,
+        hosting_commands.hub,
+        gradescope_command.gradescope,
+    ),
     "To test what students know": (quiz,),
     "Before a deadline": (people_commands.roster, due_command.due, people_commands.groups),
     "After it": (lms_commands.collect, grading_commands.grade, similar),

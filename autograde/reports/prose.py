@@ -42,8 +42,11 @@ def _shown(text: str, pictures: dict[str, str]) -> Markup:
     return Markup(HEADING.sub(lambda tag: "</b></p>" if tag[1] else "<p><b>", shown))
 
 
-def mathml(tex: str, alone: bool) -> str:
-    """Convert TeX to MathML, or show it as it was typed if that fails."""
+def mathml(tex: str, alone: bool, macros: str = "") -> str:
+    """Convert TeX to MathML, or show it as it was typed if that fails.
+
+    Only an author's own definitions may be passed as `macros`.
+    """
     try:
         if len(tex) <= LONGEST_FORMULA and not MACROS.search(tex):  # macros can grow without end
             # The converter passes text on as it is, and has no `aligned`.
@@ -52,6 +55,7 @@ def mathml(tex: str, alone: bool) -> str:
             # It also stretches the bars of a norm unevenly, and spaces out a number's sign.
             plain = re.sub(r"\\[lr]Vert\b", r"\\|", plain)
             plain = re.sub(r"(?<=[(,=]) *(-\d[\d.]*)(?![\d.^])", r"{\1}", plain)
+            plain = f"{macros} {plain}"
             return str(convert(plain, display="block" if alone else "inline"))
     except Exception:  # it has a class of its own for each kind of slip
         pass

@@ -113,6 +113,12 @@ class Gate:
                 remedy = f"Move it out of {folder}.{self._way_to_allow(path)}"
                 raise LeakError(f"Students would get {path}, which {why}. {remedy}")
 
+    def why_not_shown(self, master: Path, content: bytes) -> str:
+        """Say why a page or an output that was made from a master can't be shown, or return ""."""
+        if self._is_allowed(master) and not self._has_secret(content):
+            return ""
+        return self._why_refused("shown", content)
+
     # ---- Masters
 
     def _check_master(self, path: Path, cells: list[SplitCell]) -> None:

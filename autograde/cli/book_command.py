@@ -1,0 +1,68 @@
+"""`textcat book`."""
+
+import importlib.util
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograde.cli.console import Lessons, console, print_faults, print_warnings, progress_bar
+from autograde.common.errors import CourseError
+
+NEEDS = ("sphinx", "sphinx_book_theme")
+
+
+def book(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or a book.", show_default=False)
+    ],
+    lessons: Lessons = None,
+    course: Annotated[
+        Path | None,
+        typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
+    ] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The book's title. Remembered.")
+    ] = None,
+    colab: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Link each lesson to Colab. Give the address that you gave `textcat kit --colab`. "
+            "Remembered.",
+        ),
+    ] = None,
+) -> None:
+    """Write the lessons as a website, with their figures and without their solutions.
+
+    Run it again to update the book. It then runs only the lessons whose code changed.
+    """
+    if not all(importlib.util.find_spec(name) for name in NEEDS):
+        raise CourseError(
+            "A book needs Sphinx and its book theme. Install them with "
+            '`pip install "textcat-course[book]"`, or in a clone with `pip install -e ".[book]"`.'
+        )
+    from autograde.course.folder import open_course
+    from autograde.handouts.book.book_files import make_book
+
+    opened = open_course(course) if course else None
+    with progress_bar("Running lessons") as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar(done, total)
+            if total and not console.is_terminal:  # a log gets no bar, and this takes minutes
+                console.print(f"Running lessons: {done} of {total} done.")
+
+        made = make_book(folder, opened, lessons or [], title=title, colab=colab, progress=progress)
+    print_warnings(made.remarks)
+    for name in made.kept:
+        console.print(f"Kept your edited {name}. Delete it to take the new one.")
+    if made.removed:
+        console.print(f"No longer in the book: {', '.join(made.removed)}.")
+    if made.lessons:
+        count = "1 lesson" if len(made.lessons) == 1 else f"{len(made.lessons)} lessons"
+        console.print(f"Wrote {count} to {folder}, and had to run {len(made.ran)}.")
+        console.print(f"Open {folder / 'index.html'}, or publish the whole folder.")
+    elif not made.faults:
+        raise CourseError("The course has no lessons, so no book was written.")
+    print_faults(made.faults)

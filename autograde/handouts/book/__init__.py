@@ -1,0 +1,1 @@
+"""The lessons as a website, with their figures and without their solutions."""

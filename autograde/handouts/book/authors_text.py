@@ -1,0 +1,119 @@
+"""Turn an author's Markdown and HTML into HTML that runs no script and loads nothing remote."""
+
+import functools
+import html
+import re
+from urllib.parse import urlsplit
+
+import nh3
+import pygments
+from markdown_it import MarkdownIt
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from autograde.grading.safe_text import MATH_ATTRIBUTES, MATH_TAGS, notebook_markdown
+from autograde.handouts.book.book_page import parsed
+from autograde.reports.prose import mathml
+
+# As in \newcommand{\norm}[1]{\lVert #1 \rVert}, with braces up to three deep.
+DEFINITION = re.compile(
+    r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\*?\s*(?:\{\\\w+\}|\\\w+)[\s\[\]#\d]*"
+    r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+)
+EMBEDDED = ["img", "iframe", "video", "audio", "embed", "object"]
+FORMULA_TAGS = {*MATH_TAGS, "menclose"}
+TAGS = (nh3.ALLOWED_TAGS | FORMULA_TAGS | {"tfoot"}) - {"map", "area"}
+LAYOUT_OF_FORMULAS = {"columnalign", "depth", "height", "lspace", "rspace", "width", "minsize"}
+LAYOUT_OF_FORMULAS |= {"maxsize", "notation", "scriptlevel"}
+ATTRIBUTES = {
+    **nh3.ALLOWED_ATTRIBUTES,
+    **dict.fromkeys(FORMULA_TAGS, MATH_ATTRIBUTES | LAYOUT_OF_FORMULAS),
+    "*": {"class", "id", "style", "title"},
+    "a": {"href", "name"},
+}
+
+
+class AuthorsText:
+    """Renders the texts of one page, in order, as a macro holds for all the formulas below it."""
+
+    def __init__(self) -> None:
+        self.remarks: list[str] = []
+        self._macros = ""
+
+    def markdown(self, text: str) -> str:
+        return self.html(_parser().render(text, {"formula": self._formula}))
+
+    def html(self, text: str) -> str:
+        """Keep what is safe. What would be loaded from another host becomes a link to it."""
+        soup = parsed(text)
+        for element in soup.find_all(EMBEDDED):
+            source = element.find("source") or element
+            address = str(source.get("src") or source.get("data") or "").strip()
+            if element.name == "img" and not is_remote(address):
+                element["alt"] = element.get("alt") or "A picture"
+            elif address and not address.startswith("data:"):
+                link = soup.new_tag("a", href=address)
+                link.string = str(element.get("alt") or element.get("title") or address)
+                element.replace_with(link)
+                self.remarks.append(f"{address[:100]} is a link, and is not shown in the page.")
+        # These boxes scroll sideways on a narrow screen, so that the whole page does not.
+        for table in soup.find_all("table"):
+            table.wrap(soup.new_tag("div", attrs={"class": "wide-table"}))
+        for formula in soup.select('math[display="block"]'):
+            formula.wrap(soup.new_tag("span", attrs={"class": "formula"}))
+        return nh3.clean(
+            str(soup),
+            tags=TAGS,
+            attributes=ATTRIBUTES,
+            attribute_filter=_safe_value,
+            url_schemes={"http", "https", "mailto", "data", "attachment"},
+            filter_style_properties={"text-align", "font-weight", "font-style", "width"},
+        )
+
+    def _formula(self, tex: str, alone: bool) -> str:
+        for definition in DEFINITION.findall(tex):
+            # The converter knows only these spellings.
+            plain = definition.replace("renewcommand", "newcommand").replace("*{", "{", 1)
+            self._macros += plain
+        tex = DEFINITION.sub("", tex).strip()
+        if not tex:
+            return ""
+        shown = mathml(tex, alone, self._macros)
+        if shown.startswith("<code>") or re.search(r"\\[a-zA-Z]", shown):
+            self.remarks.append(f"The formula `{' '.join(tex.split())[:60]}` could not be drawn.")
+        return shown
+
+
+def is_remote(address: str) -> bool:
+    """Say whether a browser would look for this address outside the book."""
+    try:
+        parts = urlsplit(address.replace("\\", "/"))
+    except ValueError:
+        return True
+    return bool(parts.netloc) or parts.scheme not in ("", "data", "attachment")
+
+
+def highlighted(code: str, language: str) -> str:
+    """Return code as HTML, in the form for which the theme has light and dark colours."""
+    try:
+        lexer = get_lexer_by_name(language)
+    except ClassNotFound:
+        return f'<div class="highlight"><pre>{html.escape(code)}</pre></div>'
+    return str(pygments.highlight(code, lexer, HtmlFormatter()))
+
+
+def _safe_value(tag: str, name: str, value: str) -> str | None:
+    if name == "src" and is_remote(value):
+        return None
+    return None if name == "href" and value.strip().lower().startswith("data:") else value
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    parser = notebook_markdown()
+    parser.add_render_rule(
+        "fence",
+        lambda _, tokens, at, *rest: highlighted(tokens[at].content, tokens[at].info.strip()),
+    )
+    return parser

@@ -1,0 +1,44 @@
+"""Replace a widget, which needs a kernel, by what it showed and the settings of its controls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+VIEW = "application/vnd.jupyter.widget-view+json"
+STATE = "application/vnd.jupyter.widget-state+json"
+SETTINGS = "settings"  # the type of an output that stands for a widget's controls
+
+
+def with_still_widgets(outputs: list[Any], notebook: Any) -> list[dict[str, Any]]:
+    """Return a cell's outputs without widgets. `notebook` has just been run."""
+    models = notebook.metadata.get("widgets", {}).get(STATE, {}).get("state", {})
+    still: list[dict[str, Any]] = []
+    for output in outputs:
+        if VIEW not in output.get("data", {}):
+            still.append(output)
+            continue
+        states = list(_states(output["data"][VIEW]["model_id"], models))
+        settings = [setting for setting in map(_setting, states) if setting]
+        still.append({"output_type": SETTINGS, "settings": settings})
+        for state in states:
+            still += state.get("outputs", [])
+    return still
+
+
+def _states(id: str, models: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield the state of a widget, and of each widget inside it."""
+    state = models.get(id.removeprefix("IPY_MODEL_"), {}).get("state", {})
+    yield state
+    for child in state.get("children", []):
+        yield from _states(child, models)
+
+
+def _setting(state: dict[str, Any]) -> str:
+    """Describe a control, as in "C: 0.1". Any other widget has no description."""
+    name, value = state.get("description", "").rstrip(": "), state.get("value")
+    if "_options_labels" in state and isinstance(state.get("index"), int):
+        value = state["_options_labels"][state["index"]]
+    if not name or value is None or "bar_style" in state:  # a progress bar is no control
+        return ""
+    if isinstance(value, bool):
+        return f"{name}: {'on' if value else 'off'}"
+    return f"{name}: {value:g}" if isinstance(value, float) else f"{name}: {value}"

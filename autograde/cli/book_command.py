@@ -39,8 +39,7 @@ def book(
     """
     if not all(importlib.util.find_spec(name) for name in NEEDS):
         raise CourseError(
-            "A book needs Sphinx and its book theme. Install them with "
-            '`pip install "textcat-course[book]"`, or in a clone with `pip install -e ".[book]"`.'
+            'A book needs Sphinx and its book theme. In the clone, run: pip install ".[book]"'
         )
     from autograde.course.folder import open_course
     from autograde.handouts.book.book_files import make_book

@@ -32,6 +32,8 @@ NOT_READ = {
 # It starts only where a run of such characters does, so that a long text is read once.
 BASE64 = re.compile(rb"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}(?:\r?\n[A-Za-z0-9+/]+)*={0,2}")
 PICTURES_AND_ARCHIVES = (b"\x89PNG", b"\xff\xd8\xff", b"PK\3\4", b"%PDF-", b"\x1f\x8b\x08")
+# A book's search index has the numbers of the pages that hold a word after that word.
+SEARCH_INDEX, PAGE_NUMBERS = b"Search.setIndex(", re.compile(rb'":(\d+|\[[\d,]*\])')
 TAG = re.compile(r"<[a-zA-Z/][^<>]*>")
 
 
@@ -61,6 +63,8 @@ class _Opener:
         self.count += 1
         if depth > MAX_DEPTH or self.count > MAX_PARTS:
             raise CannotOpenError("holds too many files, or archives inside too many others")
+        if part.content.startswith(SEARCH_INDEX):  # or `"depth":3` would pass for `depth = 3`
+            part = InnerFile(part.name, PAGE_NUMBERS.sub(b'"', part.content))
         yield part
         if self.leave_closed(part):
             return

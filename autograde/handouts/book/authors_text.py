@@ -14,13 +14,14 @@ from pygments.util import ClassNotFound
 
 from autograde.grading.safe_text import MATH_ATTRIBUTES, MATH_TAGS, notebook_markdown
 from autograde.handouts.book.book_page import parsed
-from autograde.reports.prose import mathml
+from autograde.reports.formulas import mathml
 
 # As in \newcommand{\norm}[1]{\lVert #1 \rVert}, with braces up to three deep.
 DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\*?\s*(?:\{\\\w+\}|\\\w+)[\s\[\]#\d]*"
     r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 )
+THIN_SPACE = "0.167em"
 EMBEDDED = ["img", "iframe", "video", "audio", "embed", "object"]
 FORMULA_TAGS = {*MATH_TAGS, "menclose"}
 TAGS = (nh3.ALLOWED_TAGS | FORMULA_TAGS | {"tfoot"}) - {"map", "area"}
@@ -82,7 +83,25 @@ class AuthorsText:
         shown = mathml(tex, alone, self._macros)
         if shown.startswith("<code>") or re.search(r"\\[a-zA-Z]", shown):
             self.remarks.append(f"The formula `{' '.join(tex.split())[:60]}` could not be drawn.")
-        return shown
+        return _with_spaced_functions(shown)
+
+
+def _with_spaced_functions(formula: str) -> str:
+    """Put a thin space between a function's name and its neighbours, as in "p log p"."""
+    soup = parsed(formula)
+    for name in soup.find_all("mi"):
+        if not re.fullmatch("[a-z]{2,}", name.get_text()) or name.parent is None:
+            continue
+        has_index = name.parent.name in ("msub", "msup", "msubsup") and not name.previous_sibling
+        function = name.parent if has_index else name
+        if function.parent is None or function.parent.name not in ("mrow", "mtd"):
+            continue
+        before, after = function.find_previous_sibling(), function.find_next_sibling()
+        if before and (before.name != "mo" or before.get_text() in ")]"):
+            function.insert_before(soup.new_tag("mspace", width=THIN_SPACE))
+        if after and after.name != "mo":
+            function.insert_after(soup.new_tag("mspace", width=THIN_SPACE))
+    return str(soup)
 
 
 def is_remote(address: str) -> bool:

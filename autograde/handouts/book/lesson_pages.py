@@ -98,7 +98,7 @@ def _outputs_to_show(
 def _code(cell: MasterCell, language: str) -> str:
     if not cell.blank.strip():
         return ""
-    kind = "exercise" if cell.role in ("answer", "test", "written") else "supplied"
+    kind = "exercise" if cell.role in ("answer", "written") and not cell.is_task else "supplied"
     code = highlighted(cell.blank, "ipython3" if language == "python" else language)
     return f'<div class="cell-code {kind}">{code}</div>'
 

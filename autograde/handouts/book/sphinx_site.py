@@ -21,6 +21,8 @@ from autograde.course.lessons.release_folder import files_in
 from autograde.handouts.book.book_page import HEADINGS, BookPage
 
 UNDERLINES = '=-~^"+'
+# Files that Sphinx and the theme write, and no reader's browser asks for.
+NOT_READ = re.compile(r"^objects\.inv$|^_static/(locales/|images/|.*(\.map|macros\.html)$)")
 SETTINGS = {
     "html_theme": "sphinx_book_theme",
     "html_static_path": ["static"],
@@ -35,9 +37,9 @@ SETTINGS = {
     "html_context": {"default_mode": "auto"},
 }
 THEME = {
-    "home_page_in_toc": True,
     "use_download_button": False,
     "use_fullscreen_button": False,
+    "navbar_persistent": [],  # or there would be a second search box
     "footer_content_items": [],
     "search_bar_text": "Search the lessons",
     "pygments_light_style": "a11y-high-contrast-light",
@@ -56,16 +58,18 @@ def site_files(front: BookPage, parts: dict[str, list[BookPage]]) -> dict[str, b
         (source / "conf.py").write_text(f"globals().update({settings!a})\n", "ascii")
         pages = [front, *(page for part in parts.values() for page in part)]
         for number, page in enumerate(pages):
-            text = _restructured(page, source / "html" / str(number))
+            text = _restructured(page, (source / page.name).with_name(f"_html{number}"))
             if page is front:
                 text += "".join(_contents(caption, part) for caption, part in parts.items())
             write_whole(source / f"{page.name}.rst", text.encode(errors="replace"), flush=False)
-        command = [sys.executable, "-P", "-m", "sphinx", "--quiet", str(source), str(site)]
+        # After a warning, a part of a page may be missing.
+        options = ["--quiet", "--fail-on-warning", str(source), str(site)]
+        command = [sys.executable, "-P", "-m", "sphinx", *options]
         ran = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if ran.returncode:
             raise CourseError(f"Sphinx could not make the book. It said:\n{ran.stderr[-2000:]}")
         files = without_hidden(files_in(site))
-    del files["objects.inv"]  # only other Sphinx projects read it
+    files = {name: content for name, content in files.items() if not NOT_READ.search(name)}
     return files | {".nojekyll": b""}  # or GitHub Pages would drop the folder _static
 
 
@@ -85,7 +89,7 @@ def _restructured(page: BookPage, fragments: Path) -> str:
     for number, (heading, pieces) in enumerate(sections):
         path = fragments / f"{number}.html"
         write_whole(path, "".join(pieces).encode(errors="replace"), flush=False)
-        text += f"{heading}.. raw:: html\n   :file: /html/{fragments.name}/{path.name}\n\n"
+        text += f"{heading}.. raw:: html\n   :file: {fragments.name}/{path.name}\n\n"
     return text
 
 

@@ -8,7 +8,7 @@ from autograde.authoring.quiz.drawing import quiz_items
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.grading.safe_text import safe_html
-from autograde.reports.prose import mathml
+from autograde.reports.formulas import mathml
 from textcat_utils.checking.quiz_data import DrawnItem
 
 ADVICE = (

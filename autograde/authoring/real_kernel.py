@@ -10,6 +10,7 @@ import nbclient
 import nbformat
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from nbclient.output_widget import OutputWidget
 
 CELL_SECONDS = 600
 # With one thread, results are the same on any machine, and runs side by side don't slow each other.
@@ -23,8 +24,13 @@ class _Manager(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        argv = [self.python, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        argv = [self.python, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         return KernelSpec(argv=argv)
+
+
+class _QuietOutputWidget(OutputWidget):
+    def sync_state(self) -> None:
+        """Send the kernel nothing. After such a message, nbclient may miss the end of the cell."""
 
 
 def run_notebook(notebook: Any, folder: Path, python: str = sys.executable) -> Any:
@@ -42,5 +48,6 @@ def run_notebook(notebook: Any, folder: Path, python: str = sys.executable) -> A
             timeout=CELL_SECONDS,
             resources={"metadata": {"path": str(folder)}},
         )
+        client.widget_registry["@jupyter-widgets/output"] = {"OutputModel": _QuietOutputWidget}
         client.execute(env=os.environ | ENVIRONMENT, cleanup_kc=True)
     return notebook

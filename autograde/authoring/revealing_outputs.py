@@ -8,6 +8,7 @@ from autograde.grading.master import Master
 from autograde.grading.names import global_names, without_timing
 
 SHOWS_ANSWER = "shows-answer"  # the tag of a cell whose output students must work out themselves
+SHELL_OR_HELP = re.compile(r"^[ \t]*(?:!.*|[\w.]+\?)", re.MULTILINE)  # `!echo {x}` and `x?` show x
 DEFINED = re.compile(r"^(?:def|class) (\w+)|^(\w+) *= *lambda\b", re.MULTILINE)
 
 
@@ -31,14 +32,15 @@ def revealing_cells(master: Master, answers: Mapping[str, Set[str]]) -> set[str]
     modules: set[str] = set()
     read_by: dict[str, Set[str]] = {}  # by function: the variables that it may read when called
     for cell in master.cells:
-        if not cell.is_code or cell.role == "test":
+        if not cell.is_code:
             continue
-        source = without_timing(cell.source)
+        source = without_timing(cell.blank if cell.role == "test" else cell.source)
         names = global_names(source)
         modules |= names.imports
         # `figures.tree(...)` looks like a change to the module, and is none.
         given_values = (names.binds | names.changes) - modules
-        if revealing and (names.dynamic or revealing & _all_read(names.reads, read_by)):
+        reads = names.reads | set(re.findall(r"\w+", " ".join(SHELL_OR_HELP.findall(source))))
+        if revealing and (names.dynamic or revealing & _all_read(reads, read_by)):
             found.add(cell.id)
             revealing |= given_values
         else:

@@ -54,8 +54,6 @@ def book(
 
         made = make_book(folder, opened, lessons or [], title=title, colab=colab, progress=progress)
     print_warnings(made.remarks)
-    for name in made.kept:
-        console.print(f"Kept your edited {name}. Delete it to take the new one.")
     if made.removed:
         console.print(f"No longer in the book: {', '.join(made.removed)}.")
     if made.lessons:

@@ -32,6 +32,10 @@ MATH_NAMES = (
 MATH_TAGS = frozenset(MATH_NAMES.split())
 MATH_ATTRIBUTES = {"accent", "display", "displaystyle", "fence", "form", "linethickness"}
 MATH_ATTRIBUTES |= {"mathvariant", "movablelimits", "stretchy"}
+# The next dollar sign starts another amount or a formula, and no TeX stands before it.
+MONEY = re.compile(r"\$\d[^$\\^_=]*(?:\$\d|\s\$\S)")
+TABLE_ROW = re.compile(r"^ {0,3}\|.*", re.MULTILINE)
+FORMULA_IN_ROW = re.compile(r"(?<![\w`])\$(?!\s|\|\s)[^$`]*(?<!\s)\$(?!\d)")
 # A tag with nothing in it that would be dropped, or else any `<`.
 TAG = re.compile(
     r"""<(?P<end>/?)(?P<name>\w+)(?:\s+(?:href=["']https?:|src=["']attachment:|(?:alt|width|start|"""
@@ -74,9 +78,10 @@ def safe_html(
 def notebook_markdown() -> MarkdownIt:
     """Make a parser of a notebook's Markdown. Render with `{"formula": ...}`, as in `safe_html`."""
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    # Without digits beside its dollar signs, "$5 and $10" is no formula.
-    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, allow_digits=False)
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False)
     parser.use(amsmath_plugin)
+    parser.inline.ruler.before("math_inline", "money", _read_money)
+    parser.core.ruler.before("block", "bars", _spell_out_bars)
 
     def formula(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
         shown: str = env["formula"](tokens[at].content.strip(), tokens[at].type != "math_inline")
@@ -85,6 +90,25 @@ def notebook_markdown() -> MarkdownIt:
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
         parser.add_render_rule(kind, formula)
     return parser
+
+
+def _read_money(state: Any, silent: bool) -> bool:
+    """Take the dollar sign of an amount, as in "$5 and $10", for text."""
+    if not MONEY.match(state.src, state.pos):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
+
+
+def _spell_out_bars(state: Any) -> None:
+    """Keep the bar of P(A|B) from ending a table's cell."""
+
+    def in_formula(formula: re.Match[str]) -> str:
+        return formula[0].replace("\\|", "\\Vert{}").replace("|", "\\vert{}")
+
+    state.src = TABLE_ROW.sub(lambda row: FORMULA_IN_ROW.sub(in_formula, row[0]), state.src)
 
 
 @functools.cache

@@ -12,7 +12,9 @@ LONGEST_FORMULA = 2000
 MACROS = re.compile(r"\\(def|let|(re)?new(command|environment)|DeclareMathOperator)")
 # TeX that Jupyter draws and the converter gets wrong, and what to give the converter instead.
 SPELLINGS = {
-    r"(?<=\\begin\{)aligned|(?<=\\end\{)aligned": "align*",
+    r"\\(begin|end)\{(?:aligned|align|eqnarray|gather|gathered|multline)\*?\}": r"\\\1{align*}",
+    r"& *(=|\\leq?|\\geq?|\\approx) *&": r"&\1 ",  # as in an eqnarray
+    r"\\tag\b": r"\\qquad\\tag",
     r"<": r"\\lt ",  # it would pass these two on as they are
     r">": r"\\gt ",
     r"\\[lr]Vert\b": r"\\|",  # it would stretch the bars of a norm unevenly

@@ -3,13 +3,16 @@
 tests/lessons runs every lesson in an environment that holds only the kit and what it declares.
 """
 
+import json
 import tomllib
 
 import pytest
-from class_tools import LESSON, make_course
-from lesson_tools import lesson_ids
+from author_tools import succeeds
+from class_tools import LESSON, gradebook_rows, hand_in, make_course
+from lesson_tools import lesson_ids, solved_notebook
 from typer.testing import CliRunner
 
+from autograde.authoring.lesson_links import without_dead_links
 from autograde.cli import app
 from autograde.common.errors import CourseError
 from autograde.course.lessons.catalogue import CHECKOUT
@@ -72,3 +75,31 @@ def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
     with pytest.raises(CourseError, match="holds solutions"):
         PublicFolder(tmp_path, "kit").write(kit_files())
     assert contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("lesson", lesson_ids())
+def test_a_notebook_links_only_to_lessons_that_are_there(lesson):
+    given = (CHECKOUT / "notebooks" / lesson / f"{lesson}.ipynb").read_bytes()
+    assert without_dead_links(given, lesson_ids()) == given
+    assert b"](../" not in without_dead_links(given, [lesson])
+
+
+def test_a_link_to_a_lesson_works_once_the_kit_has_that_lesson(tmp_path):
+    kit(tmp_path, "--lesson", "1")
+    assert b"02_decision_trees" not in contents(tmp_path)[NOTEBOOK]
+    kit(tmp_path, "--lesson", "1", "--lesson", "2")
+    assert b"](../02_decision_trees/02_decision_trees.ipynb)" in contents(tmp_path)[NOTEBOOK]
+
+
+def test_a_notebook_without_its_links_is_graded_like_one_with_them(empty_course):
+    whole = json.dumps(solved_notebook(LESSON)).encode()
+    hand_in(empty_course, "whole", whole)
+    hand_in(empty_course, "subset", without_dead_links(whole, [LESSON]))
+    blank = (CHECKOUT / NOTEBOOK).read_bytes()
+    hand_in(empty_course, "blank-whole", blank)
+    hand_in(empty_course, "blank-subset", without_dead_links(blank, [LESSON]))
+    succeeds("grade", empty_course.root)
+    rows = gradebook_rows(empty_course.root)
+    for one, other in (("whole", "subset"), ("blank-whole", "blank-subset")):
+        ours, theirs = ({row[1:5] for row in rows if row[0] == id} for id in (one, other))
+        assert ours == theirs and len(ours) > 5

@@ -12,7 +12,16 @@ from matplotlib.figure import Figure
 from textcat_utils.figures import BLUE, DASHES, GREY, MARKERS, ORANGE
 from textcat_utils.figures.showing import explore, show
 
-__all__ = ["costs", "intervals", "reliability", "resamples", "roc", "shares_by_score", "slope"]
+__all__ = [
+    "costs",
+    "intervals",
+    "reliability",
+    "resamples",
+    "roc",
+    "roc_of_models",
+    "shares_by_score",
+    "slope",
+]
 
 Array = np.ndarray
 Points = Sequence[Sequence[float]]
@@ -99,6 +108,20 @@ def slope(points_at: Callable[[float], Points], loss_at: Callable[[float], float
     )
     slider = SelectionSlider(options=SLOPES, value=best, description="factor a")
     explore(draw, description, a=slider)
+
+
+def roc_of_models(points: Mapping[str, Points]) -> None:
+    """Draw the ROC curve of each model, from its pairs of false and true positive rates."""
+    figure, ax = plt.subplots(figsize=(5.4, 4.6))
+    ax.plot([0, 1], [0, 1], ":", color=GREY, lw=1.5, label="random scores")
+    for index, name in enumerate(points):
+        ax.plot(*np.transpose(points[name]), **_look(index) | {"marker": "", "label": name})
+    ax.set(xlabel="false positive rate", ylabel="true positive rate (recall)")
+    ax.set_title("Both models rank far better than random scores")
+    ax.legend(loc="lower right")
+    show(
+        figure, "The ROC curve of each model, from (0, 0) to (1, 1), and the diagonal between them."
+    )
 
 
 def roc(points: Mapping[str, Points], precisions: Mapping[str, Sequence[Array]]) -> None:

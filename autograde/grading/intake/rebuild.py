@@ -143,6 +143,8 @@ def _require_this_lesson(
 ) -> None:
     ids = {ours.id for ours in master.cells}
     telling = ("answer", "test") if master.by_exercise("test") else ("answer", "test", "written")
+    if not any(cell.role in telling for cell in master.cells):  # a lesson that is only to be read
+        return
     ours = sum(cell.role in telling for cell in matched.values())
     foreign = {c.grade_id for c in cells if c.grade_id and c.grade_id not in ids}
     if ours == 0 or len(foreign) > 2 * ours:

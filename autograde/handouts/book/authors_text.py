@@ -3,6 +3,8 @@
 import functools
 import html
 import re
+from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
 import nh3
@@ -12,7 +14,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from autograde.grading.safe_text import MATH_ATTRIBUTES, MATH_TAGS, notebook_markdown
+from autograde.grading.safe_text import MATH_ATTRIBUTES, MATH_TAGS, MONEY, notebook_markdown
 from autograde.handouts.book.book_page import parsed
 from autograde.reports.formulas import mathml
 
@@ -22,6 +24,8 @@ DEFINITION = re.compile(
     r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 )
 THIN_SPACE = "0.167em"
+NOT_DISPLAYED = re.compile(r"display *: *none|visibility *: *hidden", re.IGNORECASE)
+FORMULA_IN_HTML = re.compile(rf"\$\$([^$]+)\$\$|(?!{MONEY.pattern})\$(?!\s)([^$]+)(?<!\s)\$")
 EMBEDDED = ["img", "iframe", "video", "audio", "embed", "object"]
 FORMULA_TAGS = {*MATH_TAGS, "menclose"}
 TAGS = (nh3.ALLOWED_TAGS | FORMULA_TAGS | {"tfoot"}) - {"map", "area"}
@@ -48,6 +52,9 @@ class AuthorsText:
     def html(self, text: str) -> str:
         """Keep what is safe. What would be loaded from another host becomes a link to it."""
         soup = parsed(text)
+        for element in soup.select("[hidden], [style]"):
+            if element.has_attr("hidden") or NOT_DISPLAYED.search(str(element["style"])):
+                element.extract()
         for element in soup.find_all(EMBEDDED):
             source = element.find("source") or element
             address = str(source.get("src") or source.get("data") or "").strip()
@@ -56,7 +63,7 @@ class AuthorsText:
             elif address and not address.startswith("data:"):
                 link = soup.new_tag("a", href=address)
                 link.string = str(element.get("alt") or element.get("title") or address)
-                element.replace_with(link)
+                element.replace_with(link.get_text() if element.find_parent("a") else link)
                 self.remarks.append(f"{address[:100]} is a link, and is not shown in the page.")
         # These boxes scroll sideways on a narrow screen, so that the whole page does not.
         for table in soup.find_all("table"):
@@ -131,8 +138,19 @@ def _safe_value(tag: str, name: str, value: str) -> str | None:
 @functools.cache
 def _parser() -> MarkdownIt:
     parser = notebook_markdown()
-    parser.add_render_rule(
-        "fence",
-        lambda _, tokens, at, *rest: highlighted(tokens[at].content, tokens[at].info.strip()),
-    )
+
+    def code(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
+        return highlighted(tokens[at].content, tokens[at].info.strip())
+
+    def raw(renderer: Any, tokens: Sequence[Any], at: int, options: Any, env: Any) -> str:
+        """Draw the formulas inside a block of HTML, as Jupyter does."""
+
+        def formula(found: re.Match[str]) -> str:
+            return str(env["formula"](html.unescape(found[1] or found[2]), bool(found[1])))
+
+        text: str = tokens[at].content
+        return text if re.search("<(pre|code)", text) else FORMULA_IN_HTML.sub(formula, text)
+
+    parser.add_render_rule("fence", code)
+    parser.add_render_rule("html_block", raw)
     return parser

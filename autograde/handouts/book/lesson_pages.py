@@ -1,29 +1,21 @@
 """Make the page of a notebook: its cells as students get them, and the outputs of right answers."""
 
-import base64
 import mimetypes
-from collections.abc import Iterator
-from typing import Any
+import re
 from urllib.parse import quote, unquote
 
 from autograde.authoring.lesson import Lesson
-from autograde.authoring.masters import cell_place, read_master
-from autograde.authoring.revealing_outputs import SHOWS_ANSWER, question_names, revealing_cells
+from autograde.authoring.masters import read_master
 from autograde.course.gate.outward import Gate, LeakError
 from autograde.grading.master import Master, MasterCell
-from autograde.grading.names import global_names
 from autograde.handouts.book.authors_text import AuthorsText, highlighted
-from autograde.handouts.book.book_page import BookPage, parsed, titled_page
-from autograde.handouts.book.cell_outputs import OutputWriter
+from autograde.handouts.book.book_page import BookPage, lesson_path, parsed, safe_path, titled_page
+from autograde.handouts.book.cell_outputs import OutputWriter, note
+from autograde.handouts.book.shown_outputs import ShownOutputs, picture_bytes, shown_outputs
 from autograde.handouts.book.solved_runs import SolvedRun
 from autograde.handouts.student_versions import StudentVersion
 
-LESSONS = "lessons"  # the book's folder of lessons, which is laid out like a kit's notebooks/
-ABOUT_THE_READER = {"blank_cell", "check", "hint", "practice", "progress"}
-LEFT_OUT = (
-    '<p class="cell-note">This output would give away an answer. '
-    "Run the cell in your notebook to see it.</p>"
-)
+LEFT_OUT = "This output would give away an answer. Run the cell in your notebook to see it."
 
 
 def masters_of(version: StudentVersion) -> list[Master]:
@@ -32,7 +24,12 @@ def masters_of(version: StudentVersion) -> list[Master]:
     for name in version.notebooks:
         if name.removesuffix(".ipynb") not in lesson.notebooks:
             masters.append(read_master(lesson.folder / name, lesson.config, exercises=False))
-    return masters if lesson.module else sorted(masters, key=lambda master: master.name)
+    return masters if lesson.module else sorted(masters, key=lambda m: in_number_order(m.name))
+
+
+def in_number_order(name: str) -> str:
+    """Return a key by which "part2" comes before "part10"."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(10), name)
 
 
 def language_of(master: Master) -> str:
@@ -42,63 +39,41 @@ def language_of(master: Master) -> str:
 def lesson_page(lesson: Lesson, master: Master, run: SolvedRun | None, gate: Gate) -> BookPage:
     """Make a notebook's page. Without a `run`, it has no outputs."""
     text, pieces, files = AuthorsText(), [], dict[str, bytes]()
-    writer, path = OutputWriter(master.name, text), lesson.folder / f"{master.name}.ipynb"
-    outputs = dict(_outputs_to_show(lesson, master, run)) if run else {}
-    for number, cell in enumerate(master.cells):
+    writer = OutputWriter(safe_path(master.name), text)
+    shown = shown_outputs(lesson, master, run, gate) if run else ShownOutputs()
+    for cell in master.cells:
         if cell.is_code:
             pieces.append(_code(cell, language_of(master)))
         elif cell.released["cell_type"] == "markdown":
-            prose = _with_attachments(text.markdown(cell.blank), cell, master.name, files)
-            is_blank = cell.role in ("written", "answer") and not cell.is_task
+            prose = _with_attachments(text.markdown(cell.blank), cell, writer.notebook, files)
+            is_blank = _is_for_students(cell)
             pieces.append(f'<div class="written-answer">{prose}</div>' if is_blank else prose)
         else:
             pieces.append(highlighted(cell.blank, "text"))
-        shown = outputs.get(cell.id, [])
-        if shown is None:
-            pieces.append(LEFT_OUT)
-        elif shown:
-            earlier_figures = len(writer.figures)
-            pieces.append(writer.html(shown))
-            figures = list(writer.figures.values())[earlier_figures:]
-            for content in [pieces[-1].encode(errors="replace"), *figures]:
-                why = gate.why_not_shown(path, content)
-                if why:
-                    raise LeakError(
-                        f"{cell_place(path, number, cell.source)}: its output {why}. To leave the "
-                        f"output out of the book, give the cell the tag {SHOWS_ANSWER}."
-                    )
+        if cell.id in shown.left_out:
+            pieces.append(note(LEFT_OUT))
+        elif cell.id in shown.outputs:
+            pieces.append(writer.html(shown.outputs[cell.id]))
     own_name = lesson.id if master.name == lesson.id else f"{lesson.id}: {master.name}"
-    page = titled_page(f"{LESSONS}/{lesson.id}/{master.name}", "\n".join(pieces), own_name)
+    page = titled_page(lesson_path(lesson.id, master.name), "\n".join(pieces), own_name)
+    path = lesson.folder / f"{master.name}.ipynb"
     why = gate.why_not_shown(path, page.body.get_text().encode(errors="replace"))
     if why:
         raise LeakError(f"The page of {path} {why}. Remove the copy.")
     for name, content in (files | writer.figures).items():
-        page.files[f"{LESSONS}/{lesson.id}/{name}"] = content
-    page.remarks = text.remarks
+        page.files[lesson_path(lesson.id, name)] = content
+    page.notebook, page.remarks = f"{master.name}.ipynb", shown.remarks + text.remarks
     return page
 
 
-def _outputs_to_show(
-    lesson: Lesson, master: Master, run: SolvedRun
-) -> Iterator[tuple[str, list[dict[str, Any]] | None]]:
-    """Yield each supplied cell's id and outputs. Outputs that would state an answer are None."""
-    code = [cell for cell in master.cells if cell.is_code]
-    answers = {cell.id: set(names) for cell, names in zip(code, run.short_answers)}
-    left_out = revealing_cells(master, answers | question_names(lesson, master))
-    for cell, outputs in zip(code, run.outputs):
-        if cell.role not in ("illustration", "locked") or not outputs:
-            continue
-        if lesson.module and ABOUT_THE_READER & global_names(cell.source).reads:
-            continue
-        # What a hidden part of a cell prints is hidden too.
-        is_whole = cell.source.strip() == cell.blank.strip()
-        yield cell.id, outputs if is_whole and cell.id not in left_out else None
+def _is_for_students(cell: MasterCell) -> bool:
+    return cell.role in ("answer", "written") and not cell.is_task
 
 
 def _code(cell: MasterCell, language: str) -> str:
     if not cell.blank.strip():
         return ""
-    kind = "exercise" if cell.role in ("answer", "written") and not cell.is_task else "supplied"
+    kind = "exercise" if _is_for_students(cell) else "supplied"
     code = highlighted(cell.blank, "ipython3" if language == "python" else language)
     return f'<div class="cell-code {kind}">{code}</div>'
 
@@ -113,7 +88,7 @@ def _with_attachments(html: str, cell: MasterCell, notebook: str, files: dict[st
         forms = attached.get(unquote(str(image["src"]).removeprefix("attachment:")), {})
         for kind, data in list(forms.items())[:1]:
             name = f"{notebook}-picture-{len(files) + 1}{mimetypes.guess_extension(kind) or ''}"
-            text = "".join(data)
-            files[name] = text.encode() if "<svg" in text else base64.b64decode(text)
-            image["src"] = quote(name)
+            content = picture_bytes(kind, "".join(data))
+            if content:
+                files[name], image["src"] = content, quote(name)
     return str(soup)

@@ -7,14 +7,13 @@ from urllib.parse import quote, unquote, urlsplit
 
 from bs4 import Tag
 from bs4.element import NavigableString
-from docutils.nodes import make_id
 
 from autograde.handouts.book.authors_text import is_remote
-from autograde.handouts.book.book_page import HEADINGS, BookPage, parsed
-from autograde.handouts.book.lesson_pages import LESSONS
+from autograde.handouts.book.book_page import HEADINGS, LESSONS, BookPage, parsed, safe_path
 
 # As in "lesson 02" or "lessons 00, 03 and 05".
 MENTION = re.compile(r"\b[Ll]essons? \d\d\b(?:(?:,|,? and| or| to) \d\d\b(?![.,]\d|%))*")
+BARE_ADDRESS = re.compile(r"https?://[\w/.~:?#@%+=-]+(?:&amp;[\w.%+=-]+)*(?<![.:?])")
 NOT_PROSE = ["a", "code", "pre", "math", *HEADINGS]
 OUR_PAGES = {
     "textcat_utils/pages/glossary.md": "glossary",
@@ -29,7 +28,7 @@ class Linker:
     def __init__(self, pages: list[BookPage], beside: Mapping[str, bytes]) -> None:
         self.beside = beside
         self.pictures = {name for page in pages for name in page.files}
-        self.anchors = {page.name: _anchors(page) for page in pages}
+        self.by_name = {page.name: page for page in pages}
         self.pages = {f"{p.name}{end}": p.name for p in pages for end in (".html", ".ipynb")}
         self.pages |= OUR_PAGES
         self.numbered: dict[str, str] = {}
@@ -40,10 +39,15 @@ class Linker:
 
     def link(self, page: BookPage) -> None:
         """Change a page's links, and add the files that it uses to its own."""
-        for link in page.body.select("a[href]"):
-            self._mend_link(page, link)
-        for image in page.body.find_all("img"):
-            self._mend_image(page, image)
+        for part in (page.heading, page.body):
+            for link in part.select("a[href]"):
+                self._mend_link(page, link)
+            for image in part.find_all("img"):
+                self._mend_image(page, image)
+        for text in page.body.find_all(string=BARE_ADDRESS):
+            if not text.find_parent(NOT_PROSE):
+                linked = BARE_ADDRESS.sub(r'<a href="\g<0>">\g<0></a>', text.output_ready())
+                text.replace_with(parsed(linked))
         for text in page.body.find_all(string=MENTION):
             if not text.find_parent(NOT_PROSE):
                 self._link_mentions(page, text)
@@ -57,18 +61,25 @@ class Linker:
         path, fragment = _path_of(page, address), unquote(urlsplit(address).fragment)
         target = self.pages.get(path)
         if target:
-            found = [each for each in (fragment, make_id(fragment)) if each in self.anchors[target]]
-            link["href"] = address_of(page, f"{target}.html") + "".join(
-                f"#{quote(anchor)}" for anchor in found[:1]
-            )
-        elif not self._use_file(page, path):
+            link["href"] = address_of(page, f"{target}.html")
+            if fragment and _make_anchor(self.by_name[target], fragment):
+                link["href"] = f"{link['href']}#{quote(fragment)}"
+            elif fragment:
+                page.remarks.append(f"The link to {address[:100]} names no heading of that page.")
+        elif self._use_file(page, path):
+            link["href"] = address_of(page, path) + (f"#{quote(fragment)}" if fragment else "")
+        else:
             if not path.endswith(".ipynb") or path.startswith(f"{posixpath.dirname(page.name)}/"):
                 page.remarks.append(f"The link to {address[:100]} leads nowhere in the book.")
             link.unwrap()
 
     def _mend_image(self, page: BookPage, image: Tag) -> None:
         address = str(image.get("src", ""))
-        if not (address.startswith("data:") or self._use_file(page, _path_of(page, address))):
+        if address.startswith("data:"):
+            return
+        if self._use_file(page, _path_of(page, address)):
+            image["src"] = address_of(page, _path_of(page, address))
+        else:
             page.remarks.append(f"The picture {address[:100]} is not among the lesson's files.")
             image.replace_with(f"[{image.get('alt')}]")
 
@@ -100,14 +111,23 @@ def _path_of(page: BookPage, address: str) -> str:
     path = unquote(urlsplit(address).path)
     if not path:
         return f"{page.name}.html"
-    return posixpath.normpath(posixpath.join(posixpath.dirname(page.name), path))
+    return safe_path(posixpath.normpath(posixpath.join(posixpath.dirname(page.name), path)))
 
 
-def _anchors(page: BookPage) -> set[str]:
-    """Return the places that a link can go to. Sphinx names a section after its heading."""
-    headings = page.body.find_all(HEADINGS, recursive=False)
-    anchors = {make_id(heading.get_text()) for heading in headings}
-    for element in page.body.select("[id], a[name]"):
-        if element.name not in HEADINGS and not element.find_parent(HEADINGS):
-            anchors.add(str(element.get("id") or element["name"]))
-    return anchors - {""}
+def _make_anchor(page: BookPage, fragment: str) -> bool:
+    """Make sure that a link can go to `fragment`, if the page has such a place. Say if it has."""
+    for part in (page.heading, page.body):
+        if part.find(id=fragment) or part.find("a", attrs={"name": fragment}):
+            return True
+    headings = [page.heading, *page.body.find_all(HEADINGS)]
+    # Jupyter names a heading by its words, with hyphens. GitHub keeps only lower-case letters.
+    for spelling in (lambda words: "-".join(words.split()), _letters):
+        for heading in headings:
+            if spelling(heading.get_text()) == spelling(fragment):
+                heading.insert(0, page.body.new_tag("span", id=fragment))
+                return True
+    return False
+
+
+def _letters(words: str) -> str:
+    return re.sub(r"[\W_]", "", words.lower())

@@ -28,10 +28,13 @@ class LessonSummary:
     figure: dict[str, str] | None  # the attributes of its first figure
 
 
-def front_page(title: str, lessons: list[BookPage], colab: Site | None) -> BookPage:
-    page = BookPage("index", title, parsed(""))
+def front_page(
+    title: str, lessons: list[BookPage], colab: Site | None, *, has_shipped_lessons: bool
+) -> BookPage:
+    page = titled_page("index", "", title)
     summaries = [_summary(page, lesson) for lesson in lessons]
-    page.body = parsed(rendered("front.html", lessons=summaries, colab=colab))
+    html = rendered("front.html", lessons=summaries, colab=colab, is_ours=has_shipped_lessons)
+    page.body = parsed(html)
     return page
 
 
@@ -41,7 +44,7 @@ def reference_pages() -> list[BookPage]:
         for name in ("pages/glossary.md", "pages/notation.md", "data/README.md")
     )
     credits = titled_page("credits", corpora + rendered("credits.html"))
-    credits.title = "Credits and licences"
+    credits.heading.string = "Credits and licences"
     credits.files = {
         "course.LICENSE.txt": licence(),
         MODEL_LICENCE: (PACKAGE / "data" / MODEL_LICENCE).read_bytes(),
@@ -57,7 +60,9 @@ def _summary(front: BookPage, lesson: BookPage) -> LessonSummary:
         if element.name == "h2":
             break
         opening.append(element)
-    paragraphs = [element for element in opening if element.name == "p"]
+    paragraphs = [
+        element for element in opening if element.name == "p" and not element.get("class")
+    ]
     objectives = []
     for paragraph in paragraphs:
         following = paragraph.find_next_sibling()

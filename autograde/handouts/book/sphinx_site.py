@@ -5,6 +5,7 @@ wrote as a directive, and it never sees a solution.
 """
 
 import html
+import json
 import re
 import shutil
 import subprocess
@@ -18,11 +19,12 @@ from autograde.common.archives import without_hidden
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
 from autograde.course.lessons.release_folder import files_in
-from autograde.handouts.book.book_page import HEADINGS, BookPage
+from autograde.handouts.book.book_page import HEADINGS, BookPage, plain_text, rendered
 
 UNDERLINES = '=-~^"+'
 # Files that Sphinx and the theme write, and no reader's browser asks for.
 NOT_READ = re.compile(r"^objects\.inv$|^_static/(locales/|images/|.*(\.map|macros\.html)$)")
+WORDS_OF_HEADING = re.compile(rb'(?<=<h[1-6]>)[^<]*(?=<a class="headerlink" href="#)')
 SETTINGS = {
     "html_theme": "sphinx_book_theme",
     "html_static_path": ["static"],
@@ -55,7 +57,8 @@ def site_files(front: BookPage, parts: dict[str, list[BookPage]]) -> dict[str, b
         settings = SETTINGS | {"project": front.title, "html_title": front.title}
         # The theme puts this text into each page as it is.
         settings["html_theme_options"] = THEME | {"logo": {"text": html.escape(front.title)}}
-        (source / "conf.py").write_text(f"globals().update({settings!a})\n", "ascii")
+        (source / "settings.json").write_text(json.dumps(settings), "ascii")
+        (source / "conf.py").write_text(rendered("conf.py.txt"), "ascii")
         pages = [front, *(page for part in parts.values() for page in part)]
         for number, page in enumerate(pages):
             text = _restructured(page, (source / page.name).with_name(f"_html{number}"))
@@ -69,6 +72,8 @@ def site_files(front: BookPage, parts: dict[str, list[BookPage]]) -> dict[str, b
         if ran.returncode:
             raise CourseError(f"Sphinx could not make the book. It said:\n{ran.stderr[-2000:]}")
         files = without_hidden(files_in(site))
+    for page in pages:
+        files[f"{page.name}.html"] = _with_whole_headings(files[f"{page.name}.html"], page)
     files = {name: content for name, content in files.items() if not NOT_READ.search(name)}
     return files | {".nojekyll": b""}  # or GitHub Pages would drop the folder _static
 
@@ -78,9 +83,9 @@ def _restructured(page: BookPage, fragments: Path) -> str:
     sections: list[tuple[str, list[str]]] = [(_heading(page.title, 0), [])]
     levels: list[str] = []  # of the headings that we are under. An author may have skipped some
     for element in page.body.children:
-        if isinstance(element, Tag) and element.name in HEADINGS and element.get_text().strip():
+        if isinstance(element, Tag) and _is_section_heading(element):
             levels = [level for level in levels if level < element.name] + [element.name]
-            sections.append((_heading(element.get_text(), len(levels)), []))
+            sections.append((_heading(plain_text(element), len(levels)), []))
         elif isinstance(element, Tag):
             sections[-1][1].append(element.decode())
         else:
@@ -91,6 +96,17 @@ def _restructured(page: BookPage, fragments: Path) -> str:
         write_whole(path, "".join(pieces).encode(errors="replace"), flush=False)
         text += f"{heading}.. raw:: html\n   :file: {fragments.name}/{path.name}\n\n"
     return text
+
+
+def _is_section_heading(element: Tag) -> bool:
+    return element.name in HEADINGS and bool(plain_text(element))
+
+
+def _with_whole_headings(content: bytes, page: BookPage) -> bytes:
+    """Give each heading back its formulas, links and anchors, as Sphinx had only its words."""
+    sections = filter(_is_section_heading, page.body.find_all(recursive=False))
+    headings = iter([page.heading, *sections])
+    return WORDS_OF_HEADING.sub(lambda _: next(headings).encode_contents(), content)
 
 
 def _heading(title: str, depth: int) -> str:

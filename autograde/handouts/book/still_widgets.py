@@ -5,6 +5,7 @@ from typing import Any
 
 VIEW = "application/vnd.jupyter.widget-view+json"
 STATE = "application/vnd.jupyter.widget-state+json"
+TEXTS = {"HTMLModel": "text/html", "HTMLMathModel": "text/markdown", "LabelModel": "text/plain"}
 SETTINGS = "settings"  # the type of an output that stands for a widget's controls
 
 
@@ -21,6 +22,10 @@ def with_still_widgets(outputs: list[Any], notebook: Any) -> list[dict[str, Any]
         still.append({"output_type": SETTINGS, "settings": settings})
         for state in states:
             still += state.get("outputs", [])
+            kind = TEXTS.get(state.get("_model_name", ""))
+            if kind:
+                data = {kind: state.get("value", "")}
+                still.append({"output_type": "display_data", "data": data, "metadata": {}})
     return still
 
 
@@ -37,7 +42,8 @@ def _setting(state: dict[str, Any]) -> str:
     name, value = state.get("description", "").rstrip(": "), state.get("value")
     if "_options_labels" in state and isinstance(state.get("index"), int):
         value = state["_options_labels"][state["index"]]
-    if not name or value is None or "bar_style" in state:  # a progress bar is no control
+    is_control = "bar_style" not in state and state.get("_model_name") not in TEXTS
+    if not (name and is_control) or value is None or isinstance(value, dict):  # a date is a dict
         return ""
     if isinstance(value, bool):
         return f"{name}: {'on' if value else 'off'}"

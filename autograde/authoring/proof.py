@@ -212,14 +212,15 @@ def _run_as_a_student(
     lesson: Lesson, key: AnswerKey, public: dict[str, Spec], launcher: Launcher
 ) -> Iterator[str]:
     """Run every cell of the solved master, and then each `check` twice, as `progress` does."""
-    master, path, faults = key.master, lesson.notebooks[lesson.id], []
+    master, path = key.master, lesson.notebooks[lesson.id]
+    faults, remarks = [], []
     with _solved_run(key, launcher) as run:
         for cell, ran in _troubles(run):
             fault = master_rules.fault(path, master, cell, _trouble(ran))
             if cell.role != "illustration" or (ran.error and ran.error[0] == "NameError"):
                 faults.append(f"{fault} Mend it, or put back the cell that it relies on.")
             else:
-                yield f"{fault} No mark rests on it. {SANDBOX}."
+                remarks.append(f"{fault} No mark rests on it. {SANDBOX}.")
         for id, spec in public.items():
             # Twice, as a case that changes an object may pass only the first time.
             detail = _failure(spec, run) or _failure(spec, run)
@@ -231,8 +232,9 @@ def _run_as_a_student(
                 faults.append(
                     str(master_rules.fault(path, master, master.by_exercise("test")[id], problem))
                 )
-    if faults:
-        raise CourseError("\n  ".join(faults))
+    if faults:  # a cell with a remark may be their cause
+        raise CourseError("\n  ".join(remarks + faults))
+    yield from remarks
 
 
 def _prove_blanks(lesson: Lesson, key: AnswerKey, launcher: Launcher) -> Iterator[str]:

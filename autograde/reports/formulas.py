@@ -18,7 +18,7 @@ SPELLINGS = {
     r"<": r"\\lt ",  # it would pass these two on as they are
     r">": r"\\gt ",
     r"\\[lr]Vert\b": r"\\|",  # it would stretch the bars of a norm unevenly
-    r"(?<=[(,=]) *(-\d[\d.]*)(?![\d.^])": r"{\1}",  # and space out a number's sign
+    r"\\bar(?![a-z])": r"\\overline",  # its own bar is too small to see
     r"\\arg *(?:\\[,;!] *)?\\(max|min)(?![a-z])": r"\\arg\1",
     r"\\operatorname\*?\{arg *(?:\\[,; ] *)?(max|min)\}": r"\\arg\1 ",
     r"\\arg(?![a-z])": r"\\operatorname{arg}",
@@ -26,8 +26,16 @@ SPELLINGS = {
     r"\\label\{[^{}]*\}|\\nonumber\b|\\notag\b": "",
 }
 TEXT = re.compile(r"\\text\{([^{}]*)\}")
-ESCAPES_IN_TEXT = {r"\lt&#x000A0;": "&lt;", r"\gt&#x000A0;": "&gt;", r"\&": "&amp;"}
-ESCAPES_IN_TEXT |= {f"\\{sign}": sign for sign in "_%#$"}
+# What the converter writes, and what a browser needs instead.
+CORRECTIONS = {
+    r"\\lt&#x000A0;": "&lt;",  # inside \text, it leaves these as they are
+    r"\\gt&#x000A0;": "&gt;",
+    r"\\&": "&amp;",
+    r"\\([_%#${}])": r"\1",
+    r"\\\|": "‖",  # and after \Big
+    r'<mo(?: stretchy="false")?>(&#x0007C;|&#x0002F;)</mo>': r"<mi>\1</mi>",  # no space by | or /
+    r"(<mo[^<>]*>(?:&#x0003D;|&#x00028;|&#x0002C;)</mo><mo)(>&#x02212;)": r'\1 form="prefix"\2',
+}
 STYLED = re.compile(r'<(m[in]) mathvariant="(?!normal)([\w-]+)">(&#x\w+;|\w+)</')
 
 
@@ -41,9 +49,11 @@ def mathml(tex: str, alone: bool, macros: str = "") -> str:
             plain = TEXT.sub(_without_inner_formulas, f"{macros} {tex}".strip())
             for pattern, spelling in SPELLINGS.items():
                 plain = re.sub(pattern, spelling, plain)
+            if alone:
+                plain = re.sub(r"(\\(?:arg)?(?:max|min)) *_", r"\1\\limits_", plain)
             shown = str(convert(plain, display="block" if alone else "inline"))
-            for escape, sign in ESCAPES_IN_TEXT.items():
-                shown = shown.replace(escape, sign)
+            for pattern, correction in CORRECTIONS.items():
+                shown = re.sub(pattern, correction, shown)
             return STYLED.sub(_with_styled_letters, shown)
     except Exception:  # it has a class of its own for each kind of slip
         pass

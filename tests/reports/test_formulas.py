@@ -14,6 +14,7 @@ from autograde.reports.prose import markdown
         (r"\operatorname*{arg\,min}_w x", "arg minwx"),
         (r"\mathbf x \cdot \boldsymbol\mu + \mathbf{1}", "𝐱·𝝁+𝟏"),
         (r"\text{tf\_idf < 50\% \& more}", "tf_idf < 50% & more"),
+        (r"\Big\| x \Big\| \big\{ y \big\}", "‖x‖{y}"),
         (r"\text{if $x_1$ is}", "if x1 is"),
         (r"\begin{align}a &= b \label{one} \nonumber\end{align}", "a=b"),
     ],

@@ -1,6 +1,7 @@
 """Real environments, quickly: their libraries are linked from this one, not downloaded again."""
 
 import os
+import shutil
 import sys
 import sysconfig
 import tomllib
@@ -13,10 +14,10 @@ from packaging.requirements import Requirement
 from ruff.__main__ import find_ruff_bin
 
 
-def install(source, needs, home):
+def install(source, needs, home, *, copy=False):
     """Makes an environment with `source`, the libraries in `needs` and theirs, and nothing else.
 
-    Returns its folder of scripts.
+    Returns its folder of scripts. The sandbox can read the libraries only with `copy`.
     """
     venv.create(home, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": home}))
@@ -34,7 +35,11 @@ def install(source, needs, home):
             ):
                 waiting.append(other)
         for top in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
-            if not os.path.lexists(packages / top):
+            if os.path.lexists(packages / top):
+                continue
+            if copy and found.locate_file(top).is_dir():
+                shutil.copytree(found.locate_file(top), packages / top)
+            else:
                 (packages / top).symlink_to(found.locate_file(top))
         if found.name == "ruff":  # a program, which the package finds beside the interpreter
             (home / "bin" / "ruff").symlink_to(find_ruff_bin())

@@ -16,6 +16,7 @@ from pygments.util import ClassNotFound
 
 from autograde.grading.safe_text import MATH_ATTRIBUTES, MATH_TAGS, MONEY, notebook_markdown
 from autograde.handouts.book.book_page import parsed
+from autograde.handouts.book.formula_layout import lay_out_formulas
 from autograde.reports.formulas import mathml
 
 # As in \newcommand{\norm}[1]{\lVert #1 \rVert}, with braces up to three deep.
@@ -23,7 +24,6 @@ DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\*?\s*(?:\{\\\w+\}|\\\w+)[\s\[\]#\d]*"
     r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 )
-THIN_SPACE = "0.167em"
 NOT_DISPLAYED = re.compile(r"display *: *none|visibility *: *hidden", re.IGNORECASE)
 FORMULA_IN_HTML = re.compile(rf"\$\$([^$]+)\$\$|(?!{MONEY.pattern})\$(?!\s)([^$]+)(?<!\s)\$")
 EMBEDDED = ["img", "iframe", "video", "audio", "embed", "object"]
@@ -65,11 +65,10 @@ class AuthorsText:
                 link.string = str(element.get("alt") or element.get("title") or address)
                 element.replace_with(link.get_text() if element.find_parent("a") else link)
                 self.remarks.append(f"{address[:100]} is a link, and is not shown in the page.")
-        # These boxes scroll sideways on a narrow screen, so that the whole page does not.
+        # A table scrolls sideways on a narrow screen, so that the whole page does not.
         for table in soup.find_all("table"):
             table.wrap(soup.new_tag("div", attrs={"class": "wide-table"}))
-        for formula in soup.select('math[display="block"]'):
-            formula.wrap(soup.new_tag("span", attrs={"class": "formula"}))
+        lay_out_formulas(soup)
         return nh3.clean(
             str(soup),
             tags=TAGS,
@@ -88,27 +87,9 @@ class AuthorsText:
         if not tex:
             return ""
         shown = mathml(tex, alone, self._macros)
-        if shown.startswith("<code>") or re.search(r"\\[a-zA-Z]", shown):
+        if shown.startswith("<code>") or re.search(r"\\[^<]", shown):
             self.remarks.append(f"The formula `{' '.join(tex.split())[:60]}` could not be drawn.")
-        return _with_spaced_functions(shown)
-
-
-def _with_spaced_functions(formula: str) -> str:
-    """Put a thin space between a function's name and its neighbours, as in "p log p"."""
-    soup = parsed(formula)
-    for name in soup.find_all("mi"):
-        if not re.fullmatch("[a-z]{2,}", name.get_text()) or name.parent is None:
-            continue
-        has_index = name.parent.name in ("msub", "msup", "msubsup") and not name.previous_sibling
-        function = name.parent if has_index else name
-        if function.parent is None or function.parent.name not in ("mrow", "mtd"):
-            continue
-        before, after = function.find_previous_sibling(), function.find_next_sibling()
-        if before and (before.name != "mo" or before.get_text() in ")]"):
-            function.insert_before(soup.new_tag("mspace", width=THIN_SPACE))
-        if after and after.name != "mo":
-            function.insert_after(soup.new_tag("mspace", width=THIN_SPACE))
-    return str(soup)
+        return shown
 
 
 def is_remote(address: str) -> bool:

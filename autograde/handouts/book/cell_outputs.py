@@ -55,7 +55,7 @@ class OutputWriter:
             return note("This output works only in the notebook.")
         else:
             return _as_text(data.get("text/plain", ""))
-        return f'<div class="cell-output">{shown}</div>'
+        return f'<div class="cell-output">{shown}</div>' if shown.strip() else ""
 
     def _figure(self, kind: str, data: str, details: dict[str, Any]) -> str:
         name = f"{self.notebook}-figure-{len(self.figures) + 1}.{PICTURES[kind]}"

@@ -30,11 +30,17 @@ def with_still_widgets(outputs: list[Any], notebook: Any) -> list[dict[str, Any]
 
 
 def _states(id: str, models: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Yield the state of a widget, and of each widget inside it."""
-    state = models.get(id.removeprefix("IPY_MODEL_"), {}).get("state", {})
+    """Yield the state of a widget, and of each widget inside it, unless they are hidden."""
+    state = _state_of(id, models)
+    if _state_of(state.get("layout", ""), models).get("display") == "none":
+        return
     yield state
     for child in state.get("children", []):
         yield from _states(child, models)
+
+
+def _state_of(id: str, models: dict[str, Any]) -> dict[str, Any]:
+    return dict(models.get(id.removeprefix("IPY_MODEL_"), {}).get("state", {}))
 
 
 def _setting(state: dict[str, Any]) -> str:

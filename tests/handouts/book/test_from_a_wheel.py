@@ -41,7 +41,7 @@ def textcat(outside):
     """Runs the command with only the libraries that we declare."""
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     needs = declared_needs(CHECKOUT) + project["optional-dependencies"]["book"]
-    scripts = install(next(outside.glob("*.whl")), needs, outside / "env")
+    scripts = install(next(outside.glob("*.whl")), needs, outside / "env", copy=True)
     return lambda *arguments: run(scripts / "textcat", *arguments, cwd=outside).stdout
 
 
@@ -97,6 +97,7 @@ def test_a_page_has_its_lessons_code_and_figures(book, lesson):
     code = [cell.blank.strip() for cell in master(lesson).cells if cell.is_code]
     assert [cell.text.strip() for cell in page.select(".cell-code")] == list(filter(None, code))
     images = page.select("figure img")
+    assert images == page.select("img")  # a slider's picture is there once
     assert len(images) >= 4 and "Traceback" not in page.text
     for image in images:
         assert len(image["alt"]) > 40
@@ -121,7 +122,7 @@ def test_every_page_works_from_a_folder(book, browser, size, scheme):
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], path
         assert serious_faults(page) == [], path
         if path.name != "search.html":
-            assert not re.findall(r"\\[a-zA-Z]+|\$\S*[_^{=]\S*|[_^]\{", page.evaluate(PROSE)), path
+            assert not re.findall(r"\\\S+|\$\S*[_^{=]\S*|[_^]\{", page.evaluate(PROSE)), path
             assert not re.search(r"<code>(\$|\\begin)", page.content()), path
     assert page.outside == [] and errors == []
 
@@ -140,6 +141,15 @@ def test_a_search_finds_the_lesson_and_the_glossary_entry(book, browser, tmp_pat
         results.locator('a[href$="glossary.html#hyperparameter"]').click()
         expect(page.locator("#hyperparameter h2")).to_be_in_viewport()
     assert page.outside == []
+
+
+def test_a_page_is_printed_in_the_light_theme(book, browser):
+    page = offline_page(browser, color_scheme="dark")
+    page.goto((book / "notation.html").as_uri())
+    theme = "document.documentElement.dataset.theme"
+    page.evaluate(f"addEventListener('beforeprint', () => window.printedIn = {theme})")
+    page.pdf()
+    assert page.evaluate(f"[window.printedIn, {theme}]") == ["light", "dark"]
 
 
 def test_a_phone_can_reach_the_other_lessons(book, browser):

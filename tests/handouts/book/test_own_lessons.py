@@ -153,7 +153,7 @@ def test_an_answer_is_left_out_however_a_cell_reaches_it(made):
 def test_a_slider_is_a_still_picture_of_a_slides_size(book):
     page = page_of(book, ODD)
     [image] = page.select("figure img")
-    assert "fixed at slope: 2" in page.text and int(image["width"]) < 700
+    assert "its settings (slope: 2)" in page.text and int(image["width"]) < 700
     assert Image.open(book / "lessons" / ODD / f"{ODD}-figure-1.png").width > 1400
 
 

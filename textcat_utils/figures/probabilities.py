@@ -115,7 +115,9 @@ def roc_of_models(points: Mapping[str, Points]) -> None:
     figure, ax = plt.subplots(figsize=(5.4, 4.6))
     ax.plot([0, 1], [0, 1], ":", color=GREY, lw=1.5, label="random scores")
     for index, name in enumerate(points):
-        ax.plot(*np.transpose(points[name]), **_look(index) | {"marker": "", "label": name})
+        look: dict[str, Any] = _look(index) | {"marker": "", "label": name}
+        false_positive_rates, true_positive_rates = np.transpose(points[name])
+        ax.plot(false_positive_rates, true_positive_rates, **look)
     ax.set(xlabel="false positive rate", ylabel="true positive rate (recall)")
     ax.set_title("Both models rank far better than random scores")
     ax.legend(loc="lower right")

@@ -193,7 +193,7 @@ def test_an_authors_text_stays_text_and_loads_nothing(book):
     formulas = [formula.text for formula in page.select("math")]
     assert formulas == ["‖w‖<1", "×", "32", "P(A|B)", "210"] and page.select("td")[1].text == "0.3"
     assert "A note to self" not in page.text
-    assert "It takes 2^10 steps" in page.find_parent("body").select_one(".bd-toc-nav").text
+    assert "It takes 2^10 steps" in page.find_parent("body").select_one("nav.page-toc").text
     assert read_page(book / "index.html").select_one(".logo__title").text == TITLE
     with chromium() as browser:
         tab = offline_page(browser, color_scheme="dark")

@@ -6,7 +6,7 @@ import re
 import pytest
 from lesson_tools import Run, master
 
-from autograde.authoring.right_outputs import SHOWS_ANSWER
+from autograde.authoring.revealing_outputs import SHOWS_ANSWER
 from textcat_utils.kernel.our_results import SUMMARY
 
 __all__ = [

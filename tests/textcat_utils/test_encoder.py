@@ -45,7 +45,8 @@ def test_the_kit_has_the_vectors_their_licence_and_the_same_extra():
     extra = ours["optional-dependencies"]["embeddings"]
     assert theirs["optional-dependencies"] == {"embeddings": extra}
     assert set(extra) <= set(ours["optional-dependencies"]["dev"])
-    assert theirs["license-files"] == ours["license-files"]
+    not_the_graders = [name for name in ours["license-files"] if not name.startswith("autograde/")]
+    assert theirs["license-files"] == not_the_graders
     assert {PACKED, *theirs["license-files"]} <= files.keys()
 
 

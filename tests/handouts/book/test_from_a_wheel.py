@@ -70,7 +70,7 @@ def test_a_course_with_an_edited_lesson_and_one_of_its_own(textcat, outside):
     textcat("init", "course", "--lesson", "1")
     textcat("new", "course", "word_variety")
     with editing(outside / "course" / "source" / LESSON / f"{LESSON}.ipynb") as notebook:
-        notebook.cells.append(nbformat.v4.new_code_cell("print('Two rows:', entropy([0, 1]))"))
+        notebook.cells.append(nbformat.v4.new_code_cell("print('Two rows:', entropy([0.5, 0.5]))"))
     assert "Wrote 2 lessons" in textcat("book", "ours", "--course", "course")
     assert "Two rows: 1.0" in page_of(outside / "ours", LESSON).text
     assert "YOUR CODE HERE" in page_of(outside / "ours", "word_variety").text
@@ -114,7 +114,8 @@ def test_a_subset_runs_nothing_again_and_has_no_dead_link(book, textcat, outside
 def test_every_page_works_from_a_folder(book, browser, size, scheme):
     page, errors = offline_page(browser, viewport=size, color_scheme=scheme), []
     page.on("pageerror", lambda error: errors.append(error))
-    page.on("requestfailed", lambda request: errors.append(request.url))
+    failed = []
+    page.on("requestfailed", lambda request: failed.append(request))
     for path in sorted(book.rglob("*.html")):
         page.goto(path.as_uri())
         picture(page, f"book-{path.stem}-{scheme}")
@@ -125,6 +126,8 @@ def test_every_page_works_from_a_folder(book, browser, size, scheme):
             assert not re.findall(r"\\\S+|\$\S*[_^{=]\S*|[_^]\{", page.evaluate(PROSE)), path
             assert not re.search(r"<code>(\$|\\begin)", page.content()), path
     assert page.outside == [] and errors == []
+    # It is axe that asks for the styles again, as a script may not do in a folder.
+    assert [request.url for request in failed if request.resource_type != "xhr"] == []
 
 
 @pytest.mark.parametrize("is_hosted", [False, True])

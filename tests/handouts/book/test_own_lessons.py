@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import zipfile
 
 import pytest
@@ -133,13 +134,13 @@ def test_no_solution_model_answer_or_hidden_test_is_anywhere(book):
     text = all_text(book)
     for line in [*SOLUTION.splitlines(), *HIDDEN.splitlines(), MODEL[30:80], "start=x"]:
         assert line.strip() not in text
-    assert not any(word in text for word in ("cross_sect", "2233", "overstat"))  # as in an index
+    assert not re.search(r"cross_sect|\b2233\b|overstat", text)  # as they would be in an index
     assert "assert discharge(1, [1], 1) == 1" in page_of(book, RIVERS).text
 
 
 def test_an_output_that_states_an_answer_is_left_out(book):
     page = page_of(book, "outputs")
-    assert "7919" not in all_text(book) and "7917" not in all_text(book)
+    assert not re.search(r"\b791[79]\b", all_text(book))
     assert page.text.count("would give away an answer") == 3
     assert "free 42" in page.text and "TypeError" in page.text
 

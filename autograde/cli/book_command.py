@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from autograde.cli.console import Lessons, console, print_faults, print_warnings, progress_bar
+from autograde.cli.console import (
+    FromCourse,
+    Lessons,
+    console,
+    print_faults,
+    print_warnings,
+    progress_bar,
+)
 from autograde.common.errors import CourseError
 
 NEEDS = ("sphinx", "sphinx_book_theme")
@@ -17,10 +24,7 @@ def book(
         Path, typer.Argument(metavar="DIR", help="A new folder, or a book.", show_default=False)
     ],
     lessons: Lessons = None,
-    course: Annotated[
-        Path | None,
-        typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
-    ] = None,
+    course: FromCourse = None,
     title: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The book's title. Remembered.")
     ] = None,
@@ -43,6 +47,7 @@ def book(
         )
     from autograde.course.folder import open_course
     from autograde.handouts.book.book_files import make_book
+    from autograde.reports.rendering import counted
 
     opened = open_course(course) if course else None
     with progress_bar("Running lessons") as bar:
@@ -57,7 +62,7 @@ def book(
     if made.removed:
         console.print(f"No longer in the book: {', '.join(made.removed)}.")
     if made.lessons:
-        count = "1 lesson" if len(made.lessons) == 1 else f"{len(made.lessons)} lessons"
+        count = counted(len(made.lessons), "lesson")
         console.print(f"Wrote {count} to {folder}, and had to run {len(made.ran)}.")
         console.print(f"Open {folder / 'index.html'}, or publish the whole folder.")
     elif not made.faults:

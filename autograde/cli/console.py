@@ -22,6 +22,10 @@ console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 CoursePath = Annotated[
     Path, typer.Argument(metavar="COURSE", help="The course folder.", show_default=False)
 ]
+FromCourse = Annotated[
+    Path | None,
+    typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
+]
 OneLesson = Annotated[str, typer.Option(metavar="ID", help="The lesson, by id or number.")]
 OneStudent = Annotated[str, typer.Option(metavar="ID", help="The student.")]
 Lessons = Annotated[

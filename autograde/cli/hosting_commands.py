@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograde.cli.console import CoursePath, Lessons, console, print_faults
+from autograde.cli.console import CoursePath, FromCourse, Lessons, console, print_faults
 from autograde.common.errors import CourseError
 
 if TYPE_CHECKING:
@@ -19,10 +19,7 @@ def kit(
         Path, typer.Argument(metavar="DIR", help="A new folder, or a kit.", show_default=False)
     ],
     lessons: Lessons = None,
-    course: Annotated[
-        Path | None,
-        typer.Option("--course", metavar="COURSE", help="Take the lessons from this course."),
-    ] = None,
+    course: FromCourse = None,
     colab: Annotated[
         str | None,
         typer.Option(
@@ -45,12 +42,13 @@ def kit(
     """
     from autograde.course.folder import open_course
     from autograde.handouts.kit import make_kit
+    from autograde.reports.rendering import counted
 
     opened = open_course(course) if course else None
     made = make_kit(folder, opened, lessons or [], colab, instant_answers=instant_answers)
     for name in made.kept:
         console.print(f"Kept your edited {name}. Delete it to take the new one.")
-    count = f"{len(made.lessons)} lesson{'s' * (len(made.lessons) != 1)}"
+    count = counted(len(made.lessons), "lesson")
     console.print(f"Wrote {count} to {folder}. Its README tells students how to start.")
     if made.site:
         console.print(f"For Colab, publish it so that anyone can fetch {made.site.package}")

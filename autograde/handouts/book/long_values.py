@@ -1,4 +1,4 @@
-"""Runs inside a lesson's kernel, to tell which variables a reader could not copy from a page."""
+"""Tell, inside a lesson's kernel, which variables a reader could not copy from a page."""
 
 import inspect
 import sys

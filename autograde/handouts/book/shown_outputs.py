@@ -21,7 +21,7 @@ DIAGRAM_OF_A_MODEL = "sk-container-id"  # scikit-learn's, which shows how the mo
 
 @dataclass
 class ShownOutputs:
-    """Both are by a cell's id. A cell that is in neither has nothing to show."""
+    """Holds, by cell id, the outputs to show and the cells whose outputs are left out."""
 
     outputs: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)  # as they would give away an answer
@@ -29,6 +29,7 @@ class ShownOutputs:
 
 
 def shown_outputs(lesson: Lesson, master: Master, run: SolvedRun, gate: Gate) -> ShownOutputs:
+    """Choose the outputs of supplied cells that give away no answer."""
     path, code = lesson.folder / f"{master.name}.ipynb", [c for c in master.cells if c.is_code]
     answers = {cell.id: set(names) for cell, names in zip(code, run.short_answers)}
     revealing = revealing_cells(master, answers | question_names(lesson, master))

@@ -2,6 +2,7 @@
 
 import math
 
+from autograde.actions.clashes import require_as_seen
 from autograde.actions.telling import ActionResult
 from autograde.common.errors import CourseError
 from autograde.course.changing import short_action
@@ -13,7 +14,7 @@ from autograde.course.marks.adjustments import (
     store_adjustment,
     store_excusal,
 )
-from autograde.course.marks.current import one_mark
+from autograde.course.marks.current import one_mark, students_facts
 from autograde.course.marks.mark import LessonMark
 from autograde.course.people.enrolment import require_student
 from autograde.course.people.groups import groups_in
@@ -33,6 +34,7 @@ def adjust_total(
     reason: str = "",
     *,
     confirmed: bool = False,
+    seen: str | None = None,
     who: str = "",
 ) -> ActionResult:
     """Add `points`, which may be negative, in place of any earlier adjustment. 0 or None clears it.
@@ -45,11 +47,13 @@ def adjust_total(
     reason = _checked(reason, "An adjustment") if points else ""
     with short_action(course, who, [lesson]) as edit:
         student = require_student(edit, student)
+        require_as_seen(edit, lesson, student, seen)
         old, new = read_adjustments(edit.db, lesson.id).get(student), None
         if points:
             group = groups_in(edit.db, lesson.id).get(student, "")
-            out_of = one_mark(course, edit.db, lesson, student).max_score
-            new = Adjustment(points, reason, group, out_of, may_pass_maximum=confirmed)
+            facts = students_facts(course, edit.db, lesson, student)
+            works = [facts.content] if facts.content else []
+            new = Adjustment(points, reason, group, facts.max_score, confirmed, works)
         store_adjustment(edit, lesson.id, student, new)
         mark = one_mark(course, edit.db, lesson, student)
         for held in mark.reasons:
@@ -66,7 +70,13 @@ def adjust_total(
 
 
 def excuse(
-    course: Course, lesson_name: str, student: str, reason: str | None, who: str = ""
+    course: Course,
+    lesson_name: str,
+    student: str,
+    reason: str | None,
+    who: str = "",
+    *,
+    seen: str | None = None,
 ) -> ActionResult:
     """Excuse a student from a lesson. Their work and marks are kept. None withdraws the excusal."""
     lesson = course.catalogue().find(lesson_name)
@@ -74,6 +84,7 @@ def excuse(
         reason = _checked(reason, "An excusal")
     with short_action(course, who, [lesson]) as edit:
         student = require_student(edit, student)
+        require_as_seen(edit, lesson, student, seen)
         old = read_excusals(edit.db, lesson.id).get(student)
         before = one_mark(course, edit.db, lesson, student)
         store_excusal(edit, lesson.id, student, reason)

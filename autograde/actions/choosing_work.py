@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from autograde.actions.clashes import require_as_seen
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.reasons import NeedsReview
@@ -26,22 +27,32 @@ from autograde.grading.intake.listing import check_limits
 
 
 def choose_attempt(
-    course: Course, lesson_name: str, student: str, number: int, who: str = ""
+    course: Course,
+    lesson_name: str,
+    student: str,
+    number: int,
+    who: str = "",
+    *,
+    seen: str | None = None,
 ) -> None:
     """Make one attempt count, until the student hands in a later one."""
     lesson = course.catalogue().find(lesson_name)
     with short_action(course, who, [lesson]) as edit:
         work = read_lesson_work(course, edit.db, lesson)
         student = work.roster.require(student)
+        require_as_seen(edit, lesson, student, seen)
         attempts = work.students[student].attempts if student in work.students else []
         if not 1 <= number <= len(attempts):
             raise CourseError(f"{student} has no attempt {number} at {lesson.id}.")
         save_attempts(edit, lesson.id, student, attempts, with_chosen(attempts, number))
 
 
-def keep_one_notebook(course: Course, lesson: Lesson, student: str, name: str, who: str) -> None:
+def keep_one_notebook(
+    course: Course, lesson: Lesson, student: str, name: str, who: str, *, seen: str | None = None
+) -> None:
     """Grade the notebook `name`, which may lie inside a zip, and not the student's others."""
     with short_action(course, who, [lesson]) as edit:
+        require_as_seen(edit, lesson, student, seen)
         choice = _choice(edit, lesson, student)
         files = _files(course, choice)
         opened = unpacked(files, course.limits)
@@ -68,9 +79,18 @@ def _is_plain(name: str) -> bool:
     return ".." not in PurePosixPath(name).parts and not {"\\", ":"} & set(name)
 
 
-def replace_work(course: Course, lesson: Lesson, student: str, notebook: bytes, who: str) -> None:
+def replace_work(
+    course: Course,
+    lesson: Lesson,
+    student: str,
+    notebook: bytes,
+    who: str,
+    *,
+    seen: str | None = None,
+) -> None:
     """Grade another notebook in place of the student's files. The time of handing in stays."""
     with short_action(course, who, [lesson]) as edit:
+        require_as_seen(edit, lesson, student, seen)
         choice = _choice(edit, lesson, student)
         _give(edit, lesson, student, {f"{lesson.id}.ipynb": notebook}, choice)
 
@@ -91,14 +111,14 @@ def take_in_stray(course: Course, path: str, lesson: Lesson, who: str = "") -> N
         time = folder.timestamp(course.receipt_zones)
         with editing(course, who) as edit:
             choice = read_lesson_work(course, edit.db, lesson).choices.get(stray.student)
-            _give(edit, lesson, stray.student, _stray_files(course, source, choice), choice, time)
+            _give(edit, lesson, stray.student, stray_files(course, source, choice), choice, time)
         set_aside(course, source)
         beside = [each.name for each in folder.path.glob("*") if each.is_file()]
         if beside == [TIMESTAMP]:  # it dated the file that has just been taken
             set_aside(course, folder.path / TIMESTAMP)
 
 
-def _stray_files(course: Course, source: Path, choice: Choice | None) -> dict[str, bytes]:
+def stray_files(course: Course, source: Path, choice: Choice | None) -> dict[str, bytes]:
     """Return a folder's files, or one file with those that the student has in the right place."""
     if source.is_dir():
         files = WorkFolder(source).files(course.limits)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograde.actions.telling import ActionResult, note_folder_faults
 from autograde.common import times
-from autograde.common.errors import CourseError
+from autograde.common.errors import ClashError, CourseError
 from autograde.common.progress import Progress, unwatched
 from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
@@ -52,8 +52,13 @@ def collect_exchange(course: Course, lesson: str, who: str = "") -> ActionResult
     return ActionResult(warnings=exchange.collect(course, lesson, who))
 
 
-def undo_collect(course: Course, lesson_name: str | None = None, who: str = "") -> ActionResult:
-    """Withdraw the last collect, of one lesson or of any. Its files are kept."""
+def undo_collect(
+    course: Course, lesson_name: str | None = None, who: str = "", *, seen: int | None = None
+) -> ActionResult:
+    """Withdraw the last collect, of one lesson or of any. Its files are kept.
+
+    `seen` is the id of the collect that the person was shown as the last.
+    """
     catalogue = course.catalogue()
     wanted = catalogue.find(lesson_name).id if lesson_name else None
     with course.locked():
@@ -61,6 +66,8 @@ def undo_collect(course: Course, lesson_name: str | None = None, who: str = "") 
             collect = last_collect(db, wanted)
         if collect is None:
             raise CourseError("There is no collect to undo.")
+        if seen not in (None, collect.id):
+            raise ClashError("That is no longer the last collect, so nothing was undone.")
         lessons = [each for each in catalogue.lessons.values() if each.id == collect.lesson]
         with long_action(course, who, lessons) as faults, editing(course, who) as edit:
             withdrawn = undo(edit, collect)

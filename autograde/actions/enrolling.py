@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from autograde.actions.clashes import require_as_seen
 from autograde.actions.telling import ActionResult
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.course.changing import short_action
 from autograde.course.folder import Course
 from autograde.course.people.enrolment import enrol, set_role
@@ -40,9 +42,17 @@ def take_roster(course: Course, sheet: Path, *, add: bool = False, who: str = ""
                 set_role(edit, student, "dropped")
                 result.notes[
                     "Not on this sheet, so dropped. Their work and marks are kept. If the sheet "
-                    "is only a part of the class, give the other parts with --add"
+                    "is only a part of the class, give the other parts with "
+                    + either(command="--add", desk="the button “Add them to the class”")
                 ].append(student.id)
     return result
+
+
+def drop_student(course: Course, student: str, *, back: bool = False, who: str = "") -> None:
+    """Take one student off the roster, or put them `back`. Their work and marks are kept."""
+    with short_action(course, who, course.lessons()) as edit:
+        roster = read_roster(course, edit.db)
+        set_role(edit, roster.people[roster.require(student)], "student" if back else "dropped")
 
 
 def set_groups(course: Course, lesson_name: str, sheet: Path | None, who: str = "") -> ActionResult:
@@ -59,9 +69,13 @@ def set_groups(course: Course, lesson_name: str, sheet: Path | None, who: str = 
     return result
 
 
-def choose_member(course: Course, lesson_name: str, student: str, who: str = "") -> None:
+def choose_member(
+    course: Course, lesson_name: str, student: str, who: str = "", *, seen: str | None = None
+) -> None:
     """Make one member's work their group's."""
     lesson = course.catalogue().find(lesson_name)
     with short_action(course, who, [lesson]) as edit:
         work = read_lesson_work(course, edit.db, lesson)
-        choose_members_work(edit, work, work.roster.require(student))
+        student = work.roster.require(student)
+        require_as_seen(edit, lesson, student, seen)
+        choose_members_work(edit, work, student)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from autograde.actions.telling import ActionResult, Deliver, course_warnings
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet
 from autograde.course.folder import Course
 from autograde.course.marks.counts import count_marks
 from autograde.course.marks.current import read_marks
@@ -36,7 +37,7 @@ def require_sheet(system: Lms, sheet: Path | None) -> Path:
     if sheet is None:
         raise CourseError(
             f"Marks go back to {system.name} only in its own sheet. Download {system.sheet_name}, "
-            "and give it as --sheet."
+            f"and give it {as_sheet()}."
         )
     return sheet
 

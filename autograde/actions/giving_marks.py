@@ -1,32 +1,40 @@
-"""Save what a marker decides about one answer, or about a question's rubric."""
+"""Save what a marker decides about answers, or about a question's rubric.
 
-from collections.abc import Iterable
+Each save names what it was made from: `seen` is the version of an answer as it was shown.
+"""
+
+from collections.abc import Mapping
 from dataclasses import replace
 
 from autograde.common.errors import CourseError
 from autograde.course.changing import markers_save
 from autograde.course.folder import Course
-from autograde.course.marks import by_hand
+from autograde.course.marks import by_hand, rubric_changes
 from autograde.course.marks.by_hand import Marking
 from autograde.course.marks.rubric import Item
+from autograde.course.marks.rubric_changes import RubricChange
 
 
 def mark_answer(
-    course: Course, grade: str, seen: str, masters: list[Item], given: Marking, who: str
+    course: Course,
+    grade: str,
+    seen: str,
+    masters: list[Item],
+    rubric_seen: str,
+    given: Marking,
+    who: str,
 ) -> None:
-    """Save ticks, a mark and a comment. `seen` is the version of the answer that was shown."""
+    """Save ticks, a mark, extra credit and a comment."""
     with markers_save(course, who) as edit:
         answer = by_hand.claim_answer(edit.db, grade, seen)
-        by_hand.tick_answer(edit.db, answer, masters, given, who)
+        by_hand.tick_answer(edit.db, answer, masters, rubric_seen, given, who)
 
 
-def change_rubric(
-    course: Course, grade: str, masters: list[Item], seen: str, items: list[Item], who: str
-) -> int:
+def change_rubric(course: Course, grade: str, change: RubricChange, who: str) -> int:
     """Replace the rubric of the question that `grade` answers. Return how many marks changed."""
     with markers_save(course, who) as edit:
         cell = by_hand.read_answer(edit.db, grade).cell
-        return by_hand.change_rubric(edit.db, cell, masters, seen, items, who)
+        return rubric_changes.change_rubric(edit.db, cell, change, who)
 
 
 def override_mark(course: Course, grade: str, seen: str, new: Marking, why: str, who: str) -> None:
@@ -43,18 +51,21 @@ def override_mark(course: Course, grade: str, seen: str, new: Marking, why: str,
         by_hand.save_marking(edit.db, answer, new, who, why)
 
 
-def confirm_mark(course: Course, grade: str, seen: str, who: str) -> None:
-    """Keep a mark that was flagged for review."""
+def confirm_marks(course: Course, seen: Mapping[str, str], who: str) -> None:
+    """Keep marks that were flagged for review. `seen` is by grade."""
     with markers_save(course, who) as edit:
-        answer = by_hand.claim_answer(edit.db, grade, seen)
-        by_hand.save_marking(edit.db, answer, answer.marking, who)
+        for grade, version in seen.items():
+            answer = by_hand.claim_answer(edit.db, grade, version)
+            by_hand.save_marking(edit.db, answer, answer.marking, who)
 
 
-def clear_mark(course: Course, grade: str, seen: str, who: str) -> None:
+def clear_marks(course: Course, seen: Mapping[str, str], who: str) -> None:
+    """Take away marks, extra credit and comments that were given for other answers."""
     with markers_save(course, who) as edit:
-        answer = by_hand.claim_answer(edit.db, grade, seen)
-        why = "Cleared, as it was for another answer."
-        by_hand.save_marking(edit.db, answer, Marking(), who, why)
+        for grade, version in seen.items():
+            answer = by_hand.claim_answer(edit.db, grade, version)
+            why = "Cleared, as it was for another answer."
+            by_hand.save_marking(edit.db, answer, Marking(), who, why)
 
 
 def mark_held_exercise(course: Course, grade: str, seen: str, mark: float | None, who: str) -> None:
@@ -64,12 +75,12 @@ def mark_held_exercise(course: Course, grade: str, seen: str, mark: float | None
         by_hand.save_marking(edit.db, answer, new, who, "Settled in review.")
 
 
-def give_nothing(course: Course, grades: Iterable[str], who: str) -> None:
-    """Give 0 for each of these answers that has no mark yet, as for work that can't be run."""
+def give_nothing(course: Course, seen: Mapping[str, str], who: str) -> None:
+    """Give 0 for work that can't be run. A written answer that can be read is left to a marker."""
     with markers_save(course, who) as edit:
-        for grade in grades:
-            answer = by_hand.read_answer(edit.db, grade)
-            if answer.automatic is None and answer.marking.mark is None:
-                answer = by_hand.claim_answer(edit.db, grade, answer.version)
+        for grade, version in seen.items():
+            answer = by_hand.claim_answer(edit.db, grade, version)
+            is_unmarked = answer.automatic is None and answer.marking.mark is None
+            if is_unmarked and not answer.result.written.get(answer.name):
                 new = replace(answer.marking, mark=0)
                 by_hand.save_marking(edit.db, answer, new, who, "Nothing could be graded.")

@@ -1,21 +1,22 @@
 """Build a lesson, and give it to the class."""
 
 from autograde.actions.telling import ActionResult, Deliver
-from autograde.common import times
 from autograde.common.archives import without_hidden, zipped
 from autograde.common.errors import CourseError
 from autograde.course.changing import editing, long_action
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.lessons.build import build_lessons
-from autograde.course.tables import LESSON_FACTS, lesson_fact, put_row
+from autograde.course.lessons.releases import record_release
+from autograde.course.tables import lesson_fact
 from autograde.hub import exchange
 
 
 def release_lesson(course: Course, lesson: str, deliver: Deliver, who: str = "") -> ActionResult:
     """Put the lesson in the exchange if there is one, or else deliver a zip of it."""
     with long_action(course, who):
-        [built] = build_lessons(course, course.lessons([lesson]))
+        [found] = course.lessons([lesson])
+        [built] = build_lessons(course, [found])
         if built.state == "broken":
             raise CourseError(built.notes[0])
         lesson, result = built.lesson, ActionResult(list(built.notes))
@@ -29,7 +30,7 @@ def release_lesson(course: Course, lesson: str, deliver: Deliver, who: str = "")
                 "The student version is ready. Give it to the class, as through your LMS."
             )
         with editing(course, who) as edit:
-            put_row(edit.db, LESSON_FACTS, {"lesson": lesson}, released=times.now())
+            record_release(edit.db, found)
             edit.log_event(lesson, "", "Released.")
     return result
 

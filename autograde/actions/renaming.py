@@ -195,7 +195,7 @@ def _move_lesson_facts(db: sql.Connection, old: str, new: str) -> None:
         wording[name] = wording.get(name, {}) | texts
     facts = {
         name: tables.lesson_fact(db, new, name) or tables.lesson_fact(db, old, name)
-        for name in ("released", "by_groups")
+        for name in ("released", "released_version", "by_groups")
     }
     db.execute(tables.LESSON_FACTS.delete().filter_by(lesson=old))
     tables.put_row(db, tables.LESSON_FACTS, {"lesson": new}, wording=wording, **facts)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograde.authoring.nbgrader_settings import settings_not_followed
+from autograde.common.front_end import either
 from autograde.common.notes import Notes, new_notes
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
@@ -50,7 +51,7 @@ def course_warnings(course: Course, marks: Sequence[LessonMark] = ()) -> list[st
     if outdated:
         warnings.append(
             f"Marks from before the exercises, a limit or the grader changed: {outdated}. They "
-            "stand until you run `textcat grade`."
+            f"stand until you {either(command='run `textcat grade`', desk='grade again')}."
         )
     strays = find_strays(course, roster)
     warnings += map(str, strays[:MOST_STRAYS])

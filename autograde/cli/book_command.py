@@ -1,6 +1,5 @@
 """`textcat book`."""
 
-import importlib.util
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +14,6 @@ from autograde.cli.console import (
     progress_bar,
 )
 from autograde.common.errors import CourseError
-
-NEEDS = ("sphinx", "sphinx_book_theme")
 
 
 def book(
@@ -41,10 +38,9 @@ def book(
 
     Run it again to update the book. It then runs only the lessons whose code changed.
     """
-    if not all(importlib.util.find_spec(name) for name in NEEDS):
-        raise CourseError(
-            'A book needs Sphinx and its book theme. In the clone, run: pip install ".[book]"'
-        )
+    from autograde.handouts.book import require_sphinx
+
+    require_sphinx()
     from autograde.course.folder import open_course
     from autograde.handouts.book.book_files import make_book
     from autograde.reports.rendering import counted

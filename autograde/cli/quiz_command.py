@@ -15,15 +15,6 @@ class Target(StrEnum):
     PAPER = "paper"
 
 
-NEXT_STEPS = {
-    Target.MOODLE: "Import it into the question bank as Moodle XML. Then add to your quiz one "
-    "random question from each category.",
-    Target.CANVAS: "In the course's Settings, choose Import Course Content, and QTI .zip file. "
-    "The quiz arrives unpublished, with its results hidden.",
-    Target.PAPER: "Open each file in a browser, and print it on one side of the paper.",
-}
-
-
 def quiz(
     course: CoursePath,
     to: Annotated[Target, typer.Option(case_sensitive=False, help="Where students will take it.")],
@@ -43,12 +34,11 @@ def quiz(
     The same course always gets the same questions. For paper, the key is a second file.
     """
     from autograde.course.folder import open_course
-    from autograde.handouts.quizzes.quiz_files import write_quiz
+    from autograde.handouts.quizzes.quiz_files import NEXT_STEPS, write_quiz
 
     with console.status("Drawing and checking the questions"):
         written = write_quiz(open_course(course), lessons or [], to.value, output, versions)
-    count = len(written.quiz.in_order())
-    console.print(f"{written.quiz.title}. Questions: {count}, at about 3 minutes each.")
+    console.print(written.summary)
     for path in written.paths:
         console.print(f"Wrote {path}")
-    console.print(NEXT_STEPS[to])
+    console.print(NEXT_STEPS[to.value])

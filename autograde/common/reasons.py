@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from autograde.common.front_end import either
 from autograde.common.wording import WORDING
 
 
 @dataclass(frozen=True)
 class CellName:
-    """What a student calls a cell. Students never see its id."""
+    """What a person calls a cell. Neither students nor the desk show its id."""
 
     title: str  # of its exercise or question
     cell: str  # as the subject of a sentence
@@ -30,11 +31,11 @@ class Reason:
     def __str__(self) -> str:
         """Return the words for an instructor, with the command that settles it."""
         remedy = WORDING[self.code].remedy.format(**self.fields)
-        return f"{self.problem} {remedy}".strip()
+        return either(command=f"{self.problem} {remedy}".strip(), desk=self.for_desk({}))
 
     @property
     def problem(self) -> str:
-        """Return the words for an instructor who has the desk's buttons, and needs no command."""
+        """Return the words for an instructor who has been told what to do in another way."""
         words = WORDING[self.code].instructor.format(**self.fields, cell=self.cell)
         return self._with_notebook(words)
 
@@ -43,6 +44,14 @@ class Reason:
         words = WORDING[self.code].student
         if words is None:
             return self.problem
+        return self._with_names(words, names)
+
+    def for_desk(self, names: Mapping[str, CellName]) -> str:
+        """Return the words for an instructor who has the desk's buttons, and needs no command."""
+        wording = WORDING[self.code]
+        return self._with_names(wording.desk or wording.instructor, names)
+
+    def _with_names(self, words: str, names: Mapping[str, CellName]) -> str:
         name = names.get(self.part, UNNAMED)
         return self._with_notebook(words.format(**self.fields, title=name.title, cell=name.cell))
 

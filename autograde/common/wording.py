@@ -11,15 +11,20 @@ NOT_TOLD = ""
 
 @dataclass(frozen=True)
 class Wording:
-    """`{cell}` is an id for the instructor. The student gets `{cell}` and `{title}` in words."""
+    """In a command's output `{cell}` is an id. Elsewhere, it and `{title}` are in words."""
 
     instructor: str
     student: str | None = None  # None if it is the same
     remedy: str = ""  # for the instructor, outside the desk
+    desk: str = ""  # all that the desk says, if that is not `instructor`
 
 
 def _about_answer(instructor: str, student: str = "") -> Wording:
-    return Wording("{exercise}: " + instructor, "{title}: " + (student or instructor))
+    return Wording(
+        "{exercise}: " + instructor,
+        "{title}: " + (student or instructor),
+        desk="{title}: " + instructor,
+    )
 
 
 def _past_limit(words: str, setting: str) -> Wording:
@@ -27,7 +32,7 @@ def _past_limit(words: str, setting: str) -> Wording:
 
 
 def _about_cell(words: str) -> Wording:
-    return Wording("The cell {cell} " + words, "{cell} " + words)
+    return Wording("The cell {cell} " + words, "{cell} " + words, desk="{cell} " + words)
 
 
 FILES = {
@@ -81,6 +86,7 @@ REPAIRS = {
     "answer_gathered": Wording(
         "The written answer {cell} was gathered from the cells at its place.",
         "{cell} was gathered from the cells at its place.",
+        desk="{cell} was gathered from the cells at its place.",
     ),
 }
 
@@ -172,7 +178,7 @@ RUNNING = {
 CHOOSE_ATTEMPT = "`textcat attempts COURSE --lesson {lesson} --student {student}`"
 ATTEMPTS = {
     "time_unreadable": Wording(
-        "timestamp.txt can't be read: {cause}", NOT_TOLD, "Correct the file, or delete it."
+        "timestamp.txt can't be read: {cause} Correct the file, or delete it.", NOT_TOLD
     ),
     "not_collected": Wording("{name} could not be collected: {cause}."),
     "files_not_kept": Wording("The course has no copy of this attempt's files."),
@@ -243,11 +249,18 @@ ADJUST_AGAIN = "Set the adjustment again, or clear it, with `textcat adjust`."
 CONFIRM = "Confirm the mark in the desk, or in Formgrader."
 MARKS = {
     "not_graded": Wording(
-        "It is new or changed since the last grading: run `{command}`.", NOT_TOLD
+        "It is new or changed since the last grading: run `{command}`.",
+        NOT_TOLD,
+        desk="It is new or changed since the last grading.",
     ),
     "not_autograded": Wording("It has not been autograded.", NOT_TOLD),
     "answer_changed": Wording(
         "The answer changed after it was marked or commented on: {cell}.", NOT_TOLD, CONFIRM
+    ),
+    "ungradable_replaced": Wording(
+        "It was given marks while it could not be graded, and it has been graded again since.",
+        NOT_TOLD,
+        "Keep or clear those marks in the desk, or in Formgrader.",
     ),
     "points_changed": Wording(
         "{cell} was marked out of {before:g}, and is now out of {points:g}.", NOT_TOLD, CONFIRM
@@ -260,11 +273,16 @@ MARKS = {
         NOT_TOLD,
         "If you renamed it, run `textcat build`. If not, put it back, or clear those marks in "
         "Formgrader.",
+        desk="There are marks or comments on {name}.ipynb, which the lesson no longer has. If you "
+        "renamed it, release the lesson again. If not, put it back, or clear those marks in "
+        "Formgrader.",
     ),
     "lesson_renamed": Wording(
         "This work was handed in for {before}, which the course no longer has.",
         NOT_TOLD,
         "To carry its marks, groups and dates over, run `textcat rename COURSE {before} {lesson}`.",
+        desk="This work was handed in for {before}, which the course no longer has. Carry its "
+        "marks, groups and dates over on the page Lessons.",
     ),
     "adjusted": Wording("The total is adjusted by {points:+g}: {text}"),
     "adjustment_unused": Wording(
@@ -272,6 +290,11 @@ MARKS = {
     ),
     "adjusted_in_other_group": Wording(
         "It was adjusted by {points:+g} as a member of {group}, and the groups have changed.",
+        NOT_TOLD,
+        ADJUST_AGAIN,
+    ),
+    "adjusted_for_other_work": Wording(
+        "It was adjusted by {points:+g} (“{text}”), and other work counts now.",
         NOT_TOLD,
         ADJUST_AGAIN,
     ),

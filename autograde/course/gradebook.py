@@ -9,6 +9,7 @@ import sqlalchemy as sql
 from nbgrader import api, dbutil
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.course.backups import backups, gradebook_file
 from autograde.course.folder import FORMAT, Course, refuse_newer
 from autograde.course.tables import COURSE_FACTS, RESULTS, course_fact
@@ -110,4 +111,6 @@ def _explaining_faults(course: Course) -> Iterator[None]:
 def _way_back(course: Course) -> str:
     newest = max(backups(course), default=None)
     restore = f"Copy the latest backup, {newest}, over it" if newest else "Put a good copy back"
-    return f"{restore}; or to start afresh, run `textcat init {course.root} --new-gradebook`."
+    return restore + either(
+        command=f"; or to start afresh, run `textcat init {course.root} --new-gradebook`.", desk="."
+    )

@@ -15,6 +15,7 @@ from autograde.course.folder import Course
 from autograde.course.tables import HISTORY
 
 GRADER = "the autograder"
+TIME = "%Y-%m-%d %H:%M:%S UTC"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ class Change:
     was: dict[str, Any]  # by the name of what changed
     became: dict[str, Any]
     reason: str
+
+
+def logged_time(value: Any) -> datetime | None:
+    """Return the time that a value in the history stands for, if it is one."""
+    try:
+        return datetime.strptime(value, TIME)
+    except (TypeError, ValueError):
+        return None
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,7 @@ class Edit:
 
     @staticmethod
     def _plain(value: Any) -> Any:
-        return f"{value:%Y-%m-%d %H:%M:%S} UTC" if isinstance(value, datetime) else value
+        return value.strftime(TIME) if isinstance(value, datetime) else value
 
 
 def current_user() -> str:
@@ -88,3 +97,11 @@ def history_of(db: sql.Connection, grades: Collection[str]) -> list[Change]:
     """Return the changes to these grades or subjects, the latest first."""
     rows = HISTORY.select().where(HISTORY.c.grade_id.in_(grades)).order_by(HISTORY.c.id.desc())
     return [Change(*row[1:]) for row in db.execute(rows)]
+
+
+def last_change(db: sql.Connection, grade: str, what: str = "") -> str:
+    """Return a sentence, after a space, on who last changed a grade or subject, or `what` in it."""
+    for change in history_of(db, [grade]):
+        if not what or what in change.became:
+            return f" The last change was by {change.who}."
+    return ""

@@ -59,8 +59,8 @@ def read_section(kind: type[Section], config: Config) -> Section:
         raise CourseError(f"c.{kind.__name__} in {CONFIG} has a fault: {error}") from error
 
 
-def write_setting(root: Path, name: str, value: str | bool) -> None:
-    """At the end of the file, where it has the last word, in place of a plain line for it."""
-    plain = rf"""^c\.{re.escape(name)} = ("[^"\n]*"|'[^'\n]*'|\w+)[ \t]*(#.*)?\r?$\n?"""
+def write_setting(root: Path, name: str, value: str | bool | float) -> None:
+    """Write a setting at the end of the file, where it has the last word. Drop its earlier line."""
+    plain = rf"""^c\.{re.escape(name)} = ("[^"\n]*"|'[^'\n]*'|[\w.]+)[ \t]*(#.*)?\r?$\n?"""
     rest = re.sub(plain.encode(), b"", (root / CONFIG).read_bytes(), flags=re.MULTILINE)
     write_whole(root / CONFIG, rest.rstrip() + f"\nc.{name} = {value!a}\n".encode())

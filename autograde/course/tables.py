@@ -52,6 +52,7 @@ LESSON_FACTS = sql.Table(
     OURS,
     sql.Column("lesson", sql.String(128), primary_key=True),
     sql.Column("released", sql.DateTime),
+    sql.Column("released_version", sql.String(64)),  # its `visible_version` at that time
     sql.Column("wording", sql.JSON),  # by notebook: the digest of each text that it has had
     sql.Column("by_groups", sql.Boolean),  # its Moodle folders are named after groups
 )

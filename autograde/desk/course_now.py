@@ -12,9 +12,11 @@ import sqlalchemy as sql
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import around_name
+from autograde.common.reasons import Reason
 from autograde.course import tables
 from autograde.course.folder import Course, open_course
 from autograde.course.gradebook import transaction
+from autograde.course.lessons.releases import visible_version
 from autograde.course.marks.counts import MarkCounts, count_marks
 from autograde.course.marks.current import lesson_marks, listed_students
 from autograde.course.marks.loose_ends import lessons_gone, loose_ends
@@ -48,12 +50,23 @@ class LessonNow:
         return ""
 
     @functools.cached_property
+    def visible_version(self) -> str:
+        try:
+            return visible_version(self.lesson)
+        except CourseError:  # releasing it will say what is wrong
+            return ""
+
+    @functools.cached_property
     def findings(self) -> LessonFindings:
         return findings_of(self.lesson, self.marks)
 
     @functools.cached_property
     def counts(self) -> MarkCounts:
         return count_marks(self.marks)
+
+    def words(self, reason: Reason) -> str:
+        """Word a reason with the titles of this lesson's parts."""
+        return reason.for_desk(self.outline.cell_names())
 
     def of(self, student: str) -> LessonMark | None:
         return next((mark for mark in self.marks if mark.student.id == student), None)

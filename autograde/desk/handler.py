@@ -16,15 +16,19 @@ from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
 
+from autograde.actions.scheduling import date_version
+from autograde.actions.telling import ActionResult
 from autograde.common import times
-from autograde.common.errors import CourseError
+from autograde.common.errors import ClashError, CourseError
+from autograde.common.front_end import AT_THE_DESK
 from autograde.common.reasons import NeedsReview
 from autograde.course.folder import Course
-from autograde.course.marks.by_hand import ClashError
-from autograde.desk.course_now import CourseNow
+from autograde.course.history import logged_time
+from autograde.desk.course_now import CourseNow, LessonNow
 from autograde.desk.jobs import Jobs
 from autograde.desk.queue import Holds, QuestionQueue
 from autograde.reports.rendering import render
+from autograde.reports.similarity.comparison import Comparison
 
 ON_A_HUB = "JUPYTERHUB_API_TOKEN" in os.environ
 NAME_COOKIE = "textcat-marker"
@@ -39,6 +43,7 @@ class Desk:
     root: Path
     holds: Holds = field(default_factory=Holds)
     questions: dict[tuple[str, str], QuestionQueue] = field(default_factory=dict)  # as last opened
+    comparisons: dict[str, tuple[LessonNow, Comparison]] = field(default_factory=dict)  # the same
 
     def __post_init__(self) -> None:
         self.now, self.jobs = CourseNow(self.root), Jobs(self.root)
@@ -51,6 +56,16 @@ class Download:
 
 
 Reply = str | dict[str, Any] | Download  # a page, an answer for the script, or a file
+
+
+def tell(result: ActionResult) -> Reply:
+    """Return a reply that has the page show what an action said."""
+    return {"said": list(result.sentences())}
+
+
+def ask(question: str, choices: dict[str, dict[str, object]]) -> Reply:
+    """Return a reply that shows buttons. Each sends the form again, with its fields added."""
+    return {"question": question, "choices": choices}
 
 
 def marker_of(handler: JupyterHandler) -> str:
@@ -74,7 +89,7 @@ class Request(JupyterHandler):
     async def get(self) -> None:
         if self.get_argument("token", None):  # it has set its cookie, and need not stay in sight
             rest = {name: self.text(name) for name in self.request.arguments if name != "token"}
-            self.redirect(self.request.path + f"?{urlencode(rest)}" * bool(rest))
+            self.redirect(f"{self.request.path}?{urlencode(rest)}" if rest else self.request.path)
         else:
             await self._answer()
 
@@ -87,11 +102,15 @@ class Request(JupyterHandler):
         if self.request.method != self.allowed:
             raise web.HTTPError(405)
         self.who, self.xsrf = marker_of(self), self.xsrf_token.decode()
+        AT_THE_DESK.set(True)
         try:
             reply = await asyncio.to_thread(self.view, self)
         except (CourseError, NeedsReview, OSError) as error:
             self.set_status(409 if isinstance(error, ClashError) else 400)
             reply = {"error": str(error)}
+            if isinstance(error, ClashError):
+                choices = {"Save mine instead": {"seen": error.version}} if error.version else {}
+                reply |= {"choices": choices, "stale": True}
             if self.allowed == "GET":
                 reply = render("error.html", __package__, **self._common(), error=str(error))
         self.set_header("Content-Security-Policy", POLICY.format(self.nonce))
@@ -113,7 +132,8 @@ class Request(JupyterHandler):
 
     def link(self, page: str = "", **query: object) -> str:
         given = {name: value for name, value in query.items() if value}
-        return f"{self.base_url}desk{page and '/'}{page}{'?' * bool(given)}{urlencode(given)}"
+        path = f"{self.base_url}desk/{page}".rstrip("/")
+        return f"{path}?{urlencode(given)}" if given else path
 
     def page(self, template: str, **values: Any) -> str:
         course = self.course
@@ -124,6 +144,8 @@ class Request(JupyterHandler):
         values |= {
             "when": lambda time: times.shown(time.replace(second=0), course.zone),
             "typed": typed,
+            "logged_time": logged_time,
+            "date_version": date_version,
         }
         return render(template, __package__, **self._common() | {"course": course}, **values)
 
@@ -131,9 +153,11 @@ class Request(JupyterHandler):
         return {"request": self, "link": self.link, "hub": ON_A_HUB, "course": None}
 
     def text(self, name: str) -> str:
-        """As it was typed. Tornado's own reading would drop some characters."""
-        values = self.request.arguments.get(name, [b""])
-        return values[-1].decode(errors="replace").replace("\r\n", "\n").replace("\0", "").strip()
+        return _as_typed(self.request.arguments.get(name, [b""])[-1])
+
+    def texts(self, name: str) -> list[str]:
+        """Return the value of each field that has this name."""
+        return [_as_typed(value) for value in self.request.arguments.get(name, [])]
 
     def number(self, name: str) -> float | None:
         return read_number(self.text(name))
@@ -141,6 +165,11 @@ class Request(JupyterHandler):
     def upload(self, name: str) -> tuple[str, bytes] | None:
         files = self.request.files.get(name)
         return (files[0].filename, files[0].body) if files else None
+
+
+def _as_typed(value: bytes) -> str:
+    """Decode a field. Tornado's own reading would drop some characters."""
+    return value.decode(errors="replace").replace("\r\n", "\n").replace("\0", "").strip()
 
 
 def read_number(text: str) -> float | None:

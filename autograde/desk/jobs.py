@@ -57,6 +57,12 @@ class Job:
         return job
 
 
+def plain_name(uploaded: str, otherwise: str) -> str:
+    """Return a name under which an uploaded file can be stored on any system."""
+    plain = "".join(c if c.isalnum() or c in " .-" else "_" for c in uploaded[-80:])
+    return plain.strip(". ") or otherwise
+
+
 def _identity(pid: int) -> list[float]:
     try:
         process = psutil.Process(pid)
@@ -94,10 +100,8 @@ class Jobs:
             worker, id = self._process(), f"{datetime.now(UTC):%Y%m%d%H%M%S%f}"
             job = Job(id, kind, lesson, who, dict(options), _identity(worker.pid))
             for name, (file, content) in uploads.items():
-                plain = "".join(c if c.isalnum() or c in " .-" else "_" for c in file[-80:])
-                write_whole(
-                    place := job.folder(self.root) / name / (plain.strip(". ") or name), content
-                )
+                place = job.folder(self.root) / name / plain_name(file, name)
+                write_whole(place, content)
                 job.options[name] = str(place)
             job.save(self.root)
             assert worker.stdin

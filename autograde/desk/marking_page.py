@@ -8,14 +8,19 @@ import sqlalchemy as sql
 
 from autograde.actions import giving_marks
 from autograde.common.digests import digest_of
-from autograde.common.errors import CourseError
+from autograde.common.errors import ClashError, CourseError
 from autograde.course.gradebook import transaction
 from autograde.course.history import history_of
-from autograde.course.marks import by_hand
-from autograde.course.marks.by_hand import ClashError, MarkedAnswer, Marking
+from autograde.course.marks.by_hand import Marking, read_answer
 from autograde.course.marks.rubric import Item, stored_rubric
+from autograde.course.marks.rubric_changes import (
+    MarksWouldChangeError,
+    RubricChange,
+    earlier_rubric,
+)
+from autograde.desk import queue
 from autograde.desk.handler import Reply, Request, read_number
-from autograde.desk.queue import QuestionQueue, in_share, question_of, still_to_mark, used_comments
+from autograde.desk.queue import QuestionQueue
 from autograde.reports.prose import markdown
 
 MOST_COMMENTS = 60
@@ -23,73 +28,113 @@ MOST_COMMENTS = 60
 
 def page(request: Request) -> Reply:
     now = request.desk.now.lesson(request.text("lesson"))
-    written = [part.id for part in now.outline.parts if not part.exercise]
-    waiting = {id for _, id in now.counts.to_mark}
-    part = request.text("part") or min(written, key=lambda id: id not in waiting, default="")
-    question = request.desk.questions[now.lesson.id, part] = question_of(now, part)
-    return request.page("marking.html", question=question, outline=now.outline)
+    progress = queue.marking_progress(now)
+    unfinished = [id for id, (marked, total) in progress.items() if marked < total]
+    part = request.text("part") or next(iter(unfinished or progress), "")
+    question = _read_again(request, now.lesson.id, part)
+    return request.page("marking.html", question=question, outline=now.outline, progress=progress)
 
 
 def _question(request: Request) -> QuestionQueue:
-    """As the page was opened, since reading a lesson again would hold up each answer."""
+    """Return the question as it was last read, since reading it again would hold up each answer."""
     key = request.text("lesson"), request.text("part")
-    if key not in request.desk.questions:
-        request.desk.questions[key] = question_of(request.desk.now.lesson(key[0]), key[1])
-    return request.desk.questions[key]
+    return request.desk.questions.get(key) or _read_again(request, *key)
+
+
+def _read_again(request: Request, lesson: str, part: str) -> QuestionQueue:
+    question = queue.question_of(request.desk.now.lesson(lesson), part)
+    request.desk.questions[lesson, part] = question
+    return question
 
 
 def show(request: Request) -> Reply:
     """Send the answer that was asked for, or else the next one that is free."""
-    question, tab, holds = _question(request), request.text("tab"), request.desk.holds
+    question = _question(request)
+    reply = _take(request, question)
+    if not reply["grade"]:  # more work may have been graded since the page was opened
+        question = _read_again(request, question.lesson, question.part.id)
+        reply = _take(request, question)
+    if not reply["grade"]:
+        return reply | {"html": request.page("finished.html", question=question, **reply)}
+    return reply | _state(request, question, reply["grade"])
+
+
+def _take(request: Request, question: QuestionQueue) -> dict[str, Any]:
+    """Hold an answer for the page. Return it with the counts; its grade is "" if there is none."""
+    order = _in_share(request, question)
+    with transaction(request.course) as db:
+        waiting = queue.still_to_mark(db, _cell_of(db, question))
+    if request.text("back"):
+        order.reverse()
+    wanted, after = request.text("grade"), request.text("after")
+    start = order.index(after) + 1 if after in order else 0
+    shared = True
+    if wanted in question.answers:
+        candidates = [wanted]
+    elif request.text("all"):
+        candidates = order[start:]
+    else:
+        candidates, shared = [g for g in order[start:] + order[:start] if g in waiting], False
+    grade = request.desk.holds.take(request.text("tab"), request.who, candidates, shared=shared)
+    return {"grade": grade, "total": len(order), "left": len(waiting.intersection(order))}
+
+
+def _in_share(request: Request, question: QuestionQueue) -> list[str]:
     which, _, of = request.text("share").partition("/")
     share = (int(which), int(of)) if which.isdecimal() and of.isdecimal() and int(of) else (1, 1)
-    order = [grade for grade in question.answers if in_share(grade, share)]
+    return [grade for grade in question.answers if queue.in_share(grade, share)]
+
+
+def _cell_of(db: sql.Connection, question: QuestionQueue) -> str:
+    """Return the question's id in the gradebook, or "" if it has no answers."""
+    return read_answer(db, next(iter(question.answers))).cell if question.answers else ""
+
+
+def _state(request: Request, question: QuestionQueue, grade: str) -> dict[str, Any]:
+    """Return all that the page shows of an answer, and the versions that a save must name."""
     with transaction(request.course) as db:
-        some = next(iter(question.answers), "")
-        waiting = still_to_mark(db, by_hand.read_answer(db, some).cell) if some else set()
-        wanted, after, everything = (
-            request.text("grade"),
-            request.text("after"),
-            request.text("all"),
-        )
-        order = order[:: -1 if request.text("back") else 1]
-        start = order.index(after) + 1 if after in order else 0
-        ahead = (
-            order[start:]
-            if everything
-            else [g for g in order[start:] + order[:start] if g in waiting]
-        )
-        asked = wanted in question.answers
-        grade = holds.take(
-            tab, request.who, [wanted] if asked else ahead, shared=asked or bool(everything)
-        )
-        left = len(waiting.intersection(order))
-        reply: dict[str, Any] = {"grade": grade, "total": len(order), "left": left}
-        if not grade:
-            return reply | {"html": request.page("finished.html", question=question, **reply)}
-        answer = by_hand.read_answer(db, grade)
-        values = {
-            "answer": answer,
-            "marked": question.answers[grade],
-            "holder": holds.others(tab).get(grade),
-        }
-        html = request.page(
-            "answer.html", question=question, history=history_of(db, [grade]), **values
-        )
-        return reply | _state(db, question, answer) | {"html": html}
-
-
-def _state(db: sql.Connection, question: QuestionQueue, answer: MarkedAnswer) -> dict[str, Any]:
-    items = stored_rubric(db, answer.cell) or question.items
+        answer = read_answer(db, grade)
+        items = stored_rubric(db, answer.cell) or question.items
+        comments, history = queue.used_comments(db, answer), history_of(db, [grade])
+        can_undo = earlier_rubric(db, answer.cell) is not None
+        waiting = queue.still_to_mark(db, answer.cell).intersection(question.answers)
+    html = request.page(
+        "answer.html",
+        question=question,
+        answer=answer,
+        history=history,
+        marked=question.answers.get(grade),
+        holder=request.desk.holds.others(request.text("tab")).get(grade),
+    )
     return {
+        "html": html,
         "marking": asdict(answer.marking),
         "version": answer.version,
         "points": answer.points,
         "questioned": answer.questioned,
         "items": [asdict(item) | {"html": markdown(item.text)} for item in items],
         "rubric": digest_of(items),
-        "comments": used_comments(db, answer)[:MOST_COMMENTS],
+        "canUndo": can_undo,
+        "comments": comments[:MOST_COMMENTS],
+        "progress": [len(question.answers) - len(waiting), len(question.answers)],
     }
+
+
+def answers(request: Request) -> Reply:
+    """Send the list of answers to jump between."""
+    question = _question(request)
+    with transaction(request.course) as db:
+        cell = _cell_of(db, question)
+        marks, waiting = queue.marks_given(db, cell), queue.still_to_mark(db, cell)
+    html = request.page(
+        "answer_list.html",
+        question=question,
+        order=_in_share(request, question),
+        marks=marks,
+        waiting=waiting,
+        holders=request.desk.holds.others(request.text("tab")),
+    )
+    return {"html": html}
 
 
 def hold(request: Request) -> Reply:
@@ -99,51 +144,57 @@ def hold(request: Request) -> Reply:
 
 def save(request: Request) -> Reply:
     question, grade = _question(request), request.text("grade")
-    ticked, adjustment = tuple(request.text("ticked").split()), request.number("adjustment") or 0
-    given = Marking(request.number("mark"), None, request.text("comment"), ticked, adjustment)
     if grade not in question.answers:
         raise CourseError("That answer is no longer one of this question's. Reload the page.")
-    clash = ""
+    given = Marking(
+        request.number("mark"),
+        request.number("extra_credit") or None,
+        request.text("comment"),
+        tuple(request.text("ticked").split()),
+        request.number("adjustment") or 0,
+    )
+    seen, rubric_seen, clash = request.text("version"), request.text("rubric"), ""
     try:
-        seen = request.text("version")
-        giving_marks.mark_answer(request.course, grade, seen, question.items, given, request.who)
+        giving_marks.mark_answer(
+            request.course, grade, seen, question.items, rubric_seen, given, request.who
+        )
     except ClashError as error:
         clash = str(error)
-    with transaction(request.course) as db:
-        if clash:
-            clash += "".join(
-                f" The last change was by {c.who}." for c in history_of(db, [grade])[:1]
-            )
-        answer = by_hand.read_answer(db, grade)
-        reply = _state(db, question, answer) | {"clash": clash}
-        if clash:
-            values = {"answer": answer, "marked": question.answers[grade], "holder": None}
-            reply["html"] = request.page(
-                "answer.html", question=question, history=history_of(db, [grade]), **values
-            )
-        return reply
+    return _state(request, question, grade) | {"clash": clash}
 
 
 def save_rubric(request: Request) -> Reply:
-    question, rows = _question(request), zip(*map(request.get_arguments, ("id", "text", "worth")))
-    items = [
-        Item(id or secrets.token_hex(3), text[:2000], _worth(worth, text))
-        for id, text, worth in rows
-        if text
-    ]
-    grade, seen = request.text("grade"), request.text("rubric")
+    """Change the rubric, or undo its last change. If marks would change, ask first."""
+    question, grade = _question(request), request.text("grade")
+    items = _rubric_before(request, grade) if request.text("undo") else _typed_rubric(request)
+    agreed = int(request.number("agreed") or 0)
+    change = RubricChange(question.items, request.text("rubric"), items, agreed)
     outcome: dict[str, Any] = {}
     try:
-        outcome["changed"] = giving_marks.change_rubric(
-            request.course, grade, question.items, seen, items, request.who
-        )
+        outcome["changed"] = giving_marks.change_rubric(request.course, grade, change, request.who)
+    except MarksWouldChangeError as error:
+        outcome = {"ask": str(error), "count": error.count}
     except ClashError as error:
         outcome["clash"] = str(error)
+    return _state(request, question, grade) | outcome
+
+
+def _rubric_before(request: Request, grade: str) -> list[Item]:
     with transaction(request.course) as db:
-        return _state(db, question, by_hand.read_answer(db, grade)) | outcome
+        items = earlier_rubric(db, read_answer(db, grade).cell)
+    if items is None:
+        raise CourseError("The rubric has not been changed.")
+    return items
 
 
-def _worth(typed: str, text: str) -> float:
-    if (worth := read_number(typed)) is None:
-        raise CourseError(f"Say how many marks this is worth: {text[:40]}")
-    return worth
+def _typed_rubric(request: Request) -> list[Item]:
+    items = []
+    for id, text, typed in zip(*map(request.texts, ("id", "text", "worth"))):
+        worth = read_number(typed)
+        if text and worth is None:
+            raise CourseError(f"Say how many marks this is worth: {text[:40]}")
+        if worth is not None and not (text or id):
+            raise CourseError("The new item has a worth, but no text.")
+        if text and worth is not None:
+            items.append(Item(id or secrets.token_hex(3), text, worth))
+    return items

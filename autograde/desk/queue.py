@@ -5,6 +5,7 @@ import threading
 import time
 import zlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
 from autograde.course.marks.by_hand import MarkedAnswer
+from autograde.course.marks.mark import CellMark, LessonMark
 from autograde.course.marks.rubric import Item, split_master
 from autograde.course.tables import COMMENTS, GRADES
 from autograde.desk.course_now import LessonNow
@@ -29,6 +31,7 @@ class QuestionQueue:
     model: str
     items: list[Item]  # the master's
     answers: dict[str, Path | None]  # in order: each grade's id, and its marked notebook's folder
+    texts: dict[str, str]  # of the answers, by grade
     pictures: dict[str, str]  # of the question and the model answer
 
 
@@ -37,17 +40,32 @@ def question_of(now: LessonNow, part: str) -> QuestionQueue:
     if not (found := [p for p in now.outline.parts if p.id == part and not p.exercise]):
         raise CourseError(f"{lesson.id} has no written question {part!r}.")
     texts, folders = {}, {}
-    for mark in (mark for mark in now.marks if mark.can_be_marked):
-        cell, text = mark.cells.get(part), mark.result.written.get(part, "") if mark.result else ""
-        if cell and (text is not None or cell.by_hand):  # an empty one has its 0 already
-            texts[cell.grade], folders[cell.grade] = text or "", mark.marked
+    for mark, cell, text in _answers_to(now, part):
+        texts[cell.grade], folders[cell.grade] = text, mark.marked
     grades = sorted(texts)  # by a random id, so that the order names nobody
     order = _similar_together(tuple(texts[grade] for grade in grades))
     pictures = dict(now.outline.pictures)
     model, items = split_master(*model_answer(lesson, part, pictures))
-    return QuestionQueue(
-        lesson.id, found[0], model, items, {grades[n]: folders[grades[n]] for n in order}, pictures
-    )
+    answers = {grades[n]: folders[grades[n]] for n in order}
+    return QuestionQueue(lesson.id, found[0], model, items, answers, texts, pictures)
+
+
+def _answers_to(now: LessonNow, part: str) -> Iterator[tuple[LessonMark, CellMark, str]]:
+    """Yield each answer that a marker can read, with its text. A group's comes for each member."""
+    for mark in (mark for mark in now.marks if mark.can_be_marked):
+        cell, text = mark.cells.get(part), mark.result.written.get(part, "") if mark.result else ""
+        if cell and (text is not None or cell.by_hand):  # an empty one has its 0 already
+            yield mark, cell, text or ""
+
+
+def marking_progress(now: LessonNow) -> dict[str, tuple[int, int]]:
+    """Return, for each written question, how many answers are marked and how many there are."""
+    progress = {}
+    for part in (part for part in now.outline.parts if not part.exercise):
+        cells = {cell.grade: cell for _, cell, _ in _answers_to(now, part.id)}
+        marked = sum(cell.score is not None and not cell.questioned for cell in cells.values())
+        progress[part.id] = marked, len(cells)
+    return progress
 
 
 @functools.lru_cache(maxsize=64)
@@ -68,6 +86,12 @@ def still_to_mark(db: sql.Connection, cell: str) -> set[str]:
     unmarked = GRADES.c.manual_score.is_(None) & GRADES.c.auto_score.is_(None)
     query = sql.select(GRADES.c.id).where(unmarked | GRADES.c.needs_manual_grade)
     return set(db.scalars(query.filter_by(cell_id=cell)))
+
+
+def marks_given(db: sql.Connection, cell: str) -> dict[str, float | None]:
+    """Return the mark that a person has given to each answer to a question, by grade."""
+    query = sql.select(GRADES.c.id, GRADES.c.manual_score).filter_by(cell_id=cell)
+    return {row.id: row.manual_score for row in db.execute(query)}
 
 
 def used_comments(db: sql.Connection, answer: MarkedAnswer) -> list[str]:

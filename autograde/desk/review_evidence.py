@@ -1,9 +1,13 @@
 """What a person needs to see to settle a review."""
 
+import base64
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
+from autograde.actions.choosing_work import stray_files
 from autograde.authoring.lesson import Lesson
+from autograde.common.errors import CourseError
 from autograde.common.reasons import NeedsReview, Reason
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
@@ -12,10 +16,17 @@ from autograde.course.marks.mark import LessonMark
 from autograde.course.work.attempts import Attempt
 from autograde.course.work.group_work import group_work
 from autograde.course.work.lesson_work import StudentWork, read_lesson_work
+from autograde.course.work.strays import Stray
 from autograde.grading.intake.choosing import is_notebook, unpacked
 from autograde.grading.intake.matching import wording_digest
 from autograde.grading.intake.notebook_cells import SubmittedCell, read_cells
 from autograde.reports.attempt_lines import AttemptLine, attempt_lines
+from textcat_utils.checking.stored import SUFFIX
+
+POINT_TO_FILES = ("answer_elsewhere", "file_left_out", "no_notebook")
+TEXT_FILES = (".py", ".txt", ".md", ".csv", ".tsv", ".tex")
+PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
+LARGEST_PICTURE = 5_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class HandedFile:
     name: str
     size: int
     cells: list[SubmittedCell] | None  # of a notebook: those that the student wrote
+    text: str = ""  # of a file of plain text
+    picture: str = ""  # of an image, as the address of its data
 
 
 def students_work(course: Course, lesson: Lesson, student: str) -> StudentWork | None:
@@ -41,16 +54,45 @@ def files_of(course: Course, attempt: Attempt | None) -> dict[str, bytes]:
 
 
 def handed_files(course: Course, lesson: Lesson, attempt: Attempt | None) -> list[HandedFile]:
+    return _to_show(course, lesson, files_of(course, attempt))
+
+
+def misplaced_files(course: Course, lesson: Lesson, stray: Stray) -> list[HandedFile]:
+    """Return the files of work that is in the wrong place, or none if they can't be read."""
+    try:
+        files = stray_files(course, course.root / stray.path, None)
+    except (CourseError, NeedsReview, OSError):
+        return []
+    return _to_show(course, lesson, unpacked(files, course.limits))
+
+
+def files_named(mark: LessonMark, files: list[HandedFile]) -> list[HandedFile]:
+    """Return the files, other than the graded notebook, to which a mark's reasons point."""
+    lists = [each.fields["names"] for each in mark.reasons if each.code in POINT_TO_FILES]
+    if not lists:
+        return []
+    # A long list is cut short, and may name an archive in place of the files in it.
+    others = [file for file in files if file.cells is None and not file.name.endswith(SUFFIX)]
+    named = [file for file in files if any(file.name in names for names in lists)]
+    return named + [file for file in others if file not in named]
+
+
+def _to_show(course: Course, lesson: Lesson, files: dict[str, bytes]) -> list[HandedFile]:
     given = {wording_digest(cell.blank) for master in lesson.masters for cell in master.cells}
     given.update(*known_wording(course, lesson).values(), [wording_digest("")])
     found = []
-    for name, content in files_of(course, attempt).items():
+    for name, content in files.items():
         try:
             cells = read_cells(name, content, course.limits) if is_notebook(name) else None
         except NeedsReview:
             cells = None
         own = cells and [cell for cell in cells if wording_digest(cell.source) not in given]
-        found.append(HandedFile(name, len(content), own))
+        suffix = PurePosixPath(name).suffix.lower()
+        text = content.decode("utf-8-sig", "replace") if suffix in TEXT_FILES else ""
+        picture = ""
+        if suffix in PICTURES and len(content) <= LARGEST_PICTURE:
+            picture = f"data:image/{PICTURES[suffix]};base64,{base64.b64encode(content).decode()}"
+        found.append(HandedFile(name, len(content), own, text, picture))
     return found
 
 

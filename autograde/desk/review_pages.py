@@ -13,6 +13,12 @@ from autograde.desk.handler import Download, Reply, Request
 from autograde.reports.feedback_page import items_of
 
 GROUP_DOUBTS = ("group_work_differs", "group_marks_differ", "group_changed")
+ADJUSTMENT_DOUBTS = (
+    "adjusted_for_other_work",
+    "adjusted_in_other_group",
+    "adjusted_on_other_scale",
+    "adjusted_above_maximum",
+)
 
 
 def reviews(request: Request) -> Reply:
@@ -24,6 +30,7 @@ def reviews(request: Request) -> Reply:
     wanted = request.text("of"), request.text("student")
     place = next((n for n, (_, m) in enumerate(queue) if (m.lesson, m.student.id) >= wanted), 0)
     values = _evidence(request, *queue[place]) if queue else {}
+    values["jobs"] = [job for job in request.desk.jobs.latest() if job.active]
     return request.page("reviews.html", queue=queue, place=place, loose=loose, **values)
 
 
@@ -41,15 +48,24 @@ def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, o
     notebooks, rivals = [file for file in files if file.cells], []
     if len(notebooks) > 1:
         rivals = list(zip(notebooks, review_evidence.differing(notebooks)))
+    every_item = items_of(now.outline, mark)
+    replaced = [item for item in every_item if item.cell.for_ungradable]
     items = [
         item
-        for item in items_of(now.outline, mark)
+        for item in every_item
         if item.cell.questioned
         or item.cell.above_points
         or (item.cell.score is None and item.found)
     ]
+    if replaced:
+        items = []  # what is left to decide depends on that one choice
     with transaction(course) as db:
-        answers = {item.part.id: by_hand.read_answer(db, item.cell.grade) for item in items}
+        answers = {id: by_hand.read_answer(db, cell.grade) for id, cell in mark.cells.items()}
+    strays = [stray for stray in request.desk.now.strays() if stray.reason in mark.reasons]
+    misplaced = [
+        (stray, [] if now.fault else review_evidence.misplaced_files(course, lesson, stray))
+        for stray in strays
+    ]
     ungraded = any(cell.score is None and not cell.written for cell in mark.cells.values())
     return {
         "now": now,
@@ -59,7 +75,10 @@ def _evidence(request: Request, now: LessonNow, mark: LessonMark) -> dict[str, o
         "files": files,
         "whole": bool(result and result.reasons and not result.exercises and ungraded),
         "rivals": rivals,
-        "strays": [s for s in request.desk.now.strays() if s.reason in mark.reasons],
+        "replaced": replaced,
+        "strays": misplaced,
+        "other_files": review_evidence.files_named(mark, files),
+        "adjusted": [each for each in mark.reasons if each.code in ADJUSTMENT_DOUBTS],
         "group_doubts": group_doubts,
         "members": members,
         "unclear": unclear,
@@ -99,24 +118,26 @@ def part(request: Request) -> Reply:
 
 def set_mark(request: Request) -> Reply:
     answer = request.course, request.text("grade"), request.text("version")
-    choice, who = request.text("choice"), request.who
-    if choice == "keep":
-        giving_marks.confirm_mark(*answer, who)
-    elif choice == "clear":
-        giving_marks.clear_mark(*answer, who)
-    elif choice:
-        giving_marks.mark_held_exercise(*answer, request.number("choice"), who)
+    if request.text("choice"):
+        giving_marks.mark_held_exercise(*answer, request.number("choice"), request.who)
     else:
         extra = request.number("extra") or None
         new = by_hand.Marking(request.number("mark"), extra, request.text("comment"))
-        giving_marks.override_mark(*answer, new, request.text("reason"), who)
+        giving_marks.override_mark(*answer, new, request.text("reason"), request.who)
     return {}
 
 
-def give_nothing(request: Request) -> Reply:
-    _, mark = _whose(request)
-    grades = [cell.grade for cell in mark.cells.values()]
-    giving_marks.give_nothing(request.course, grades, request.who)
+def settle_marks(request: Request) -> Reply:
+    """Keep or clear flagged marks, or give 0 where there is none: for one answer or for several."""
+    actions = {
+        "keep": giving_marks.confirm_marks,
+        "clear": giving_marks.clear_marks,
+        "zero": giving_marks.give_nothing,
+    }
+    if request.text("choice") not in actions:
+        raise CourseError("Choose what to do with the marks.")
+    seen = dict(zip(request.texts("grade"), request.texts("version")))
+    actions[request.text("choice")](request.course, seen, request.who)
     return {}
 
 
@@ -136,23 +157,27 @@ def file(request: Request) -> Reply:
 
 def choose_file(request: Request) -> Reply:
     (now, mark), upload = _whose(request), request.upload("notebook")
-    whose = request.course, now.lesson, mark.holder
+    whose, seen = (request.course, now.lesson, mark.holder), request.text("seen")
     if upload:
-        choosing_work.replace_work(*whose, upload[1], request.who)
+        choosing_work.replace_work(*whose, upload[1], request.who, seen=seen)
     else:
-        choosing_work.keep_one_notebook(*whose, request.text("name"), request.who)
+        choosing_work.keep_one_notebook(*whose, request.text("name"), request.who, seen=seen)
     return _then_grade(request, mark.lesson)
 
 
 def choose_attempt(request: Request) -> Reply:
     (_, mark), number = _whose(request), int(request.number("attempt") or 0)
-    choosing_work.choose_attempt(request.course, mark.lesson, mark.student.id, number, request.who)
+    choosing_work.choose_attempt(
+        request.course, mark.lesson, mark.student.id, number, request.who, seen=request.text("seen")
+    )
     return _then_grade(request, mark.lesson)
 
 
 def choose_member(request: Request) -> Reply:
     _, mark = _whose(request)
-    enrolling.choose_member(request.course, mark.lesson, mark.student.id, request.who)
+    enrolling.choose_member(
+        request.course, mark.lesson, mark.student.id, request.who, seen=request.text("seen")
+    )
     return _then_grade(request, mark.lesson)
 
 

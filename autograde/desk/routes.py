@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from autograde.common.errors import CourseError
-from autograde.desk import formgrader, marking_page, review_pages, student_pages, week_pages
+from autograde.desk import (
+    formgrader,
+    marking_page,
+    review_pages,
+    settings_page,
+    similar_page,
+    student_pages,
+    week_pages,
+)
 from autograde.desk.handler import ON_A_HUB, Desk, Request
 from autograde.desk.on_a_hub import keep_dates_published
 from autograde.desk.queue import question_of
@@ -17,7 +25,8 @@ PAGES = {
     "": week_pages.home,
     "lesson": week_pages.lesson,
     "made": week_pages.job_file,
-    "settings": week_pages.settings,
+    "handouts": week_pages.handouts,
+    "settings": settings_page.settings,
     "mark": marking_page.page,
     "reviews": review_pages.reviews,
     "part": review_pages.part,
@@ -27,7 +36,7 @@ PAGES = {
     "student": student_pages.student,
     "feedback": student_pages.feedback,
     "report": student_pages.report,
-    "similar": student_pages.similar,
+    "similar": similar_page.similar,
 }
 ACTIONS = {
     action.__name__: action
@@ -35,17 +44,23 @@ ACTIONS = {
         week_pages.jobs,
         week_pages.start_job,
         week_pages.set_date,
-        week_pages.save_settings,
+        week_pages.rename_lesson,
+        settings_page.save_settings,
+        similar_page.look_at_pair,
+        marking_page.answers,
         marking_page.show,
         marking_page.hold,
         marking_page.save,
         marking_page.save_rubric,
         review_pages.set_mark,
-        review_pages.give_nothing,
+        review_pages.settle_marks,
         review_pages.choose_file,
         review_pages.choose_attempt,
         review_pages.choose_member,
         review_pages.place_stray,
+        student_pages.take_roster,
+        student_pages.drop,
+        student_pages.rename_student,
         student_pages.adjust,
         student_pages.excuse,
     )

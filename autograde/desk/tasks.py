@@ -1,5 +1,6 @@
 """Run the desk's jobs. Each calls one action. This is the process that `jobs` starts."""
 
+import contextlib
 import importlib
 import os
 import shutil
@@ -9,13 +10,15 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograde.actions import collecting, enrolling, exporting, releasing, returning
+from autograde.actions import collecting, enrolling, exporting, handing_out, releasing, returning
 from autograde.actions.grade import grade_course
 from autograde.actions.telling import Deliver
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
+from autograde.common.front_end import AT_THE_DESK
 from autograde.common.progress import Progress
 from autograde.course.folder import PRIVATE, Course, open_course
+from autograde.course.init import init_course
 from autograde.course.marks.counts import MarkCounts, count_marks
 from autograde.course.marks.current import read_marks
 from autograde.desk.jobs import Job
@@ -33,7 +36,10 @@ def release(course: Course, job: Job, progress: Progress) -> Iterator[str]:
 def collect(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     given = job.options
     if "download" in given:
-        options = CollectOptions(_sheet(job), given.get("timezone", ""), "drafts" in given)
+        # The form shows any zone that is remembered, so an empty box means the course's own.
+        options = CollectOptions(
+            _sheet(job), given.get("timezone", course.zone_name), "drafts" in given
+        )
         archive = Path(given["download"])
         yield from collecting.collect_download(
             course, archive, job.lesson, options, progress, job.who
@@ -45,7 +51,8 @@ def collect(course: Course, job: Job, progress: Progress) -> Iterator[str]:
 
 
 def undo(course: Course, job: Job, progress: Progress) -> Iterator[str]:
-    yield from collecting.undo_collect(course, job.lesson, job.who).sentences()
+    seen = int(job.options["collect"])
+    yield from collecting.undo_collect(course, job.lesson, job.who, seen=seen).sentences()
 
 
 def grade(course: Course, job: Job, progress: Progress) -> Iterator[str]:
@@ -88,7 +95,36 @@ def groups(course: Course, job: Job, progress: Progress) -> Iterator[str]:
     yield from enrolling.set_groups(course, job.lesson, _sheet(job), job.who).sentences()
 
 
-TASKS = {task.__name__: task for task in (release, groups, collect, undo, grade, give_back, export)}
+def add_lessons(course: Course, job: Job, progress: Progress) -> Iterator[str]:
+    done = init_course(course.root, _lessons(job), progress=progress)
+    yield f"Added {', '.join(_lessons(job))}."
+    yield from done.faults.values()
+
+
+def quiz(course: Course, job: Job, progress: Progress) -> Iterator[str]:
+    to = job.options.get("to", "")
+    versions = int(job.options["versions"]) if to == "paper" and "versions" in job.options else None
+    made = handing_out.deliver_quiz(course, _lessons(job), to, versions, _offer(course, job))
+    yield from made.sentences()
+
+
+def book(course: Course, job: Job, progress: Progress) -> Iterator[str]:
+    title, deliver = job.options.get("title", ""), _offer(course, job)
+    yield from handing_out.deliver_book(course, _lessons(job), title, deliver, progress).sentences()
+
+
+def kit(course: Course, job: Job, progress: Progress) -> Iterator[str]:
+    yield from handing_out.deliver_kit(course, _lessons(job), _offer(course, job)).sentences()
+
+
+WEEKLY = (release, groups, collect, undo, grade, give_back, export)
+# These take the lock themselves, and only briefly. A book must not hold up a change of a date.
+OTHERS = (add_lessons, quiz, book, kit)
+TASKS = {task.__name__: task for task in (*WEEKLY, *OTHERS)}
+
+
+def _lessons(job: Job) -> list[str]:
+    return job.options["lessons"].splitlines()
 
 
 def _sheet(job: Job) -> Path | None:
@@ -122,9 +158,10 @@ def run(root: Path, job: Job) -> None:
     job.state = "running"
     job.save(root)
     try:
-        course = open_course(root)
-        with course.locked(wait=True):  # a job waits for a quick change that a page is making
-            for sentence in TASKS[job.kind](course, job, progress):
+        course, task = open_course(root), TASKS[job.kind]
+        # A job waits for a quick change that a page is making.
+        with course.locked(wait=True) if task in WEEKLY else contextlib.nullcontext():
+            for sentence in task(course, job, progress):
                 job.said.append(sentence)
         job.state = "done"
     except Exception as error:  # it must not take the jobs that are waiting with it
@@ -141,6 +178,7 @@ def run(root: Path, job: Job) -> None:
 
 if __name__ == "__main__":
     tune_this_process()
+    AT_THE_DESK.set(True)
     with loading_libraries_early():
         importlib.import_module("autograde.course.marks.batch")  # now, and not in the first grading
         course_root = Path(sys.argv[1])

@@ -7,6 +7,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from importlib.util import find_spec
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.grading import worker
 from autograde.grading.sandbox.launch import make_launchers
 from autograde.grading.tuning import core_count
@@ -72,7 +73,9 @@ def _process_pool(
     except BrokenExecutor as error:
         raise CourseError(
             "A grading process was killed, perhaps for lack of memory. The marks so far are saved: "
-            "run this again to finish, with a smaller --jobs if it happens again."
+            "run this again to finish, "
+            + either(command="with a smaller --jobs", desk="after closing other programs")
+            + " if it happens again."
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)

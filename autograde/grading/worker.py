@@ -15,6 +15,7 @@ from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.common.reasons import NeedsReview, reason
 from autograde.grading.key import AnswerKey
 from autograde.grading.limits import TextcatLimits
@@ -23,10 +24,6 @@ from autograde.grading.sandbox.launch import Launcher, make_launcher
 from autograde.grading.submission import grade_submission, ungraded
 from autograde.grading.tuning import tune_this_process
 
-TO_RUN_UNCONFINED = (
-    "run `textcat grade --unconfined`, or set c.TextcatCourse.unconfined = True in the course's "
-    "nbgrader_config.py"
-)
 _state = threading.local()
 _unpack = functools.lru_cache(maxsize=4)(pickle.loads)
 
@@ -94,7 +91,8 @@ def _grade_notebook(
             f"Students' code can't be confined on {socket.gethostname()} ({launcher.unconfined}), "
             "so it was not run. It could read the answers, and change your files and marks. Grade "
             "on Linux 5.13 or later with Landlock, or in WSL 2 or a container that has it. To "
-            f"accept the risk, {TO_RUN_UNCONFINED}."
+            f"accept the risk, {either(command='run `textcat grade --unconfined`, or ', desk='')}"
+            "set c.TextcatCourse.unconfined = True in the course's nbgrader_config.py."
         )
     try:
         return grade_submission(key, files, launcher, render=settings.render)

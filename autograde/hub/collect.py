@@ -5,18 +5,17 @@ the first folder that it can't read, so that the students after it are not colle
 """
 
 import os
-import pwd
 import stat
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from nbgrader.exchange.default import ExchangeCollect
-from nbgrader.utils import parse_utc
 from traitlets import Unicode
 
 from autograde.authoring.lesson import Lesson
+from autograde.common import times
 from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
 from autograde.common.reasons import NeedsReview, reason
@@ -27,19 +26,11 @@ from autograde.course.work.attempts import EXCHANGE, Attempt, TimeSource, new_at
 from autograde.course.work.collects import recorded_collect
 from autograde.course.work.lesson_work import LessonWork, read_lesson_work
 from autograde.course.work.receiving import Received, receive, save_attempts
-from autograde.course.work.submitted import RECEIPTS, SECRET, UNFIT_ID
+from autograde.course.work.submitted import RECEIPTS, SECRET
 from autograde.grading.intake.choosing import is_litter
+from autograde.hub.inbound import NOT_FROM_SUBMIT, Inbound, checked
 
 SLACK = timedelta(minutes=5)  # between a submission's stamp and the end of its copying
-
-
-@dataclass(frozen=True)
-class Inbound:
-    """A folder that Submit put in the exchange."""
-
-    folder: Path
-    login: str
-    time: datetime
 
 
 class Collect(ExchangeCollect):
@@ -53,24 +44,9 @@ class Collect(ExchangeCollect):
         login, lesson = self.coursedir.student_id or "*", self.coursedir.assignment_id
         for folder in inbound.glob(f"{login}+{lesson}+*"):
             try:
-                self.inbound.append(self._checked(folder))
-            except (OSError, ValueError, OverflowError, KeyError) as problem:
+                self.inbound.append(checked(folder, check_owner=self.check_owner))
+            except NOT_FROM_SUBMIT as problem:
                 self.log.warning("Left out %r: %s", folder.name, problem)
-
-    def _checked(self, folder: Path) -> Inbound:
-        login, _, stamp = folder.name.split("+")[:3]
-        status, time = folder.lstat(), parse_utc(stamp)
-        if not stat.S_ISDIR(status.st_mode):
-            raise ValueError("it is not a folder")
-        if is_litter(login) or UNFIT_ID.search(login) or not login:
-            raise ValueError("it names no student")
-        owner = pwd.getpwuid(status.st_uid).pw_name if self.check_owner else login
-        if owner != login:
-            raise ValueError(f"it was put there by {owner}")
-        receipts = [folder / name for name in RECEIPTS]
-        if not all(path.is_file() and path.stat().st_size for path in receipts):
-            raise ValueError("it is incomplete. If it is still arriving, collect again")
-        return Inbound(folder, login, time)
 
     def copy_files(self) -> None:
         try:
@@ -192,11 +168,11 @@ class Collect(ExchangeCollect):
         """Say whether the files changed after their stamp, and a restored backup can't be why."""
         if abs(changed - sent.time) > SLACK:
             self.log.warning(
-                "%r is stamped %s UTC, but its files were last changed at %s UTC. Unless the "
+                "%r is stamped %s, but its files were last changed at %s. Unless the "
                 "exchange was moved or restored then, the stamp is false.",
                 sent.folder.name,
-                sent.time,
-                changed,
+                times.shown(sent.time, self.course.zone),
+                times.shown(changed, self.course.zone),
             )
         in_place_since = _in_utc((self.course.private / "secret").stat().st_ctime)
         return in_place_since < sent.time < changed - SLACK

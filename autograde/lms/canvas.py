@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+from autograde.common.front_end import as_sheet, either
 from autograde.common.notes import Notes
 from autograde.common.sheets import fold, read_sheet
 from autograde.course.people.identity import Person
@@ -70,7 +71,8 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
             known.explained.add(likely[0].member)
             notes[
                 "Not placed, as the name reads in more than one way: a group's name may end in a "
-                "number. Give --sheet. If you did, unpack the download and rename these to "
+                f"number. Give the gradebook {as_sheet()}. If you did, unpack the download and "
+                "rename these to "
                 "name_<user id>_<file id>_work.ipynb, with no digit in the name"
             ].append(f"{likely[0].member.path}: user {' or '.join(e.person.key for e in likely)}")
     grouped = {person.key for members in known.groups.values() for person in members}
@@ -79,7 +81,8 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
         if any(named or ()) and not fits(person) and person.key not in grouped:
             notes[
                 "Not in the student's own name, so perhaps a group's. Only the student whose id it "
-                "bears is credited, until you give Canvas's list of groups to `textcat groups`"
+                "bears is credited, until you give Canvas's list of groups "
+                + either(command="to `textcat groups`", desk="under Groups")
             ].append(f"{person.name}: {listed.get(person.key, f'user {person.key}')}")
     return uploads
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet
 from autograde.common.notes import Notes
 from autograde.common.sheets import fold
 from autograde.course.people.identity import Person, split_name
@@ -170,7 +171,7 @@ class Folders:
         if len(cuts) > 2:
             raise CourseError(
                 f"The folders' names begin with {shared[: cuts[-1]]!r}, and it is unclear where "
-                f"a username starts. Give a roster as --sheet, or rename {self.root} to "
+                f"a username starts. Give a roster {as_sheet()}, or rename {self.root} to "
                 "<assignment>-submissions."
             )
         return shared[: cuts[-1]] if len(clones) > 1 else ""

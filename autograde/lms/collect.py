@@ -1,8 +1,9 @@
 """Enter a download in the gradebook: its people, their groups and dates, and their attempts."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from autograde.common import times
+from autograde.common.front_end import either, with_drafts
 from autograde.common.notes import Notes
 from autograde.course.history import Edit
 from autograde.course.people.due_dates import DueDates, read_due_dates, store_extension
@@ -19,7 +20,10 @@ def take_download(edit: Edit, download: ReadDownload) -> dict[str, Received]:
     """Return what became of each student's work. The rest is added to the download's notes."""
     lesson, notes = download.lesson, download.notes
     if download.options.timezone:
-        put_row(edit.db, COURSE_FACTS, {"name": "lms_zone"}, value=download.options.timezone)
+        # The course's own zone is not remembered, so that a later change of it is followed.
+        is_ours = edit.course.zone_name and download.times.zone == edit.course.zone
+        zone = "" if is_ours else download.options.timezone
+        put_row(edit.db, COURSE_FACTS, {"name": "lms_zone"}, value=zone)
     if any(files[0].by_group for files in download.uploads.values()):
         put_row(edit.db, LESSON_FACTS, {"lesson": lesson.id}, by_groups=True)
     ids = _enrol(edit, download)
@@ -32,7 +36,7 @@ def take_download(edit: Edit, download: ReadDownload) -> dict[str, Received]:
     offered = {ids[key]: download.attempts[key] for key in taken}
     _, received = receive(edit, lesson, offered, zone=download.times.zone)
     for key in taken:
-        _note_attempt(download, key, ids[key], received[ids[key]], dates)
+        _note_attempt(download, key, ids[key], received[ids[key]], dates, edit.course.zone)
     return received
 
 
@@ -84,13 +88,20 @@ def _is_taken(download: ReadDownload, work: LessonWork, key: str, student: str) 
             "graded, unless you move it away"
         )
     else:
-        sentence = "Drafts that were never handed in, so not placed. To grade them, add --drafts"
+        sentence = (
+            f"Drafts that were never handed in, so not placed. To grade them, add {with_drafts()}"
+        )
     notes[sentence].append(student)
     return download.options.drafts
 
 
 def _note_attempt(
-    download: ReadDownload, key: str, student: str, received: Received, dates: DueDates
+    download: ReadDownload,
+    key: str,
+    student: str,
+    received: Received,
+    dates: DueDates,
+    zone: tzinfo,
 ) -> None:
     notes, attempt = download.notes, received.attempt
     last = max(download.uploads[key], key=lambda upload: upload.time or datetime.min)
@@ -111,7 +122,7 @@ def _note_attempt(
     ]
     if attempt.time and earlier and min(earlier) < attempt.time:
         notes["Sent the same work again, which keeps its first time"].append(
-            f"{student}: {min(earlier)} UTC"
+            f"{student}: {times.shown(min(earlier), zone)}"
         )
     else:
         download.times.note_doubts(last, student, dates, notes)
@@ -119,10 +130,12 @@ def _note_attempt(
 
 def note_effect(student: str, received: Received, notes: Notes) -> None:
     sentence = {
-        "replaced": "The latest attempt will be graded. `textcat attempts` lists the earlier ones",
+        "replaced": "The latest attempt will be graded. "
+        + either(command="`textcat attempts`", desk="The student's page")
+        + " lists the earlier ones",
         "older": "Older than the work that we have, which still counts",
-        "in doubt": "Held for review, as it is unclear which attempt is the latest. Choose one in "
-        "the desk, or with `textcat attempts`",
+        "in doubt": "Held for review, as it is unclear which attempt is the latest. Choose one "
+        + either(command="in the desk, or with `textcat attempts`", desk="under Reviews"),
     }.get(received.effect)
     if sentence:
         notes[sentence].append(student)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.common.notes import Notes
 from autograde.common.sheets import Sheet, fold
 from autograde.course.folder import Course
@@ -28,7 +29,8 @@ def worksheet_lessons(
         hint = f"is for {', '.join(fitting)}" if fitting else "is for another assignment"
         raise CourseError(
             f"By its participant ids, {grades.sheet.path} {hint}, not {', '.join(lessons)}. "
-            "Download the worksheet of the right assignment, or change --lesson."
+            "Download the worksheet of the right assignment, or "
+            + either(command="change --lesson.", desk="export from that lesson's page.")
         )
     return chosen
 
@@ -42,6 +44,9 @@ def choose_columns(
     notes: Notes,
 ) -> dict[str, Column]:
     headings, chosen = grades.sheet.header, {}
+    how = either(
+        command="with --lesson and --column", desk="under More options, on the lesson's page"
+    )
     for lesson in lessons:
         if name:
             found = [c for c in grades.columns if fold(name) == fold(headings[c.index])]
@@ -54,11 +59,11 @@ def choose_columns(
             choices = ", ".join(repr(headings[c.index]) for c in found or grades.columns) or "none"
             raise CourseError(
                 f"{grades.sheet.where(headings)}: {'several columns' if found else 'no column'} "
-                f"for {name or lesson!r}. Name one with --lesson and --column, or add the "
+                f"for {name or lesson!r}. Name one {how}, or add the "
                 f"assignment in {system.name} and download the sheet again. Columns: {choices}."
             )
         else:
-            notes["No column is named after these. Use --lesson and --column"].append(lesson)
+            notes[f"No column is named after these. Name one {how}"].append(lesson)
     return chosen
 
 
@@ -76,7 +81,8 @@ def scale_factor(
         if scale:
             raise CourseError(
                 f"{sheet.path} doesn't say what {sheet.header[column.index]!r} is out of, which "
-                "--scale needs. Download the sheet again."
+                f"{either(command='--scale', desk='converting the marks')} needs. Download the "
+                "sheet again."
             )
         notes["The sheet gives no maximum for these, so check that the assignment has it"].append(
             f"{mark.lesson}: out of {mark.max_score:g}"
@@ -84,9 +90,10 @@ def scale_factor(
     if not points or not mark.max_score or abs(points - mark.max_score) < 0.005:
         return 1
     if not scale:
+        how = either(command="Give --scale", desk="Tick “Convert to its points”")
         raise CourseError(
             f"{sheet.path}: {sheet.header[column.index]!r} is out of {points:g}, but {mark.lesson} "
-            f"is out of {mark.max_score:g}. Give --scale to convert the marks, or change the "
+            f"is out of {mark.max_score:g}. {how} to convert the marks, or change the "
             "assignment's points and download the sheet again."
         )
     return points / mark.max_score

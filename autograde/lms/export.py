@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet, either, with_drafts, with_time_zone
 from autograde.common.notes import Notes, new_notes
 from autograde.common.reasons import in_words
 from autograde.common.sheets import Row, Sheet, cell_text, fold, read_number
@@ -20,7 +21,7 @@ from autograde.course.people.identity import Person, match_students
 from autograde.course.people.roster import Roster, read_roster
 from autograde.lms.canvas import CANVAS
 from autograde.lms.columns import choose_columns, scale_factor, worksheet_lessons
-from autograde.lms.hand_in_times import NOT_CALLED_LATE, HandInTimes, lms_zone
+from autograde.lms.hand_in_times import HandInTimes, lms_zone, not_called_late_note
 from autograde.lms.moodle import same_name, without_groups
 from autograde.lms.remembered import Remembered, remembered
 from autograde.lms.system import Column, GradeSheet, Lms
@@ -103,7 +104,7 @@ def _students_in(
     if known.ids and not kept:
         raise CourseError(
             f"{lesson} was handed in by groups, which were collected as if they were students. "
-            f"Collect the download again with --sheet {path}, and grade."
+            f"Collect the download again with {path} {as_sheet()}, and grade."
         )
     if system.per_assignment:
         kept = _without_unconfirmed(kept, known, roster, grades, notes)
@@ -112,7 +113,7 @@ def _students_in(
     if not ids:
         raise CourseError(
             f"No student in {path} is known to this course by id, login, email or name. Check "
-            "that it is this class's sheet, and collect the download again with it as --sheet."
+            f"that it is this class's sheet, and collect the download again with it {as_sheet()}."
         )
     return ids
 
@@ -134,7 +135,7 @@ def _without_unconfirmed(
         else:
             notes[
                 "Collected without a worksheet, from a folder whose number may be a group's. "
-                "Collect the download again with this sheet as --sheet"
+                f"Collect the download again with this sheet {as_sheet()}"
             ].append(id)
     return kept
 
@@ -146,11 +147,10 @@ def _marks_by_lesson(
     for mark in read_marks(course, lessons):
         by_lesson[mark.lesson][mark.student.id] = mark
     if not by_lesson:
-        raise CourseError("There are no marks yet. Collect some work and run `textcat grade`.")
+        raise CourseError("There are no marks yet. Collect some work, and grade it.")
     if one and len(by_lesson) > 1:
-        raise CourseError(
-            f"One column takes one lesson. Choose it with --lesson: {', '.join(by_lesson)}."
-        )
+        how = either(command="Choose it with --lesson", desk="Export it from its own page")
+        raise CourseError(f"One column takes one lesson. {how}: {', '.join(by_lesson)}.")
     return by_lesson
 
 
@@ -207,7 +207,7 @@ def _is_of_other_work(
     if times.grades.hand_in(person.key).draft and mark.holder in known.unconfirmed:
         notes[
             "Left out, as the sheet says that their work is a draft. To give it a mark, collect "
-            "again with this sheet and --drafts"
+            f"again with this sheet and {with_drafts()}"
         ].append(who)
         return True
     return False
@@ -223,11 +223,11 @@ def _penalty_in_doubt(
     if times.misses_extension(person.key, mark.student.id, dates):
         notes[
             "Left out, as they are penalised here but the sheet may give them more time. Collect "
-            "again with this sheet and --timezone, and export again"
+            f"again with this sheet and {with_time_zone()}, and export again"
         ].append(who)
         return True
     if times.not_called_late(person.key):
-        notes[NOT_CALLED_LATE].append(who)
+        notes[not_called_late_note()].append(who)
     return False
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from autograde.common.archives import zipped
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet
 from autograde.course.folder import Course
 from autograde.course.lessons.ordinary import why_left_to_nbgrader
 from autograde.course.marks.current import read_marks
@@ -50,7 +51,7 @@ def _for_moodle(marks: list[LessonMark], page: Page, known: Remembered, result: 
         if not key or mark.student.id in known.unconfirmed:
             notes[
                 "Left out, as no worksheet has given their Moodle id for this lesson. Download "
-                f"{WORKSHEET}, and collect the submissions again with it as --sheet"
+                f"{WORKSHEET}, and collect the submissions again with it {as_sheet()}"
             ].append(mark.student.id)
             continue
         name = " ".join(re.findall(r"[^\W_]+", mark.student.name or mark.student.id))[:50]

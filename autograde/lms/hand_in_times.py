@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, tzinfo
 import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either, with_time_zone
 from autograde.common.notes import Notes
 from autograde.common.times import find_zone, read_time
 from autograde.course.folder import Course
@@ -17,10 +18,14 @@ from autograde.course.work.receiving import lms_time
 from autograde.lms.system import GradeSheet, HandIn, Upload
 
 FURTHEST_WEST = timedelta(hours=12)  # behind UTC
-NOT_CALLED_LATE = (
-    "After this course's due date, though the sheet's Status doesn't say late. The late policy "
-    "applies. If Moodle gave them more time, grant it with `textcat due`"
-)
+
+
+def not_called_late_note() -> str:
+    how = either(command="with `textcat due`", desk="on the lesson's page")
+    return (
+        "After this course's due date, though the sheet's Status doesn't say late. The late policy "
+        f"applies. If Moodle gave them more time, grant it {how}"
+    )
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ class HandInTimes:
             ].append(f"{student}: {said.due!r}")
         elif utc := self._in_utc(time):
             if utc > due and self.not_called_late(upload.person.key):
-                notes[NOT_CALLED_LATE].append(f"{student}: {said.time}")
+                notes[not_called_late_note()].append(f"{student}: {said.time}")
             elif said.late and utc <= due:
                 notes[
                     "Late, says Moodle, but not by this course's dates, so no penalty is taken"
@@ -92,7 +97,7 @@ class HandInTimes:
             if time.replace(tzinfo=None) + FURTHEST_WEST > due:
                 notes[
                     "Perhaps late, but the times have no zone, so no penalty is taken. Collect "
-                    "again with --timezone"
+                    f"again with {with_time_zone()}"
                 ].append(f"{student}: {time}")
         elif self.grades:
             notes[
@@ -102,7 +107,7 @@ class HandInTimes:
         else:
             notes[
                 "The download has no times, so no late penalty is taken. Collect again with "
-                "--sheet and --timezone"
+                f"{either(command='--sheet', desk='the grade sheet')} and {with_time_zone()}"
             ] = []
 
     def _said(self, key: str) -> HandIn:
@@ -128,7 +133,8 @@ def lms_zone(course: Course, db: sql.Connection, given: str = "") -> tzinfo | No
     try:
         return find_zone(remembered)
     except CourseError as error:
+        how = either(command="Use --timezone", desk="Give the LMS's time zone with the upload")
         raise CourseError(
-            f"This course remembers a zone from an earlier `collect`. {error} Use --timezone, and "
+            f"This course remembers a zone from an earlier collect. {error} {how}, and "
             "collect earlier lessons again to correct their times."
         ) from None

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet
 from autograde.common.notes import Notes
 from autograde.common.sheets import fold
 from autograde.course.people.identity import Person
@@ -47,7 +48,8 @@ def without_groups(
         if is_group and listed.get(key) not in set(map(fold, spellings)):
             notes[
                 "Groups that were collected as students, and whose marks go to nobody. Remove "
-                "their work from submitted/; `collect` with --sheet gives it to the members"
+                "their work from submitted/. To give it to the members, collect again with the "
+                f"worksheet {as_sheet()}"
             ].append(id)
         else:
             kept[key] = id
@@ -59,13 +61,13 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
     if not grades and not all(upload.person.key for upload in found):
         raise CourseError(
             "This download has a folder with no number, as Moodle makes for a group assignment. "
-            f"It doesn't say who is in the groups, so give {WORKSHEET} as --sheet."
+            f"It doesn't say who is in the groups, so give {WORKSHEET} {as_sheet()}."
         )
     if not grades:
         notes[
-            "Without --sheet, a group's folder is taken for a student's, and a draft for finished "
-            "work. Neither gets a mark in Moodle, and no feedback goes back, until you collect "
-            "again with the worksheet"
+            "Without the worksheet, a group's folder is taken for a student's, and a draft for "
+            "finished work. Neither gets a mark in Moodle, and no feedback goes back, until you "
+            f"collect again with the worksheet {as_sheet()}"
         ] = []
     elif not shows_status(grades.sheet):
         notes[
@@ -82,8 +84,8 @@ def _read_uploads(members: list[Member], known: Known, notes: Notes) -> list[Upl
         if not (people := owners.get(upload.person, [])):
             notes[
                 "Not placed, as the folder's name and number fit no one participant or group. "
-                "Download the submissions and the worksheet together and give --sheet, or copy "
-                "the work into submitted/<student>/<lesson>/"
+                "Download the submissions and the worksheet together, and give that "
+                f"{as_sheet()}. Or copy the work into submitted/<student>/<lesson>/"
             ].append(upload.member.path)
             known.explained.add(upload.member)
         group = groups.get(upload.person, "")

@@ -9,6 +9,7 @@ from pathlib import Path
 from autograde.authoring.lesson import Lesson
 from autograde.common import times
 from autograde.common.errors import CourseError
+from autograde.common.front_end import as_sheet
 from autograde.common.notes import Notes, new_notes
 from autograde.common.progress import Progress, reporting
 from autograde.common.reasons import NeedsReview
@@ -73,7 +74,7 @@ def read_download(
             # Once participants' ids are remembered, a group's id would pass for one of them.
             raise CourseError(
                 f"{lesson.id} is handed in by groups, and the download doesn't say who is in "
-                f"them. Give {route.sheet_name} as --sheet."
+                f"them. Give {route.sheet_name} {as_sheet()}."
             )
         found = ReadDownload(lesson, options, route, HandInTimes(zone, grades))
         ids = remembered

@@ -9,6 +9,7 @@ from autograde.authoring.authored import points_in
 from autograde.authoring.lesson import Lesson
 from autograde.common.errors import CourseError
 from autograde.common.files import MEGABYTE
+from autograde.common.front_end import either
 from autograde.grading.intake.choosing import is_notebook
 from autograde.lms.download import Unreadable
 from autograde.lms.system import Upload
@@ -31,9 +32,10 @@ def check_lesson(lessons: Iterable[Lesson], wanted: str, uploads: Iterable[list[
         voters += bool(notebooks)
     for likely, count in votes.most_common(1):
         if likely != wanted and count > max(1, voters / 2):
+            how = either(command=f"give --lesson {likely}", desk="upload it on that lesson's page")
             raise CourseError(
                 f"This download seems to be for {likely}: {count} of the {voters} students that "
-                f"were looked at sent that lesson. Check the download, or give --lesson {likely}."
+                f"were looked at sent that lesson. Check the download, or {how}."
             )
 
 

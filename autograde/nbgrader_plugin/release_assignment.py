@@ -15,6 +15,18 @@ class ReleaseAssignment(ExchangeReleaseAssignment):
             self.fail(str(error))
         super().init_src()
 
+    def copy_files(self) -> None:
+        from autograde.course.folder import Course
+        from autograde.course.gradebook import transaction
+        from autograde.course.lessons.releases import record_release
+
+        super().copy_files()
+        course = Course(self.config, self.coursedir)
+        lesson = course.catalogue().lessons.get(self.coursedir.assignment_id)
+        if lesson:
+            with transaction(course) as db:
+                record_release(db, lesson)
+
     def _build(self) -> None:
         # Not at the top, as nbgrader imports this module for every use of the exchange.
         from autograde.course.folder import Course

@@ -19,6 +19,19 @@ class StudentProgress:
     marks: list[LessonMark]  # one for each lesson
     mean: float | None  # share of the exercises' marks, where missing work counts as 0
 
+    @property
+    def total(self) -> float:
+        """Return the sum of their totals so far, as they are exported."""
+        return sum(mark.score or 0 for mark in self.marks)
+
+    @property
+    def out_of(self) -> float:
+        return sum(mark.max_score for mark in self.marks if mark.state != "excused")
+
+    @property
+    def is_final(self) -> bool:
+        return all(mark.state == "final" for mark in self.marks if mark.has_work)
+
 
 def report_page(
     lessons: list[LessonFindings],

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from autograde.common.reasons import CellName, Reason
+from autograde.common.reasons import Reason
 from autograde.course.marks.mark import CellMark, LessonMark
-from autograde.grading.master import cell_id
 from autograde.grading.result import ExerciseResult, NotebookResult
 from autograde.reports.outline import MarkedPart, Outline
 from autograde.reports.rendering import render
@@ -68,12 +67,5 @@ def feedback_page(outline: Outline, mark: LessonMark, *, simulated: bool) -> str
 
 def _for_student(remarks: list[Reason], outline: Outline) -> list[str]:
     """Word them with titles in place of ids, which students never see."""
-    names = {}
-    for part in outline.parts:
-        if part.exercise:
-            title = f"“{part.title}”"
-            names[cell_id(part.exercise, "answer")] = CellName(title, f"Your cell for {title}")
-            names[part.id] = CellName(title, f"The check of {title}")
-        else:
-            names[part.id] = CellName(part.title, part.title)
+    names = outline.cell_names("Your")
     return list(filter(None, (remark.for_student(names) for remark in remarks)))

@@ -3,7 +3,7 @@
 import ast
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 
@@ -81,6 +81,16 @@ class LessonFindings:
         """Counts by tenth of the marks. The last includes full marks."""
         bins = Counter(min(int(round(s * BINS, 6)), BINS - 1) for s in self.shares.values())
         return [bins[place] for place in range(BINS)]
+
+    @property
+    def totals(self) -> list[float]:
+        """Return the totals that are final, after any penalty or adjustment, the lowest first."""
+        return sorted(mark.score or 0 for mark in self.marks if mark.state == "final")
+
+    @property
+    def mean_and_median(self) -> tuple[float, float]:
+        """Return those of the final totals, of which there must be some."""
+        return fmean(self.totals), median(self.totals)
 
     @property
     def quartiles(self) -> list[float]:

@@ -9,8 +9,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from autograde.authoring.lesson import Lesson
+from autograde.common.reasons import CellName
 from autograde.course.marks.mark import LessonMark, part_id
 from autograde.grading.intake.pictures import KINDS, PLACE, take_pictures
+from autograde.grading.master import cell_id
 
 HEADING = re.compile(r"^#+ (.+)$", re.MULTILINE)
 
@@ -32,6 +34,19 @@ class Outline:
     title: str
     parts: list[MarkedPart]
     pictures: dict[str, str] = field(default_factory=dict)  # of the questions, by name
+
+    def cell_names(self, whose: str = "The") -> dict[str, CellName]:
+        """Return what to call each cell in a message, by its id."""
+        names = {}
+        for part in self.parts:
+            if part.exercise:
+                title = f"“{part.title}”"
+                answer = CellName(title, f"{whose} cell for {title}")
+                names[cell_id(part.exercise, "answer")] = answer
+                names[part.id] = CellName(title, f"The check of {title}")
+            else:
+                names[part.id] = CellName(part.title, part.title)
+        return names
 
 
 def outline_of(lesson: Lesson, marks: Iterable[LessonMark] = ()) -> Outline:

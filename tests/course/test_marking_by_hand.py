@@ -10,14 +10,20 @@ from nbgrader.api import Gradebook
 
 from autograde.actions.grade import grade_course
 from autograde.common.digests import digest_of
-from autograde.common.errors import CourseError
+from autograde.common.errors import ClashError, CourseError
 from autograde.course.folder import open_course
 from autograde.course.gradebook import transaction
 from autograde.course.history import history_of
 from autograde.course.lessons.catalogue import shipped_catalogue
 from autograde.course.marks import by_hand
-from autograde.course.marks.by_hand import ClashError, Marking
+from autograde.course.marks.by_hand import Marking
 from autograde.course.marks.rubric import Item, split_master, stored_rubric
+from autograde.course.marks.rubric_changes import (
+    MarksWouldChangeError,
+    RubricChange,
+    change_rubric,
+    earlier_rubric,
+)
 from autograde.course.settings import write_setting
 from autograde.desk.queue import _similar_together
 
@@ -86,14 +92,18 @@ def answer_of(course, student, part=WRITTEN):
 def tick(course, seen, *ticked, who="ta", **more):
     with transaction(course) as db:
         answer = by_hand.claim_answer(db, seen.grade, seen.version)
-        by_hand.tick_answer(db, answer, ITEMS, Marking(ticked=ticked, **more), who)
+        rubric = digest_of(stored_rubric(db, answer.cell) or ITEMS)
+        by_hand.tick_answer(db, answer, ITEMS, rubric, Marking(ticked=ticked, **more), who)
 
 
 def change(course, items):
     cell = answer_of(course, "s1").cell
     with transaction(course) as db:
         seen = digest_of(stored_rubric(db, cell) or ITEMS)
-        return by_hand.change_rubric(db, cell, ITEMS, seen, items, "lead")
+        try:
+            return change_rubric(db, cell, RubricChange(ITEMS, seen, items), "lead")
+        except MarksWouldChangeError as asked:
+            return change_rubric(db, cell, RubricChange(ITEMS, seen, items, asked.count), "lead")
 
 
 def scores(course):
@@ -111,6 +121,23 @@ def test_an_items_worth_reaches_everyone_marked_with_it_but_not_a_mark_set_since
     assert scores(course) == [0.25, 2, 1.75]
     with Gradebook(course.directory.db_url) as book:
         assert book.find_submission(LESSON, "s2").score == FULL + 2
+
+
+def test_undoing_a_removal_brings_its_ticks_back_but_leaves_a_mark_that_was_given_since(course):
+    tick(course, answer_of(course, "s1"), "1", adjustment=0.25)
+    tick(course, answer_of(course, "s2"), "1", "2")
+    tick(course, answer_of(course, "s3"), "1")
+    assert change(course, ITEMS[1:]) == 3
+    tick(course, answer_of(course, "s1"), "1", adjustment=0.25, comment="Only a comment.")
+    tick(course, answer_of(course, "s3"), mark=0.5)
+    with transaction(course) as db:
+        before = earlier_rubric(db, answer_of(course, "s1").cell)
+    assert (change(course, before), scores(course)) == (2, [1.25, 2, 0.5])
+
+
+def test_ticks_that_do_not_come_to_the_mark_that_was_shown_are_refused(course):
+    with pytest.raises(ClashError):
+        tick(course, answer_of(course, "s1"), "1", mark=1.25)
 
 
 def test_of_markers_who_save_at_once_one_wins_and_the_rest_are_told(course):

@@ -258,7 +258,10 @@ class Term:
     def adjust(self, id):
         points = self.rng.choice([-20, -1, 0, 2])
         adjust_total(self.course, self.lesson, id, points, "A reason.", confirmed=True)
-        self.model.students[id].adjustment = (points, id in self.model.group) if points else None
+        holder = self.model.holder(id)
+        counting = self.model.counting(holder)[0] if holder else None
+        made = points, id in self.model.group, counting and counting.sent.work
+        self.model.students[id].adjustment = made if points else None
 
     def excuse(self, id):
         student = self.model.students[id]

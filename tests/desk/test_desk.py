@@ -1,6 +1,5 @@
 """A week at the desk, in a real browser. The tests run in order, on one course and one server."""
 
-import contextlib
 import csv
 import io
 import re
@@ -10,8 +9,9 @@ import zipfile
 import nbformat
 import pytest
 import requests
-from browsers import chromium, free_port, offline_page, picture, run_job, serious_faults, serving
+from browsers import run_job
 from class_tools import FULL, LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
+from desk_tools import at_rest, download, look, open_desk, section, submit
 from grading_cases import CASES, NAME, NATURAL_LOG, PNG, WRITTEN, zipped
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
@@ -36,30 +36,9 @@ def work(text, **answers):
     return notebook
 
 
-class Site:
-    def __init__(self, course, home, browser):
-        self.course, self.home, self.browser, self.port = course, home, browser, free_port()
-        self.url, self.running = f"http://127.0.0.1:{self.port}/desk", contextlib.ExitStack()
-
-    def start(self):
-        (log := self.home / "server.log").unlink(missing_ok=True)
-        command = ["textcat", "desk", self.course.root, "--port", self.port, "--no-browser"]
-        server = self.running.enter_context(serving(command, self.port, self.home, self.home))
-        while not (found := re.search(r"The desk is at (\S+)\n", log.read_text())):
-            assert server.poll() is None, log.read_text()
-        self.address = found[1]
-
-    def visitor(self, name):
-        page = offline_page(self.browser, viewport={"width": 1280, "height": 800}, bypass_csp=True)
-        page.set_default_timeout(45_000)
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(self.address)
-        page.get_by_label("You are").fill(name)
-        return page
-
-    def written(self):
-        marks = marks_of(open_course(self.course.root))
-        return {id: mark.cells[WRITTEN] for id, mark in marks.items() if mark.cells}
+def written(site):
+    marks = marks_of(open_course(site.course.root))
+    return {id: mark.cells[WRITTEN] for id, mark in marks.items() if mark.cells}
 
 
 @pytest.fixture(scope="module")
@@ -67,40 +46,13 @@ def site(course_template, tmp_path_factory):
     home = tmp_path_factory.mktemp("desk")
     course = open_course(shutil.copytree(course_template, home / "my course"))
     course = configured(course, 'c.AssignLatePenalties.plugin_class = "autograde.late.PerDay"')
-    expect.set_options(timeout=45_000)
-    with chromium() as browser:
-        site = Site(course, home, browser)
-        with site.running:
-            site.start()
-            yield site
-            assert "Traceback" not in (home / "server.log").read_text()
+    with open_desk(course, home) as site:
+        yield site
 
 
 @pytest.fixture(scope="module")
 def page(site):
     return site.visitor(f"Lead {HTML}")
-
-
-def look(page, name):
-    """As it is now: nothing has run or been fetched, and all can use it, by day and by night."""
-    assert (page.evaluate("window.ran"), page.outside) == (None, [])
-    for scheme, width in (("dark", 820), ("light", 1280)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 800})
-        picture(page, f"{name}-{scheme}")
-        assert serious_faults(page) == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-
-
-def submit(page, button):
-    with page.expect_navigation():
-        page.get_by_role("button", name=button).first.click()
-
-
-def download(page):
-    with page.expect_download() as started:
-        page.locator("#jobs").get_by_role("link", name="Download").first.click()
-    return started.value.path().read_bytes()
 
 
 def test_every_route_refuses_a_stranger_and_a_forged_form(site, page):
@@ -127,7 +79,7 @@ def test_an_empty_course_says_what_comes_next(site, page):
 
 
 def test_dates_are_set_in_the_courses_zone(site, page):
-    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("link", name="Settings").first.click()
     page.get_by_label("time zone").fill(HTML)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("is not a time zone")
@@ -135,6 +87,7 @@ def test_dates_are_set_in_the_courses_zone(site, page):
     page.get_by_label("time zone").fill("europe/paris")
     page.get_by_label("Show students the rubric").check()
     submit(page, "Save")
+    page.goto(site.url)
     page.get_by_role("link", name="Set a date").click()
     page.get_by_label("For the class").fill("2026-07-01T12:00")
     for _ in range(2):
@@ -155,13 +108,13 @@ def test_a_download_is_collected_and_graded_through_a_reload(site, page, tmp_pat
     assert "failed" in (said := run_job(page, "Upload")) and ".textcat" not in said
     (tmp_path / "week 1.zip").write_bytes(zipped(files))
     page.get_by_label("The zip of submissions").set_input_files(tmp_path / "week 1.zip")
-    page.get_by_label("The LMS's time zone").fill("Europe/Paris")
     assert "4 handed in, with 4 to grade" in run_job(page, "Upload")
     page.get_by_role("button", name="Grade", exact=True).click()
     page.locator("[data-active]").wait_for()
     page.reload()
     expect(page.locator("#jobs")).to_contain_text("Graded 4; 0 unchanged")
     expect(page.locator("#written")).to_contain_text("4 answers to mark")
+    section(page, "people")
     page.get_by_label("Extend for").fill("Dan")
     page.get_by_label("until", exact=True).fill("2026-07-02T12:00")
     submit(page, "Grant")
@@ -170,7 +123,7 @@ def test_a_download_is_collected_and_graded_through_a_reload(site, page, tmp_pat
 
 def shown(page):
     expect(page.locator("#answer")).to_have_attribute("data-grade", re.compile("."))
-    return page.locator("#answer").get_attribute("data-grade")
+    return at_rest(page)
 
 
 def move_on(page, *keys):
@@ -182,7 +135,7 @@ def move_on(page, *keys):
 
 def open_answer(site, page, student):
     page.goto("about:blank")
-    page.goto(f"{site.url}/mark?lesson={LESSON}&part={WRITTEN}#{site.written()[student].grade}")
+    page.goto(f"{site.url}/mark?lesson={LESSON}&part={WRITTEN}#{written(site)[student].grade}")
     shown(page)
 
 
@@ -205,7 +158,7 @@ def test_two_markers_draw_from_one_queue_by_keyboard(site, page):
     move_on(page, "q", "2", "m", "0", ".", "5", "Enter")
     expect(page.locator("#answer")).to_contain_text("All 4 answers here are marked")
     look(page, "finished")
-    given = sorted((each.score, each.comment[:8]) for each in site.written().values())
+    given = sorted((each.score, each.comment[:8]) for each in written(site).values())
     assert given == [(0, ""), (0.5, "Say why."), (1, ""), (2, "Say why.")]
     other.close()
 
@@ -230,13 +183,16 @@ def test_a_changed_item_reaches_everyone_and_a_new_one_can_be_ticked(site, page)
     page.get_by_label("Its worth").first.fill("0.75")
     look(page, "rubric")
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#saved")).to_contain_text("2 marks changed")
-    assert sorted(each.score for each in site.written().values()) == [0, 0.5, 0.75, 1.75]
+    expect(page.get_by_role("alert")).to_contain_text("This will change 2 marks")
+    look(page, "rubric-question")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#said")).to_contain_text("2 marks changed")
+    assert sorted(each.score for each in written(site).values()) == [0, 0.5, 0.75, 1.75]
     page.get_by_role("button", name="No marks").click()
     for key in "13":
         page.keyboard.press(key)
     expect(page.locator("#saved")).to_have_text("Saved")
-    assert site.written()["ann"].score == 1
+    assert written(site)["ann"].score == 1
     look(page, "marking")
 
 
@@ -255,11 +211,11 @@ def test_a_clash_is_shown_with_formgrader_too(site, page):
     for key in ("m", "2", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("alert")).to_contain_text("by Assistant.\nIt now has 1.25 of 2")
-    assert site.written()["cat"].score == 1.25
+    assert written(site)["cat"].score == 1.25
     look(page, "clash")
     page.get_by_role("button", name="Save mine instead").click()
     expect(page.locator("#saved")).to_have_text("Saved")
-    assert site.written()["cat"].score == 2
+    assert written(site)["cat"].score == 2
 
 
 def test_a_killed_server_loses_no_typing(site, page):
@@ -274,7 +230,7 @@ def test_a_killed_server_loses_no_typing(site, page):
     open_answer(site, page, "bob")
     expect(page.get_by_label("Comment")).to_have_value("Typed while it was down.")
     expect(page.locator("#saved")).to_have_text("Saved")
-    assert site.written()["bob"].comment == "Typed while it was down."
+    assert written(site)["bob"].comment == "Typed while it was down."
 
 
 def test_each_kind_of_review_shows_its_evidence_and_can_be_settled(site, page):
@@ -298,7 +254,7 @@ def test_each_kind_of_review_shows_its_evidence_and_can_be_settled(site, page):
     page.get_by_role("link", name="Review", exact=True).click()
     review = page.locator("#review")
     for name, evidence, choice in (
-        ("changed", [TEXTS["bob"], "Purity matters.", "Typed while"], "Keep what they gave"),
+        ("changed", [TEXTS["bob"], "Purity matters.", "Typed while"], "Keep what was given"),
         ("library", ["uses scipy.stats.entropy", "return st.entropy(p, base=2)"], "Give 0 of 3"),
         ("two-notebooks", ["np.log(x)", "np.log2(p)"], "Grade this one"),
         ("pdf", ["is a PDF"], "Give 0 for it"),
@@ -308,6 +264,7 @@ def test_each_kind_of_review_shows_its_evidence_and_can_be_settled(site, page):
             expect(review).to_contain_text(text)
         look(page, f"review-{name}")
         submit(page, choice)
+        expect(page.locator("[data-active]")).to_have_count(0)
     submit(page, "Go")
     expect(page.get_by_text("No submission is waiting")).to_be_visible()
     page.goto(site.url)
@@ -322,7 +279,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
     page.get_by_role("link", name="Students").click()
     page.get_by_label("Find").fill("BOB")
     page.locator("tbody tr:visible a").click()
-    page.locator("details.card > summary").click()
+    section(page, LESSON)
     page.get_by_role("link", name="Entropy in bits", exact=True).click()
     page.get_by_label("Mark", exact=False).first.fill("2")
     page.get_by_label("Extra credit").fill("1,5")
@@ -350,6 +307,7 @@ def test_an_override_needs_a_reason_and_every_total_agrees_with_the_export(site,
 
 def test_feedback_is_returned_once_it_is_final(site, page):
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
+    section(page, "return")
     assert "5 pages" in (said := run_job(page, "Return feedback")) and "not final: 3" in said
     expect(page.locator("#return")).to_contain_text("5 returned")
     pages = zipfile.ZipFile(io.BytesIO(download(page)))
@@ -380,7 +338,7 @@ def test_the_reports_links_work_and_it_can_be_shown_without_names(site, page):
     assert not re.search(r"\b(ann|bob|cat|dan|eve|fay)\b", page.content(), re.I)
     look(page, "projected")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
-    page.get_by_role("link", name="Look for similar work").click()
+    section(page, "grade").get_by_role("link", name="Look for similar work").click()
     expect(page.get_by_role("heading", name="Similar work")).to_be_visible()
     assert page.evaluate("window.ran") is None
 
@@ -388,10 +346,10 @@ def test_the_reports_links_work_and_it_can_be_shown_without_names(site, page):
 def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page, tmp_path):
     (tmp_path / "groups.csv").write_text("Student;Team\nann;Owls\ncat;Owls\n")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
-    page.get_by_text("If they work in groups").click()
+    section(page, "people")
     page.get_by_label("A sheet with the columns").set_input_files(tmp_path / "groups.csv")
     assert "has 1 group" in run_job(page, "Set the groups")
-    page.get_by_role("link", name="1 to review").click()
+    page.get_by_role("link", name="Review", exact=True).click()
     expect(page.locator("#review")).to_contain_text("Purer groups help later")
     look(page, "review-group")
     submit(page, "Count ann")
@@ -410,18 +368,17 @@ def test_a_total_above_the_maximum_is_confirmed_and_an_excusal_is_shown(site, pa
     expect(page.get_by_text("This replaces the adjustment of -2")).to_be_visible()
     expect(page.get_by_text("but the group's work is that of ann")).to_be_visible()
     page.get_by_label("Adjust their total by").fill("20")
-    page.get_by_role("button", name="Adjust").click()
+    page.get_by_role("button", name="Adjust", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("maximum")
     assert marks_of(site.course)["cat"].adjustment == -2
     look(page, "above-the-maximum")
-    page.get_by_label("It may pass the maximum").check()
-    submit(page, "Adjust")
+    submit(page, "Allow that")
     assert marks_of(site.course)["cat"].adjustment == 20
 
     page.goto(f"{site.url}/student?student=gus#{LESSON}")
     page.get_by_label("Excuse them from this lesson").fill(f"Ill. {HTML}")
     submit(page, "Excuse")
-    expect(page.locator("details.card > summary")).to_contain_text("excused")
+    expect(page.locator("details.card > summary").first).to_contain_text("excused")
     expect(page.locator("#history")).to_contain_text("Entropy in bits: mark none → 0")
     look(page, "excused")
     page.get_by_role("link", name="The page that they see").click()
@@ -438,6 +395,7 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
         files = {f"{stem}_{NAME}": as_bytes(work(text)), f"{stem}.txt": "Name: Simulated (ida)\n"}
         (tmp_path / "more.zip").write_bytes(zipped(files))
         page.goto(f"{site.url}/lesson?lesson={LESSON}")
+        section(page, "collect")
         page.get_by_label("The zip of submissions").set_input_files(tmp_path / "more.zip")
         run_job(page, "Upload")
 
@@ -462,13 +420,19 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
     assert counted_text() == "Sent to the LMS."
     upload("From the wrong week.", "10")
     assert counted_text() == "From the wrong week."
-    run_job(page, "Undo the last collect")
+    page.get_by_role("button", name="Undo the last collect").click()
+    run_job(page, "Undo it")
     look(page, "undone")
     assert counted_text() == "Sent to the LMS."
 
 
-def test_marks_of_a_renamed_lesson_are_pointed_out(site, page):
+def test_the_marks_of_a_renamed_lesson_are_carried_over(site, page):
+    before = {id: mark.adjustment for id, mark in marks_of(site.course).items()}
     (site.course.root / "source" / LESSON).rename(site.course.root / "source" / "week1")
     page.goto(site.url)
-    expect(page.locator("main")).to_contain_text(f"textcat rename COURSE {LESSON}")
+    expect(page.locator("main")).to_contain_text(f"{LESSON}, which is no longer in source/")
     look(page, "renamed")
+    page.get_by_label(f"{LESSON} is now").select_option("week1")
+    submit(page, "Carry everything over")
+    after = marks_of(open_course(site.course.root), "week1")
+    assert {id: mark.adjustment for id, mark in after.items()} == before

@@ -17,7 +17,7 @@ from autograde.actions.enrolling import set_groups
 from autograde.course.lessons.released_texts import remember_wording
 from autograde.reports.similarity.comparison import compare
 from autograde.reports.similarity.evidence import find_pairs
-from autograde.reports.similarity.page import similarity_page
+from autograde.reports.similarity.page import page_of
 from autograde.reports.similarity.works import Given, Text, Work
 
 ANSWERS = Path(__file__).parents[1] / "independent_answers"
@@ -52,7 +52,7 @@ def course(empty_course):
 
 def test_an_honest_class_gives_an_empty_list_and_nothing_is_written(course):
     before = snapshot(course.root)
-    assert "No pair stands out" in similarity_page(course, "1")
+    assert "No pair stands out" in page_of(compare(course, "1"))
     assert snapshot(course.root) == before
 
 

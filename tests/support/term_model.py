@@ -51,7 +51,7 @@ class ModelStudent:
     by_hand: dict = field(default_factory=dict)  # by cell: score, extra credit, and for what
     until: datetime = DUE
     excused: bool = False
-    adjustment: tuple | None = None  # marks, and whether they were in a group
+    adjustment: tuple | None = None  # marks, whether they were in a group, and for which work
     dropped: bool = False
 
     @property
@@ -195,6 +195,8 @@ class Model:
         if any(marked != work.part(cell) for cell, (*_, marked) in theirs.by_hand.items()):
             return "review", None
         if me.adjustment and me.adjustment[1] and id not in self.group:
+            return "review", None
+        if me.adjustment and me.adjustment[2] not in (None, work):
             return "review", None
         total, state = 5, "final"
         for cell in (CODE, WRITTEN):

@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
+from autograde.cli.demo.own_style import in_own_steps, in_own_words
 from autograde.cli.demo.simulate import add_slip, simulated_notebook
 from autograde.common.errors import CourseError
 from autograde.common.files import write_whole
@@ -22,6 +23,7 @@ from autograde.course.work.submitted import submitted_folders
 LESSONS = ("01_entropy", "03_naive_bayes")
 QUIZ_LESSON = "03_naive_bayes"
 OWN_LESSON = "word_variety"
+SHARERS = (2, 7)  # these two have the same written answers in the first lesson
 
 
 def make_demo(
@@ -54,8 +56,12 @@ def make_demo(
             # The first student is always right and the last hands in a blank.
             skill = 1 - 0.6 * rank / students if rank < students - 1 or rank == 0 else 0
             notebook = simulated_notebook(each, skill, random.Random(f"{id}/{lesson}"))
+            shares = lesson == lessons[0] and rank in SHARERS and skill > 0
+            in_own_words(master, notebook, SHARERS[0] if shares else rank, every=shares)
             if skill and rank % 25 in (6, 13):
                 add_slip(master, notebook)
+            if lesson in LESSONS:
+                in_own_steps(master, notebook, random.Random(f"{lesson}/{id}"))
             name, content = f"{lesson}.ipynb", json.dumps(notebook, indent=1).encode()
             if lesson == lessons[0] and rank == 4:
                 name = f"{lesson} (1).ipynb"

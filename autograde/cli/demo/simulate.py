@@ -19,7 +19,10 @@ VAGUE = (
 
 
 def simulated_notebook(lesson: Lesson, skill: float, rng: random.Random) -> dict[str, Any]:
-    """Each answer is right with probability `skill`, and otherwise a known mistake or a blank."""
+    """Make a notebook in which each answer is right with probability `skill`.
+
+    Any other is a known mistake or a blank.
+    """
     [master] = lesson.masters
     notebook = master.student_version()
     for cell, ours in zip(notebook["cells"], master.cells):

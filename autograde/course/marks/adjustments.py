@@ -1,6 +1,6 @@
 """Keep what was decided about one student's total: an adjustment, or an excusal."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 import sqlalchemy as sql
 
@@ -15,6 +15,8 @@ class Adjustment:
     group: str = ""  # that the student was in at the time
     out_of: float | None = None  # the lesson's points at the time, if they are known
     may_pass_maximum: bool = False  # a person has confirmed that
+    # The `work_of` the attempt that it was made for. None is listed if there was no work yet.
+    works: list[str] = field(default_factory=list)
 
 
 def read_adjustments(db: sql.Connection, lesson: str) -> dict[str, Adjustment]:

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import sqlalchemy as sql
 
 from autograde.common.digests import digest_of
-from autograde.common.errors import CourseError
-from autograde.course.history import log_change
-from autograde.course.marks.questioned import awaits_second_look, keep_questioned, update_flag
+from autograde.common.errors import ClashError, CourseError
+from autograde.course.history import last_change, log_change
+from autograde.course.marks.questioned import awaits_second_look, update_flag
 from autograde.course.marks.rubric import Item, store_rubric, stored_rubric
 from autograde.course.tables import (
     CELLS,
@@ -42,16 +42,14 @@ GRADE = (
 )
 
 
-class ClashError(CourseError):
-    """What was to be changed is no longer as the marker saw it."""
-
-
 @dataclass(frozen=True)
 class Marking:
     mark: float | None = None  # in place of the automatic one
     extra_credit: float | None = None
     comment: str = ""
-    ticked: tuple[str, ...] = ()  # rubric items' ids
+    # Rubric items' ids. That of a removed item stays and counts for nothing, so that the removal
+    # can be undone.
+    ticked: tuple[str, ...] = ()
     adjustment: float = 0  # to their sum
 
 
@@ -68,13 +66,13 @@ class MarkedAnswer:
     result: NotebookResult
     comment_rows: list[str]
     questioned: bool  # the answer has changed since it was marked
+    answer_marked: str | None = None  # the answer that a questioned mark was given for
 
     @property
     def version(self) -> str:
-        """Return a digest of what a marker sees, apart from the worth of the ticked items."""
-        given = self.marking
-        mark = (given.ticked, given.adjustment) if given.ticked else given.mark
-        return digest_of(mark, given.extra_credit, given.comment, self.result.bases.get(self.name))
+        """Return a digest of all that a marker sees of this answer."""
+        basis = self.result.bases.get(self.name)
+        return digest_of(astuple(self.marking), self.points, self.automatic, self.questioned, basis)
 
 
 def read_answer(db: sql.Connection, grade: str) -> MarkedAnswer:
@@ -87,13 +85,16 @@ def read_answer(db: sql.Connection, grade: str) -> MarkedAnswer:
     comment = "\n\n".join(each.manual_comment for each in comments if each.manual_comment)
     made_of_ticks = row.score is not None and row.score == row.manual_score
     made_up = (tuple(row.ticked), row.adjustment) if made_of_ticks else ((), 0)
+    changed = row.changed_answers or {}
+    questioned = awaits_second_look(row.name, row, changed)
     return MarkedAnswer(
         *(grade, row.notebook_id, row.cell_id, row.name, row.student_id, row.points),
         automatic=row.auto_score,
         marking=Marking(row.manual_score, row.extra_credit, comment, *made_up),
         result=result,
         comment_rows=[each.id for each in comments],
-        questioned=awaits_second_look(row.name, row, row.changed_answers or {}),
+        questioned=questioned,
+        answer_marked=changed[row.name]["answer"] if questioned else None,
     )
 
 
@@ -106,13 +107,17 @@ def by_rubric(
 
 def claim_answer(db: sql.Connection, grade: str, seen: str) -> MarkedAnswer:
     """Return an answer, and lock it until `db` commits. `seen` is its expected version."""
-    _lock(db, GRADES.c.id == grade)
-    if (answer := read_answer(db, grade)).version != seen:
-        raise ClashError("This answer or its mark has changed since you opened it.")
+    lock_grades(db, GRADES.c.id == grade)
+    answer = read_answer(db, grade)
+    if answer.version != seen:
+        raise ClashError(
+            f"This answer or its mark has changed since you opened it.{last_change(db, grade)}"
+        )
     return answer
 
 
-def _lock(db: sql.Connection, grades: Any) -> None:
+def lock_grades(db: sql.Connection, grades: Any) -> None:
+    """Make other markers of these grades wait until `db` commits."""
     db.execute(GRADES.update().where(grades).values(extra_credit=GRADES.c.extra_credit))
 
 
@@ -162,41 +167,26 @@ def log_marking(
 
 
 def tick_answer(
-    db: sql.Connection, answer: MarkedAnswer, masters: list[Item], given: Marking, who: str
+    db: sql.Connection,
+    answer: MarkedAnswer,
+    masters: list[Item],
+    rubric_seen: str,
+    given: Marking,
+    who: str,
 ) -> None:
-    """Save a marker's ticks, and work out the mark from the rubric as it now stands."""
-    if (items := stored_rubric(db, answer.cell)) is None:
-        store_rubric(db, answer.cell, items := masters)
-    if not set(given.ticked) <= {item.id for item in items}:
-        raise ClashError("An item that you ticked has been removed from the rubric.")
-    ticked = tuple(item.id for item in items if item.id in given.ticked)
-    mark = by_rubric(items, ticked, given.adjustment, answer.points) if ticked else given.mark
-    extra, adjustment = answer.marking.extra_credit, given.adjustment if ticked else 0
-    save_marking(db, answer, Marking(mark, extra, given.comment, ticked, adjustment), who)
-
-
-def change_rubric(
-    db: sql.Connection, cell: str, masters: list[Item], seen: str, items: list[Item], who: str
-) -> int:
-    """Replace a rubric, and return how many marks changed. `seen` is the old one's digest."""
-    _lock(db, GRADES.c.cell_id == cell)
-    if digest_of(stored_rubric(db, cell) or masters) != seen:
-        raise ClashError("Someone else has changed the rubric.")
-    if not items or not all(math.isfinite(item.worth) for item in items):
-        raise CourseError("A rubric needs at least one item, and each a number of marks.")
-    store_rubric(db, cell, items)
-    ticked = sql.select(TICKS.c.grade_id).join(GRADES, GRADES.c.id == TICKS.c.grade_id)
-    changed, ids = 0, {item.id for item in items}
-    for grade in db.scalars(ticked.where(GRADES.c.cell_id == cell)).all():
-        answer = read_answer(db, grade)
-        old = answer.marking
-        mark = by_rubric(items, old.ticked, old.adjustment, answer.points)
-        if old.ticked and (mark != old.mark or not ids.issuperset(old.ticked)):
-            kept = [id for id in old.ticked if id in ids]
-            db.execute(GRADES.update().filter_by(id=grade), {"manual_score": mark})
-            db.execute(TICKS.update().filter_by(grade_id=grade), {"score": mark, "ticked": kept})
-            log_change(db, grade, who, {"mark": old.mark}, {"mark": mark}, "The rubric changed.")
-            changed += mark != old.mark
-            if answer.questioned:
-                keep_questioned(db, answer.notebook, answer.name, mark)
-    return changed
+    """Save what a marker gave, as they saw it. `rubric_seen` is the digest of their rubric."""
+    items = stored_rubric(db, answer.cell)
+    if items is None:
+        items = masters
+        store_rubric(db, answer.cell, items)
+    if not given.ticked:
+        save_marking(db, answer, replace(given, adjustment=0), who)
+        return
+    if digest_of(items) != rubric_seen:
+        raise ClashError(f"The rubric has changed since you saw it.{last_change(db, answer.cell)}")
+    known = dict.fromkeys([*(item.id for item in items), *answer.marking.ticked])
+    ticked = tuple(id for id in known if id in given.ticked)
+    mark = by_rubric(items, ticked, given.adjustment, answer.points)
+    if given.mark is not None and not math.isclose(given.mark, mark, abs_tol=0.001):
+        raise ClashError(f"Your ticks come to {mark:g}, and not to {given.mark:g}.")
+    save_marking(db, answer, replace(given, mark=mark, ticked=ticked), who)

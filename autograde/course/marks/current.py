@@ -22,6 +22,7 @@ from autograde.course.marks.recorded import recorded_marks
 from autograde.course.marks.settle import Facts, Recorded, settle
 from autograde.course.people.roster import Roster, Student, read_roster
 from autograde.course.tables import ATTEMPTS, EXCUSALS, SHOWN, SUBMISSIONS
+from autograde.course.work.attempts import work_of
 from autograde.course.work.group_work import GroupWork, group_work
 from autograde.course.work.lesson_work import read_lesson_work
 from autograde.course.work.strays import Stray, find_strays
@@ -66,9 +67,13 @@ def lesson_marks(
 
 def one_mark(course: Course, db: sql.Connection, lesson: Lesson, student: str) -> LessonMark:
     """Return one student's mark, with whatever `db` has written so far."""
+    return settle(students_facts(course, db, lesson, student))
+
+
+def students_facts(course: Course, db: sql.Connection, lesson: Lesson, student: str) -> Facts:
     roster = read_roster(course, db)
     gathered = _LessonFacts(course, db, lesson, roster, find_strays(course, roster), answers=False)
-    return settle(gathered.of(roster.people[student]))
+    return gathered.of(roster.people[student], with_content=True)
 
 
 def listed_students(course: Course, db: sql.Connection, roster: Roster) -> list[Student]:
@@ -137,7 +142,7 @@ class _LessonFacts:
     def rules(self) -> MarkingRules:
         return marking_rules(self.course, self.lesson)
 
-    def of(self, student: Student) -> Facts:
+    def of(self, student: Student, *, with_content: bool = False) -> Facts:
         alone = GroupWork("", [student.id], [], counts=student.id)
         group = self.groups.get(student.id, alone)
         holder, doubts = self._holder(group, student.id)
@@ -161,6 +166,8 @@ class _LessonFacts:
             facts = replace(facts, marked=self.course.path("autograded", holder, self.lesson.id))
         if choice is None:
             return facts
+        if with_content or facts.adjustment:
+            facts = replace(facts, content=work_of(choice.attempt, self.course.limits))
         if self.left_to_nbgrader:
             facts = replace(facts, grade_command=f"nbgrader autograde {self.lesson.id}")
         elif recorded and not choice.rivals:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import sqlalchemy as sql
 
+from autograde.common.front_end import either
 from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
 from autograde.course.marks.known_cells import KnownNotebook
@@ -29,19 +30,24 @@ def loose_ends(course: Course, db: sql.Connection, roster: Roster) -> list[str]:
     """Say what the instructor should know about the whole course."""
     said = [
         f"The gradebook holds work, marks or dates for {lesson}, which is no longer in source/. "
-        f"If you renamed it, carry them over with `textcat rename COURSE {lesson} NEW`."
+        "If you renamed it, carry them over "
+        + either(command=f"with `textcat rename COURSE {lesson} NEW`.", desk="on the page Lessons.")
         for lesson in lessons_gone(course, db)
     ]
     for ids in roster.doubles:
         said.append(
             f"{' and '.join(ids)} differ only in letter case, and each has work. If they are one "
-            f"student, join them with `textcat rename COURSE {ids[1]} {ids[0]} --student`."
+            "student, join them "
+            + either(
+                command=f"with `textcat rename COURSE {ids[1]} {ids[0]} --student`.",
+                desk="on the page of either.",
+            )
         )
     for row in db.execute(SHOWN.select().filter_by(moving=True)):
         said.append(
             f"{course.path('submitted', row.student_id, row.lesson)} does not show the attempt "
             "that counts. The mark is not affected. See that you can write there, and that no file "
-            "is in the way, and then run `textcat grade`."
+            "is in the way, and then grade again."
         )
     return said
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from autograde.authoring.lesson import Lesson
+from autograde.common.digests import digest_of
 from autograde.common.reasons import Reason
 from autograde.course.marks.rubric import Item
 from autograde.course.people.roster import Student
@@ -38,6 +39,7 @@ class CellMark:
     questioned: bool = False  # a person's mark or comment was for another answer or other points
     answer_marked: str | None = None  # the answer that it was for
     points_marked: float | None = None  # the points that it was out of, if they have changed
+    for_ungradable: bool = False  # it is questioned, and was for work that could not be graded
     earned: tuple[Item, ...] = ()  # of the rubric, if the course shows them to students
 
     @property
@@ -81,6 +83,12 @@ class LessonMark:
         return self.state
 
     @property
+    def version(self) -> str:
+        """Return a digest of what a decision about the whole mark is made from."""
+        excusal = [note.fields for note in self.notes if note.code == "excused"]
+        return digest_of(self.holder, self.attempt, self.adjustment, self.adjusted_for, excusal)
+
+    @property
     def has_work(self) -> bool:
         return self.state not in ("missing", "excused")
 
@@ -118,6 +126,8 @@ class LessonMark:
     @property
     def can_be_marked(self) -> bool:
         """Say whether a marker can read its answers. If not, it waits for its review."""
+        if any(cell.for_ungradable for cell in self.cells.values()):
+            return False
         if self.state == "review":
             return bool(self.result and self.result.written)
         return self.state in ("unmarked", "final")

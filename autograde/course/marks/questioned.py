@@ -1,7 +1,8 @@
 """Flag a person's mark for review when the answer or the points that it was given for change.
 
 A result's `changed_answers` has an entry for each flagged cell: the `score` at the time, the
-`basis` and text of the `answer` that was marked, and the `points` if those have changed.
+`basis` and text of the `answer` that was marked, and the `points` if those have changed. It has
+`ungradable` if the mark was given for work in which the grader could find no such answer.
 """
 
 from typing import Any
@@ -22,11 +23,14 @@ def awaits_second_look(name: str, grade: Any, changed_answers: dict[str, Any]) -
 def as_marked(result: NotebookResult, name: str, grade: Any) -> dict[str, Any]:
     """Return an entry that says what a mark was given for."""
     answers = result.written | {each.cell: each.answer for each in result.exercises}
-    return {
+    entry = {
         "score": grade.manual_score,
         "basis": result.bases.get(name),
         "answer": answers.get(name),
     }
+    if result.reasons and not result.exercises and not answers.get(name):
+        entry["ungradable"] = True
+    return entry
 
 
 def question_for_points(db: sql.Connection, cell: str, name: str, old_points: float) -> None:

@@ -112,6 +112,7 @@ def _of_notebook(
                 questioned=bool(seen),
                 answer_marked=seen.get("answer"),
                 points_marked=seen.get("points") if seen.get("points") != points else None,
+                for_ungradable="ungradable" in seen and "points" not in seen,
                 earned=items.get(grade.id, ()),
             )
         if not answers:

@@ -40,6 +40,7 @@ class Facts:
     holder: str = ""  # whose attempt and recorded marks these are
     attempt: int | None = None  # the one that counts
     work: str = ""  # the digest of that attempt
+    content: str = ""  # its `work_of`. That is slow to read, so it is given only with an adjustment
     handed_in: datetime | None = None
     due: datetime | None = None
     penalty: Callable[[float, float], float] = no_penalty
@@ -153,7 +154,11 @@ def _reasons_in(recorded: Recorded) -> list[Reason]:
     if _has_ungraded_test(recorded):
         held = recorded.result.reasons if recorded.result else []
         reasons += held or [reason("not_autograded")]
+    if any(cell.for_ungradable for cell in recorded.cells.values()):
+        reasons.append(reason("ungradable_replaced"))
     for id, cell in recorded.cells.items():
+        if cell.for_ungradable:
+            continue
         if cell.questioned and cell.points_marked is not None:
             before = cell.points_marked
             reasons.append(reason("points_changed", id, before=before, points=cell.points))
@@ -169,6 +174,8 @@ def _doubts_about(adjustment: Adjustment, facts: Facts, total: float) -> list[Re
     points = adjustment.points
     if adjustment.group not in ("", facts.group):
         return [reason("adjusted_in_other_group", points=points, group=adjustment.group)]
+    if adjustment.works and facts.content and facts.content not in adjustment.works:
+        return [reason("adjusted_for_other_work", points=points, text=adjustment.reason)]
     if adjustment.out_of not in (None, facts.max_score):
         return [reason("adjusted_on_other_scale", points=points, before=adjustment.out_of)]
     if points > 0 and total > facts.max_score and not adjustment.may_pass_maximum:

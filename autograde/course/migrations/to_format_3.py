@@ -10,6 +10,7 @@ from autograde.course.folder import Course
 from autograde.course.migrations.old_attempts import migrate_attempts
 from autograde.course.migrations.old_files import read_json, stored_results
 from autograde.course.people.enrolment import remember_keys
+from autograde.course.people.groups import groups_in, teammates
 from autograde.course.people.roster import HUB, read_roster
 from autograde.course.tables import (
     ADJUSTMENTS,
@@ -21,6 +22,7 @@ from autograde.course.tables import (
     RETURNS,
     put_row,
 )
+from autograde.course.work.attempts import read_attempts, work_of
 
 
 def migrate(course: Course, db: sql.Connection) -> None:
@@ -29,9 +31,18 @@ def migrate(course: Course, db: sql.Connection) -> None:
     _results(db, digests)
     _people(course, db, log)
     _lessons(course, db, log)
+    _adjustments(course, db)
+
+
+def _adjustments(course: Course, db: sql.Connection) -> None:
+    """Let each adjustment stand for all the work that its student or their group has handed in."""
     for row in db.execute(ADJUSTMENTS.select()).all():
+        attempts = read_attempts(course, db, row.lesson)
+        members = teammates(groups_in(db, row.lesson)).get(row.student_id, [row.student_id])
+        works = {work_of(each, course.limits) for id in members for each in attempts.get(id, [])}
+        added = {"may_pass_maximum": True, "works": sorted(works)}
         its = ADJUSTMENTS.update().filter_by(lesson=row.lesson, student_id=row.student_id)
-        db.execute(its, {"details": row.details | {"may_pass_maximum": True}})
+        db.execute(its, {"details": row.details | added})
 
 
 def _results(db: sql.Connection, digests: dict[str, str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 import sqlalchemy as sql
 
+from autograde.common.front_end import as_sheet, either
 from autograde.common.notes import Notes
 from autograde.common.sheets import fold
 from autograde.course.history import Edit
@@ -50,8 +51,11 @@ def enrol(
         other = roster.find(person.login) if person.login else None
         if other not in (None, ids[person.key]) and other not in ids.values():
             notes[
-                "One person seems to have two ids. If so, join them with `textcat rename COURSE "
-                "OLD NEW --student`"
+                "One person seems to have two ids. If so, join them "
+                + either(
+                    command="with `textcat rename COURSE OLD NEW --student`",
+                    desk="on the page of either",
+                )
             ].append(f"{person}: {ids[person.key]} and {other}")
     store_people(edit, roster, {ids[person.key]: person for person in people}, overwrite=overwrite)
     if scope:
@@ -73,7 +77,7 @@ def _new_ids(
         if namesake and not lasting and not (person.login or person.email):
             notes[
                 "Namesakes, so each has an id for this lesson alone. Their marks will reach the "
-                "right rows. Give --sheet to follow them from lesson to lesson"
+                f"right rows. Give a sheet {as_sheet()} to follow them from lesson to lesson"
             ].append(f"{person}: {id}")
         elif roster.people:
             notes["New to this course"].append(f"{person}: {id}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.common.notes import Notes, new_notes
 from autograde.common.sheets import Row, fold
 from autograde.course.history import Edit
@@ -77,7 +78,8 @@ def _members(listed: PeopleSheet) -> dict[Person, str]:
     sheet, column = listed.sheet, listed.sheet.require(*GROUP)
     rows = {row: p for row, p in listed.people.items() if row[column] not in ("", NO_GROUP)}
     if not rows:
-        raise CourseError(f"{sheet.path} puts nobody in a group. To have no groups, use --clear.")
+        how = either(command="use --clear", desk="press “Clear the groups”")
+        raise CourseError(f"{sheet.path} puts nobody in a group. To have no groups, {how}.")
     refuse_rows(faults_in(replace(listed, people=rows)))
     spellings: dict[str, str] = {}
     first_rows: dict[str, Row] = {}

@@ -30,11 +30,17 @@ class LatePolicy:
         penalty = self.plugin.late_submission_penalty(student, score, seconds_late)
         return float(min(max(penalty or 0, 0), score))
 
+    @property
+    def kind(self) -> str:
+        """Return "none", "zero", "per_day", or "other" for a plugin of the instructor's own."""
+        if type(self.plugin) is LateSubmissionPlugin:
+            return str(self.plugin.penalty_method)
+        return "per_day" if type(self.plugin) is PerDay else "other"
+
     def __str__(self) -> str:
         """Say what late work loses."""
         if type(self.plugin) is LateSubmissionPlugin:
-            zero = self.plugin.penalty_method == "zero"
-            return "all its marks" if zero else "nothing: no policy is set"
+            return "all its marks" if self.kind == "zero" else "nothing: no policy is set"
         if isinstance(self.plugin, PerDay):
             return str(self.plugin)
         return f"what {type(self.plugin).__name__} says"

@@ -9,6 +9,7 @@ from typing import Literal
 import sqlalchemy as sql
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.course.folder import Course
 from autograde.course.tables import (
     ATTEMPTS,
@@ -61,7 +62,7 @@ class Roster:
             hint = f" Did you mean {near[0]!r}?" if near else ""
             raise CourseError(
                 f"This course has no student {name!r}.{hint} To add students, give a roster or "
-                "an LMS's sheet to `textcat roster`."
+                f"an LMS's sheet {either(command='to `textcat roster`', desk='under Students')}."
             )
         if self.is_staff(id):
             raise CourseError(f"{id} is on the staff, and gets no marks.")

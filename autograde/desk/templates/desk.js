@@ -1,5 +1,6 @@
 "use strict";
 const $ = (selector) => document.querySelector(selector);
+const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -7,62 +8,127 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
+// The cookie is renewed by a log-in in another tab, and the page's own copy is not.
+const xsrf = () => ({ "X-XSRFToken": document.cookie.match(/(?:^|; )_xsrf=([^;]*)/)?.[1] ?? document.body.dataset.xsrf });
+
 // Returns the server's answer, or throws an error whose message says what to do.
 async function post(action, fields, options = {}) {
   const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
-  // The cookie is renewed by a log-in in another tab, and the page's own copy is not.
-  const xsrf = document.cookie.match(/(?:^|; )_xsrf=([^;]*)/)?.[1] ?? document.body.dataset.xsrf;
   let response;
   try {
-    response = await fetch(`${document.body.dataset.desk}/${action}`, {
-      method: "POST", body, headers: { "X-XSRFToken": xsrf }, ...options,
-    });
+    response = await fetch(`${document.body.dataset.desk}/${action}`, { method: "POST", body, headers: xsrf(), ...options });
   } catch {
     throw new Error("The server doesn't answer. What you typed is still here: try again when it is back.");
   }
   const reply = await response.json().catch(() => null);
   if (response.ok && reply) return reply;
   if (response.status === 403) throw new Error("You are logged out. Log in from another tab, then try again here.");
-  throw new Error(reply?.error ?? `The server could not do that (${response.status}). What you typed is still here.`);
+  const message = reply?.error ?? `The server could not do that (${response.status}). What you typed is still here.`;
+  throw Object.assign(new Error(message), { reply });
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.dataset.action) return;
-  event.preventDefault();
-  const fields = new FormData(form, event.submitter);
-  const buttons = [...form.querySelectorAll("button")];
+// ---- Forms
+
+const chosenFiles = (within) => $$("input[type=file]", within).flatMap((input) => [...input.files]);
+const edited = new WeakSet(); // forms that hold something which has not been sent
+document.addEventListener("input", ({ target }) => target.form && edited.add(target.form));
+
+function showInForm(form, text, choices = {}) {
+  const buttons = Object.entries(choices).map(([label, onclick]) => make("button", { type: "button", onclick }, label));
+  form.append(make("div", { className: "why", role: "alert" }, make("p", { className: "typed" }, text), make("div", { className: "line" }, ...buttons)));
+  form.lastChild.scrollIntoView({ block: "nearest" });
+}
+
+// `answers` holds the fields of the buttons that were pressed in reply to questions.
+async function send(form, submitter, answers = {}) {
   form.querySelector("[role=alert]")?.remove();
+  const fields = new FormData(form, submitter);
+  for (const [name, value] of Object.entries(answers)) fields.set(name, value);
+  const again = (choices) => Object.fromEntries(Object.entries(choices).map(
+    ([label, more]) => [label, () => send(form, submitter, { ...answers, ...more })]));
+  const cancel = { Cancel: () => form.querySelector("[role=alert]").remove() };
+
+  const unused = chosenFiles(form.closest("section, details.card") ?? form).find((file) => !chosenFiles(form).includes(file));
+  if (unused && !answers.without) {
+    return showInForm(form, `You chose ${unused.name}, which this button does not use.`, { ...again({ "Go on without it": { without: "yes" } }), ...cancel });
+  }
+  if (form.dataset.ask && !answers.sure) {
+    return showInForm(form, form.dataset.ask, { ...again({ [form.dataset.yes]: { sure: "yes" } }), ...cancel });
+  }
+
+  const buttons = $$("button", form);
   buttons.forEach((button) => (button.disabled = true));
   try {
     const reply = await post(form.dataset.action, fields);
-    if (reply.started) {
-      $("#jobs").scrollIntoView({ block: "nearest" });
-      followJobs();
-    } else if (form.dataset.then) {
-      location.assign(form.dataset.then);
-    } else {
-      location.reload();
-    }
+    if (reply.question) showInForm(form, reply.question, { ...again(reply.choices), ...cancel });
+    else await afterSaving(form, reply);
   } catch (error) {
-    form.append(make("p", { className: "why", role: "alert" }, `Not saved. ${error.message}`));
+    const theirs = error.reply?.stale ? { ...again(error.reply.choices), "Drop mine, and show it": () => afterSaving(form, {}) } : {};
+    showInForm(form, `Not saved. ${error.message}`, theirs);
   }
   buttons.forEach((button) => (button.disabled = false));
+}
+
+async function afterSaving(form, reply) {
+  edited.delete(form);
+  if (form.dataset.then) return location.assign(form.dataset.then);
+  if (reply.started) {
+    $$("input[type=file]", form).forEach((input) => (input.value = ""));
+    $("#said").replaceChildren();
+    await followJobs();
+    return $("#jobs").scrollIntoView({ block: "nearest" });
+  }
+  await renew(form).catch(() => location.reload());
+  $("#said").replaceChildren(...(reply.said ?? []).map((text) => make("p", { className: "typed" }, text)));
+  if ($("[data-active]")) followJobs();
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.action) return;
+  event.preventDefault();
+  send(event.target, event.submitter);
 });
+// The second click of a double click could land on the next student's button.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("form[data-action] button") && event.preventDefault());
+addEventListener("beforeunload", (event) => chosenFiles(document).length && event.preventDefault());
+
+// ---- Showing the page as it is now, without a reload, which would lose what is typed or chosen
+
+const opened = new Map(); // whether each section that the person has opened or closed is open
+document.addEventListener("click", ({ target }) => {
+  const details = target.closest("summary")?.parentElement;
+  if (details?.id) opened.set(details.id, !details.open);
+});
+
+function purpose(form) {
+  const about = $$("input[type=hidden]:not([name=seen], [name=version], [name=zone])", form).map((input) => input.value);
+  return JSON.stringify([form.dataset.action, about, $$("[name]:not(button)", form).map((field) => field.name)]);
+}
+
+let renewals = 0;
+async function renew(sent) {
+  const turn = (renewals += 1);
+  const response = await fetch(location.href, { headers: xsrf() });
+  const page = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+  if (!response.ok || !page) throw new Error();
+  if (turn !== renewals) return;
+  const focused = document.activeElement, typing = focused.matches("input, select, textarea") && focused.form;
+  for (const form of $$("main form").filter((each) => each !== sent && (edited.has(each) || each === typing))) {
+    $$("form", page).find((other) => purpose(other) === purpose(form))?.replaceWith(form);
+    for (let around = form.closest("details"); around; around = around.parentElement?.closest("details")) around.open = true;
+  }
+  for (const details of $$("details[id]", page)) details.open = opened.get(details.id) ?? details.open;
+  $("main").replaceWith(page);
+  if (focused.isConnected) focused.focus({ preventScroll: true });
+}
 
 let nextLook;
 async function followJobs() {
   clearTimeout(nextLook);
   try {
     const { html } = await post("jobs", { lesson: new URLSearchParams(location.search).get("lesson") ?? "" });
-    if (!html.includes(" data-active>")) {
-      // Only the counts are renewed, so that nothing typed meanwhile is lost.
-      const page = new DOMParser().parseFromString(await (await fetch(location.href, {
-        headers: { "X-XSRFToken": document.body.dataset.xsrf },
-      })).text(), "text/html");
-      for (const part of page.querySelectorAll("[data-renewed]")) document.getElementById(part.id)?.replaceWith(part);
-    }
-    $("#jobs").innerHTML = html;
+    if (!html.includes(" data-active>")) await renew();
+    else $("#jobs").innerHTML = html;
     if (!$("[data-active]")) return;
   } catch {
     $("#jobs").querySelector("[role=alert]") ??
@@ -73,18 +139,29 @@ async function followJobs() {
 }
 if ($("[data-active]")) followJobs();
 
+function openNamed() {
+  const named = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (!(named instanceof HTMLDetailsElement)) return;
+  named.open = true;
+  opened.set(named.id, true);
+}
+openNamed();
+addEventListener("hashchange", openNamed);
+
+// ---- Small things
+
 $("#marker")?.addEventListener("input", (event) => {
   document.cookie = `textcat-marker=${encodeURIComponent(event.target.value)}; path=/; max-age=31536000; samesite=strict`;
 });
 
-$("[data-filter]")?.addEventListener("input", ({ target }) => {
-  for (const row of document.querySelectorAll(target.dataset.filter)) {
-    row.hidden = !row.cells[0].textContent.toLowerCase().includes(target.value.trim().toLowerCase());
+document.addEventListener("input", ({ target }) => {
+  if (target.dataset.filter) {
+    for (const row of $$(target.dataset.filter)) {
+      row.hidden = !row.cells[0].textContent.toLowerCase().includes(target.value.trim().toLowerCase());
+    }
   }
+  // A number that is typed beside a choice means that choice.
+  if (target.dataset.chooses) $(target.dataset.chooses).checked = true;
+  if ("all" in target.dataset) $$("[name=lessons]", target.form).forEach((box) => (box.checked = target.checked));
 });
-
-const named = document.getElementById(decodeURIComponent(location.hash.slice(1)));
-if (named instanceof HTMLDetailsElement) named.open = true;
-for (const details of document.querySelectorAll("details.card")) {
-  details.addEventListener("toggle", () => details.open && history.replaceState(null, "", `#${details.id}`));
-}
+$("#said").onclick = () => getSelection().isCollapsed && $("#said").replaceChildren();

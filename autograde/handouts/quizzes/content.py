@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autograde.authoring.quiz.drawing import quiz_items
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 from autograde.course.folder import Course
 from autograde.grading.safe_text import safe_html
 from autograde.reports.formulas import mathml
@@ -42,7 +43,7 @@ def draw_quiz(course: Course, chosen: Sequence[str]) -> Quiz:
             f"There are no quiz items in {', '.join(without) or 'this course'}. Items are written "
             "in a lesson's module, and count only if the master has their exercise's test cell. "
             "If a shipped lesson is from an earlier release, take its new version with "
-            f"`textcat init {course.root} --upgrade ID`."
+            + either(command=f"`textcat init {course.root} --upgrade ID`.", desk="`textcat init`.")
         )
     return Quiz({id: its_items for id, its_items in items.items() if its_items})
 

@@ -15,12 +15,24 @@ from autograde.handouts.quizzes.qti_package import canvas_package
 
 SUFFIXES = {"moodle": ".xml", "canvas": ".zip", "paper": ".html"}
 USUAL_VERSIONS = 6
+NEXT_STEPS = {
+    "moodle": "Import it into the question bank as Moodle XML. Then add to your quiz one random "
+    "question from each category.",
+    "canvas": "In the course's Settings, choose Import Course Content, and QTI .zip file. The "
+    "quiz arrives unpublished, with its results hidden.",
+    "paper": "Open each file in a browser, and print it on one side of the paper.",
+}
 
 
 @dataclass(frozen=True)
 class WrittenQuiz:
     quiz: Quiz
     paths: list[Path]  # for paper, the second is the key
+
+    @property
+    def summary(self) -> str:
+        count = len(self.quiz.in_order())
+        return f"{self.quiz.title}. Questions: {count}, at about 3 minutes each."
 
 
 def write_quiz(

@@ -5,12 +5,14 @@ have it too. Where nobody does, it falls with the passage's length. The bits add
 notebook, and passages that differ count against. docs/similarity.md has the measured results.
 """
 
+import functools
 import itertools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from autograde.common.digests import digest_of
 from autograde.reports.similarity.census import UNSEEN, Census, authors, origins
 from autograde.reports.similarity.works import Passage, Work
 
@@ -39,6 +41,12 @@ class SimilarPair:
     other: Work
     matches: list[Match]  # the strongest first
     bits: float
+
+    @functools.cached_property
+    def key(self) -> str:
+        """Return a digest of the two authors and what they share. It changes if they share more."""
+        shared = sorted(self.work.features & self.other.features)
+        return digest_of(sorted([self.work.id, self.other.id]), shared)[:32]
 
 
 def find_pairs(works: Sequence[Work]) -> list[SimilarPair]:

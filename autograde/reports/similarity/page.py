@@ -2,14 +2,12 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import Path
 
-from autograde.course.folder import Course
 from autograde.reports.rendering import clip, render
-from autograde.reports.similarity.comparison import Comparison, compare
+from autograde.reports.similarity.comparison import Comparison
 from autograde.reports.similarity.evidence import Match, SimilarPair
 from autograde.reports.similarity.passages import cut
 from autograde.reports.similarity.works import Text, Work
@@ -28,14 +26,15 @@ class PairRow:
     right: Pieces
 
 
-def similarity_page(course: Course, lesson: str, earlier: Sequence[Path] = ()) -> str:
-    """The whole page, which needs no other file. `lesson` is an id or a number."""
-    return page_of(compare(course, lesson, earlier))
-
-
 def page_of(found: Comparison) -> str:
+    """Return the whole page, which needs no other file."""
+    return render("similar.html", **page_values(found))
+
+
+def page_values(found: Comparison) -> dict[str, object]:
+    """Return what the template needs, and so one that extends it."""
     rows = functools.partial(_rows, given=found.given.features)
-    return render("similar.html", found=found, rows=rows, shown=SHOWN)
+    return {"found": found, "rows": rows, "shown": SHOWN, "first": next(iter(found.pairs), None)}
 
 
 def _rows(pair: SimilarPair, given: Collection[str]) -> list[PairRow]:

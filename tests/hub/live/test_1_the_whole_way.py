@@ -65,7 +65,7 @@ def feedback(page, lesson):
 def test_an_instructor_arrives_in_the_desk_and_releases(hub, pages):
     page = pages[hub.teacher]
     expect(page.get_by_role("heading", name="Lessons")).to_be_visible()
-    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("link", name="Settings").first.click()
     page.get_by_label("time zone").fill("Europe/Paris")
     send(page, "Save")
     lesson_page(page, hub, LESSON)

@@ -6,7 +6,7 @@ dependencies:
   - python>=3.11,<3.14
   - alembic
   - filelock>=3.13
-  - ipython
+  - ipython>=8.18,<10
   - ipywidgets>=8.1
   - jinja2
   - jupyterlab>=4.2
@@ -16,7 +16,7 @@ dependencies:
   - mdit-py-plugins
   - nbconvert
   - nbformat
-  - nbgrader>=0.9.5,<0.10
+  - nbgrader>=0.9.5,<0.9.7
   - nh3
   - numpy>=2.0
   - pandas>=2.2
@@ -25,7 +25,7 @@ dependencies:
   - python-dateutil
   - python-tzdata
   - rich
-  - ruff>=0.12
+  - ruff>=0.12,<0.18
   - scikit-learn>=1.6
   - scipy>=1.13
   - sqlalchemy>=2

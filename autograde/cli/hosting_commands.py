@@ -161,7 +161,12 @@ def _configure_existing_hub(
     course: Path, roster: Path | None, address: "Address", folder: Path
 ) -> None:
     from autograde.course.folder import open_course
-    from autograde.hub.configuration import ENCRYPTED, SERVICE_CONFIG, write_for_existing_hub
+    from autograde.hub.configuration import (
+        ENCRYPTED,
+        MANAGED_CONFIG,
+        SERVICE_CONFIG,
+        write_for_existing_hub,
+    )
     from autograde.hub.enrol import enrol_users
     from autograde.hub.layout import inner_ports
     from autograde.hub.logins import read_logins
@@ -181,6 +186,7 @@ def _configure_existing_hub(
         f"1. Make the account {service.account}, give it {service.course}, and close that and "
         f"this installation to students.\n"
         f"2. End jupyterhub_config.py with: load_subconfig({str(folder / SERVICE_CONFIG)!r})\n"
+        f"   If your authenticator manages groups or roles, see {folder / MANAGED_CONFIG}.\n"
         f"3. Install the kit and {folder / NAME} in the students' environment, and copy what "
         f"is in {folder / 'student'} into its etc/jupyter.\n"
         f"4. Make the exchange folder that {folder / 'student' / 'nbgrader_config.py'} names.\n"

@@ -142,15 +142,15 @@ def _may_define(cell: Cell, names: set[str]) -> bool:
 @functools.lru_cache(maxsize=64)
 def newer_python_needed(source: str) -> str:
     """The version whose syntax the cell is written in; empty if it is wrong in any version."""
-    from ruff.__main__ import find_ruff_bin
-
     target = f"--target-version=py{sys.version_info.major}{sys.version_info.minor}"
     options = "--isolated --no-cache --select=E902 --output-format=concise -"
     said = subprocess.run(
-        [find_ruff_bin(), "check", target, *options.split()],
+        [sys.executable, "-P", "-m", "ruff", "check", target, *options.split()],
         input=MAGIC.sub(r"\1pass", source).encode(),
         capture_output=True,
     ).stdout.decode(errors="replace")
+    if not said:  # it says something even of good code
+        raise RuntimeError("ruff could not be run")
     faults = [line for line in said.splitlines() if line.startswith("-:")]
     versions = re.findall(r"syntax was added in Python (3\.\d+)", said)
     return max(versions) if faults and len(versions) == len(faults) else ""

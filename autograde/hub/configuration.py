@@ -19,6 +19,8 @@ from autograde.hub.logins import ACCOUNT_NAME, HubUser
 from autograde.hub.panel import MODULE, NAME, panel_files
 
 SERVICE_CONFIG = "textcat_service.py"
+MANAGED_CONFIG = "textcat_managed.py"
+FOLLOWER = "textcat_roster.py"
 # Not a login shell, which would set PATH afresh and lose `python` and `textcat`.
 TERMINAL = "--ServerApp.terminado_settings=shell_command=/bin/bash"
 # Or any account on the machine could listen to what a kernel prints.
@@ -59,17 +61,27 @@ def render(template: str, **values: Any) -> bytes:
     return templates.get_template(f"{template}.py.jinja").render(values).encode()
 
 
-def service_config(service: Service) -> bytes:
-    return render(
-        "service",
-        service=service,
-        url=f"http://127.0.0.1:{service.port}",
-        options=[
-            TERMINAL,
-            ENCRYPTED,
-            "--HubAuth.cache_max_age=10",
-        ],  # so that access ends when it is taken
-    )
+def service_files(service: Service, folder: Path, *, our_hub: bool) -> dict[str, bytes]:
+    """Return the files, to be put in `folder`, that add the course to a hub.
+
+    In a hub of ours, the roster's instructors are made users before they first log in.
+    """
+    values = {
+        "service": service,
+        "url": f"http://127.0.0.1:{service.port}",
+        # The last is so that access ends soon after it is taken away.
+        "options": [TERMINAL, ENCRYPTED, "--HubAuth.cache_max_age=10"],
+        "follower": folder / FOLLOWER,
+        "follower_options": ["create"] if our_hub else [],
+        "user_scopes": ["list:users", "admin:users"] if our_hub else ["list:users"],
+    }
+    files = {
+        SERVICE_CONFIG: render("service", **values),
+        FOLLOWER: Path(__file__).with_name("follow_roster.py").read_bytes(),
+    }
+    if not our_hub:
+        files[MANAGED_CONFIG] = render("managed", **values)
+    return files
 
 
 def student_config(exchange: Path, course_id: str | None) -> dict[str, bytes]:
@@ -132,7 +144,7 @@ def write_for_existing_hub(
     service = Service(
         id, root, Layout(root).account, python, variables, port, folder / "roster.json", hub_url
     )
-    write_whole(folder / SERVICE_CONFIG, service_config(service))
+    write_files(folder, service_files(service, folder, our_hub=False))
     roles = [{"login": person.login, "instructor": person.instructor} for person in people]
     write_whole(service.roster, json.dumps({"people": roles}, indent=1).encode())
     write_files(folder / NAME, panel_files())

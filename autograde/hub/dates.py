@@ -3,25 +3,36 @@
 import json
 from pathlib import Path
 
+import sqlalchemy as sql
+
 from autograde.common.files import write_whole
 from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
+from autograde.course.marks.known_cells import known_notebooks
 from autograde.course.people.due_dates import read_due_dates
 from autograde.course.people.roster import read_roster
+from autograde.course.tables import ATTEMPTS
 from autograde.hub.assignments import places
 
 
 def publish_dates(course: Course) -> None:
-    """Write the class's dates for all to read, and each extension for its own student alone."""
+    """Write the class's dates for all to read, and each extension for its own student alone.
+
+    A lesson that has been withdrawn stays listed if it has work, so that its feedback can be found.
+    """
     root = course.exchange
     shared = root / course.directory.course_id
-    if not (released := sorted(path.name for path in shared.glob("outbound/*"))):
+    if not (shared / "outbound").is_dir():
         return
     with transaction(course) as db:
         roster = read_roster(course, db)
-        lessons = [read_due_dates(db, lesson) for lesson in released]
+        with_work = set(db.scalars(sql.select(ATTEMPTS.c.lesson).distinct()))
+        listed = sorted({path.name for path in shared.glob("outbound/*")} | with_work)
+        lessons = [read_due_dates(db, lesson) for lesson in listed]
+        notebooks = {lesson: sorted(known_notebooks(db, lesson)) for lesson in sorted(with_work)}
     due = {dates.lesson: dates.due for dates in lessons if dates.due}
-    _publish(shared / places.DATES, {"zone": course.zone_name or "UTC", "due": due})
+    public = {"zone": course.zone_name or "UTC", "due": due, "notebooks": notebooks}
+    _publish(shared / places.DATES, public)
     (shared / "feedback").mkdir(mode=0o711, exist_ok=True)
     for file in places.personal(root).glob("*.key"):
         student, key = roster.find(file.stem) or file.stem, places.read_text(file)

@@ -15,7 +15,7 @@ build-backend = "hatchling.build"
 [project]
 name = "{NAME}"
 version = "1"
-dependencies = ["nbgrader>=0.9.5,<0.10", "jupyterlab>=4.2"]
+dependencies = ["nbgrader>=0.9.5,<0.9.7", "jupyterlab>=4.2,<4.8"]
 
 [tool.hatch.build.targets.wheel]
 only-include = ["{MODULE}"]

@@ -123,7 +123,7 @@ def _write_configuration(plan: Plan, service: Service) -> None:
     write_files(
         layout.student_config, configuration.student_config(layout.exchange, service.course_id)
     )
-    write_whole(layout.private / SERVICE_CONFIG, configuration.service_config(service))
+    write_files(layout.private, configuration.service_files(service, layout.private, our_hub=True))
     if not layout.site_config.exists():
         write_whole(layout.site_config, configuration.render("site"))
     hub = configuration.render(

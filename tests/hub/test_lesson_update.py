@@ -5,7 +5,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.exchange import ExchangeError
 
-from autograde.hub.assignments.update import merged, take
+from autograde.hub.assignments.stubs import with_new_wording
+from autograde.hub.assignments.update import TO_READ, merged, take
 
 
 def cells(text):
@@ -39,7 +40,7 @@ def cells(text):
     ],
 )
 def test_their_writing_stays_and_the_rest_is_new(old, mine, new, expected):
-    result = merged(old and cells(old), cells(mine), cells(new))
+    result = merged(old and cells(old), cells(mine), cells(new), [])
     assert " ".join(cell.source for cell in result) == expected
     assert len({cell.id for cell in result}) == len(result)
 
@@ -74,3 +75,52 @@ def test_a_damaged_notebook_stops_it_before_any_change(folders):
     with pytest.raises(ExchangeError, match="one.ipynb can't be read"):
         take(*folders)
     assert [(own / name).read_text() for name in ("one.ipynb", "data.csv")] == ["{", "old"]
+
+
+def test_another_lessons_notebook_is_not_taken_for_a_renamed_copy(folders):
+    own = folders[1]
+    (own / "one.ipynb").unlink()
+    nbformat.write(new_notebook(cells=cells("t=old a2=theirs t2=x")), own / "other.ipynb")
+    before = (own / "other.ipynb").read_bytes()
+    take(*folders)
+    assert (own / "one.ipynb").exists() and (own / "other.ipynb").read_bytes() == before
+
+
+def test_a_new_starting_text_that_cannot_be_merged_is_given_to_read(folders):
+    released, own, _, backup = folders
+    nbformat.write(new_notebook(cells=cells("a=other_stub t=old")), released / "one.ipynb")
+    take(*folders)
+    assert nbformat.read(own / "one.ipynb", 4).cells[0].source == "mine"
+    assert "other_stub" in (backup / TO_READ).read_text()
+
+
+STUB = '''def f(p):
+    """Use nats.
+
+    p is a list.
+    """
+    # Hint
+    raise NotImplementedError'''
+MINE = "import math\n" + STUB.replace("raise NotImplementedError", "return 1  # mine")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "merges"),
+    [
+        ("nats", "bits", True),
+        ("a list.", "a list.\n    It may be empty.", True),
+        ("    # Hint\n", "", True),
+        ("def f", "# Read this first.\ndef f", True),
+        ("f(p)", "f(p, base)", False),
+    ],
+)
+def test_new_wording_reaches_an_answer_and_never_changes_its_code(old, new, merges):
+    result = with_new_wording(MINE, STUB, STUB.replace(old, new))
+    assert (result is not None) == merges
+    if merges:
+        assert sorted(result.splitlines()) == sorted(MINE.replace(old, new).splitlines())
+
+
+@pytest.mark.parametrize("mine", [MINE.replace("Use nats.", "My words."), MINE + "(", "f = 1"])
+def test_wording_is_not_merged_into_a_cell_that_has_lost_those_lines_or_is_not_python(mine):
+    assert with_new_wording(mine, STUB, STUB.replace("nats", "bits")) is None

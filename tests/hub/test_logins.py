@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograde.common.errors import CourseError
-from autograde.hub.configuration import Service, service_config
+from autograde.hub.configuration import Service, service_files
 from autograde.hub.logins import read_logins
 
 CLEAN = 'login,first name,last name,role\nteach,,,instructor\nmk,Martin,"King, Jr.",student\n'
@@ -67,6 +67,8 @@ def test_an_existing_hub_may_have_other_kinds_of_login(tmp_path):
 def test_names_and_paths_stay_text_in_the_configuration(text):
     path = Path(f"/{text}")
     service = Service("textcat", path, text, path, {"PATH": text}, 1, path)
-    nodes = ast.walk(ast.parse(service_config(service)))
-    constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
-    assert constants.count(text) >= 2 and constants.count(str(path)) >= 3
+    files = service_files(service, Path("/config"), our_hub=False)
+    for name in ("textcat_service.py", "textcat_managed.py"):
+        nodes = ast.walk(ast.parse(files[name]))
+        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        assert constants.count(text) >= 2 and constants.count(str(path)) >= 3

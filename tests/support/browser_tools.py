@@ -51,11 +51,6 @@ def job(page, button):
     return said
 
 
-def send(page, button):
-    with page.expect_navigation():
-        page.get_by_role("button", name=button).first.click()
-
-
 def press(page, button, lesson=LESSON):
     """A button in Formgrader's table. Returns the log that it shows."""
     page.get_by_role("row").filter(has_text=lesson).locator(f"td.{button} a").click()

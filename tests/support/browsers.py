@@ -60,7 +60,11 @@ def run_job(page, button):
     """Start one of the desk's jobs, wait for it, and return what it said."""
     jobs = page.locator("#jobs [data-job]")
     before = jobs.count()
-    page.get_by_role("button", name=button, exact=True).click()
+    found = page.get_by_role("button", name=button, exact=True, include_hidden=True)
+    folded = page.locator("details:not([open])").filter(has=found)
+    while folded.count():
+        folded.first.locator("> summary").click()
+    found.click()
     expect(jobs).to_have_count(before + 1)
     expect(page.locator("[data-active]")).to_have_count(0)
     return jobs.first.inner_text()

@@ -31,9 +31,7 @@ class SaveCells(preprocessors.SaveCells):
         try:
             notebook = book.find_notebook(*where)
         except MissingEntry:
-            commit, book.db.commit = book.db.commit, book.db.flush  # once, and not for each cell
             super()._create_notebook(nb)
-            commit()
             return
         if notebook.submissions:
             new_cells = self.new_grade_cells | self.new_task_cells

@@ -15,6 +15,7 @@ from nbgrader.server_extensions.assignment_list.handlers import AssignmentList
 from tornado import web
 
 from .students_lessons import StudentAccount
+from .update import TO_READ
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -62,15 +63,30 @@ def act(student: StudentAccount, action: str, asked: Any) -> dict[str, Any]:
             raise ExchangeError("That lesson is not released now.")
         [lesson] = found
         if action == "submit":
-            lesson.submit()
-            reply["said"] = f"{lesson.id} is handed in. Check the receipt below."
+            faults = " ".join(lesson.faults_in(lesson.folder))
+            if faults and not asked.get("anyway"):
+                reply["warning"] = f"{lesson.id} was not handed in. {faults}"
+            else:
+                lesson.submit()
+                reply["warning" if faults else "said"] = (
+                    f"{lesson.id} is handed in. {faults or 'Check the receipt below.'}"
+                )
         elif action == "feedback":
             reply["open"] = relative(lesson.fetch_feedback(asked.get("page")))
-        elif backup := lesson.fetch():
-            reply["said"] = (
-                f"{lesson.id} is up to date, with your answers kept. The old files are in "
-                f"“{relative(backup)}”. Restart its kernel, and run your cells again."
-            )
+        else:
+            backup = lesson.fetch()
+            if backup and (backup / TO_READ).exists():
+                reply["open"] = relative(backup / TO_READ)
+                reply["warning"] = (
+                    f"{lesson.id} is updated, except in some cells that you have answered. Read "
+                    f"what changed in them, in “{reply['open']}”. Then restart its kernel, and "
+                    "run your cells again."
+                )
+            elif backup:
+                reply["said"] = (
+                    f"{lesson.id} is up to date, with your answers kept. The old files are in "
+                    f"“{relative(backup)}”. Restart its kernel, and run your cells again."
+                )
     lessons, now = student.lessons(), datetime.now(UTC).replace(tzinfo=None)
     changed = [each.id for each in lessons if each.notebooks and each.has_changed]
     values = {"lessons": lessons, "changed": changed, "relative": relative, "now": now}

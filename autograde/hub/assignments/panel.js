@@ -1,5 +1,6 @@
 // A JupyterLab extension that needs no build: it answers JupyterLab's loader (webpack's module
-// federation) by hand, and borrows JupyterLab's own libraries.
+// federation) by hand, and borrows JupyterLab's own libraries. That loader is no public interface,
+// so `hub/panel.py` allows only the versions of JupyterLab that the tests have loaded this in.
 (() => {
   const NAME = "textcat-assignments";
   const OPEN = "nbgrader:open-assignment-list"; // nbgrader's menu offers it; its own list is off
@@ -72,18 +73,19 @@
 
     async function press(button) {
       const { course, lesson, folder } = button.closest("section").dataset;
-      const { do: action, page } = button.dataset;
+      const { do: action, page, anyway } = button.dataset;
       for (const file of action === "feedback" ? [] : openFiles(folder)) {
         if (!file.model.dirty) continue;
         await file.save().catch(() => {
           throw new Error(`${file.path} could not be saved.`);
         });
       }
-      const reply = await ask(action, { course, lesson, page });
+      const reply = await ask(action, { course, lesson, page, anyway });
       for (const file of openFiles(folder)) {
         if (action === "fetch" || file.path === reply.open) await file.revert();
       }
       status.textContent = reply.said ?? "";
+      alert.textContent = reply.warning ?? "";
       if (reply.open) await app.commands.execute("docmanager:open", { path: reply.open });
     }
 

@@ -13,10 +13,10 @@ import dateutil.tz
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
-from nbgrader.utils import compute_checksum, get_username, parse_utc
+from nbgrader.utils import get_username, parse_utc
 from traitlets.config import Config
 
-from . import places, update
+from . import handed_in, places, update
 
 BACKUPS = "earlier-copies"  # outside the lesson's folder, all of which is handed in
 
@@ -46,12 +46,21 @@ class StudentAccount:
         return Path(self.settings.root)
 
     def lessons(self) -> list["ListedLesson"]:
-        """Those that are released, and any that was withdrawn after they handed it in."""
+        """Return those that are released, and any withdrawn one with their work or feedback."""
         names = {(each["course_id"], each["assignment_id"]) for each in self.step("List").start()}
         for folder in Path(self.settings.cache).glob("*/*+*+*"):
             if (self.exchange / folder.parent.name).is_dir():
                 names.add((folder.parent.name, folder.name.split("+")[1]))
-        return [ListedLesson(self, *name) for name in sorted(names)]
+        lessons = {name: ListedLesson(self, *name) for name in names}
+        for file in self.exchange.glob(
+            f"{self.settings.coursedir.course_id or '*'}/{places.DATES}"
+        ):
+            for id in _notebook_names(_read_json(file)):
+                if (file.parent.name, id) not in lessons:
+                    lesson = ListedLesson(self, file.parent.name, id)
+                    if lesson.by_hand:
+                        lessons[lesson.course, id] = lesson
+        return [lessons[name] for name in sorted(lessons)]
 
     def message(self) -> str:
         return places.read_text(places.message_file(self.exchange, get_username()))
@@ -60,6 +69,7 @@ class StudentAccount:
 @dataclass(frozen=True)
 class Receipt:
     at: datetime
+    folder: Path  # the student's own copy of what they sent
     files: dict[str, str]  # with a word on each notebook
     pages: dict[str, Path]  # of feedback
 
@@ -79,8 +89,9 @@ class ListedLesson:
         course = self.course * settings.path_includes_course
         self.folder = Path(settings.assignment_dir, course, self.id)
         self.key = places.read_text(places.key_file(self.student.exchange, get_username()))
-        self.names = sorted(path.stem for path in self.released.glob("*.ipynb")) or [self.id]
         dates = _read_json(self.shared / places.DATES)
+        self.names = sorted(path.stem for path in self.released.glob("*.ipynb"))
+        self.names = self.names or _notebook_names(dates).get(self.id) or [self.id]
         own = _read_json(places.extensions_file(self.shared, self.key)) if self.key else {}
         self.zone: tzinfo = dateutil.tz.gettz(dates.get("zone", "UTC")) or UTC
         self.extended = self.id in own
@@ -91,11 +102,30 @@ class ListedLesson:
     def notebooks(self) -> list[Path]:
         return sorted(self.folder.glob("[!.]*.ipynb"))
 
+    @functools.cached_property
+    def released_files(self) -> dict[str, bytes]:
+        return update.files_in(self.released)
+
+    @property
+    def lacks_a_notebook(self) -> bool:
+        return bool(handed_in.lacking(self.folder, self.released_files))
+
+    def faults_in(self, folder: Path) -> list[str]:
+        """Say why the lesson's folder, or a receipt's, could not be graded."""
+        return handed_in.faults_in(folder, self.released_files)
+
+    def first_sent(self, receipt: Receipt) -> datetime:
+        """Return when the same work was first handed in. Lateness is judged by that time."""
+        work = handed_in.work_in(receipt.folder)
+        return min(each.at for each in self.receipts if handed_in.work_in(each.folder) == work)
+
     @property
     def has_changed(self) -> bool:
-        old, new = update.files_in(self.fetched), update.files_in(self.released)
+        old, new = update.files_in(self.fetched), self.released_files
         try:
-            return bool(new) and (old != new if old else bool(update.changes(self.folder, {}, new)))
+            return bool(new) and (
+                old != new if old else bool(update.changes(self.folder, {}, new, []))
+            )
         except ExchangeError:
             return False
 
@@ -107,7 +137,7 @@ class ListedLesson:
 
     def _receipt(self, folder: Path) -> Receipt:
         files = {
-            path.relative_to(folder).as_posix(): _answers_in(path)
+            path.relative_to(folder).as_posix(): handed_in.answers_in(path)
             if path.suffix == ".ipynb"
             else ""
             for path in sorted(folder.rglob("*"))
@@ -115,7 +145,7 @@ class ListedLesson:
         }
         secret = places.read_text(folder / places.SECRET)
         pages = {name: places.page_file(self.shared, secret, name) for name in self.names if secret}
-        return Receipt(parse_utc(folder.name.split("+")[2]), files, _distinct(pages))
+        return Receipt(parse_utc(folder.name.split("+")[2]), folder, files, _distinct(pages))
 
     @property
     def by_hand(self) -> dict[str, Path]:
@@ -159,20 +189,28 @@ class ListedLesson:
 
 
 def _read_json(path: Path) -> dict[str, Any]:
-    return dict(json.loads(places.read_text(path) or "{}"))
+    """Return nothing for a file that is not ours. Anyone can make a folder in the exchange."""
+    try:
+        return dict(json.loads(places.read_text(path) or "{}"))
+    except (ValueError, TypeError):
+        return {}
+
+
+def _notebook_names(dates: dict[str, Any]) -> dict[str, list[str]]:
+    """Return the notebooks of each lesson that has work, if their names are plain."""
+    found = {}
+    listed = dates.get("notebooks")
+    for id, names in listed.items() if isinstance(listed, dict) else []:
+        if isinstance(names, list) and all(map(_is_plain, [id, *names])):
+            found[id] = names
+    return found
+
+
+def _is_plain(name: object) -> bool:
+    return isinstance(name, str) and name not in ("", ".", "..") and not {"/", "\0"} & set(name)
 
 
 def _distinct(pages: dict[str, Path]) -> dict[str, Path]:
     """A lesson of several notebooks may have the same page for each."""
     names = {places.read_text(path): name for name, path in reversed(pages.items())}
     return {name: pages[name] for content, name in names.items() if content}
-
-
-@functools.cache  # what was handed in never changes
-def _answers_in(path: Path) -> str:
-    try:
-        cells = filter(update.is_answer, update.read_notebook(path.read_bytes(), path.name).cells)
-        filled = [compute_checksum(c) != c.metadata.nbgrader.get("checksum") for c in cells]
-    except (ExchangeError, KeyError, AttributeError):
-        return "can't be read as a notebook"
-    return f"{sum(filled)} of {len(filled)} answers filled in" if filled else ""

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from typing import Any
 import nbformat
 from nbgrader.exchange import ExchangeError
 
+from .stubs import with_new_wording
+
+TO_READ = "changes to your answer cells.txt"  # among the earlier copies
 Files = Mapping[str, bytes]
 Cell = Any
 
@@ -19,9 +23,14 @@ def files_in(folder: Path) -> dict[str, bytes]:
 
 
 def take(released: Path, own: Path, fetched: Path, backup: Path) -> bool:
-    """`fetched` holds the release as they last took it. Returns whether `backup` was needed."""
-    new = files_in(released)
-    changed = changes(own, files_in(fetched), new)
+    """Update a student's folder, and say whether anything was put in `backup`.
+
+    `fetched` holds the release as they last took it.
+    """
+    new, to_read = files_in(released), list[str]()
+    changed = changes(own, files_in(fetched), new, to_read)
+    if to_read:
+        _write(backup / TO_READ, "\n\n\n".join(to_read).encode())
     replaced = [name for name in changed if (own / name).exists()]
     for name in replaced:
         _write(backup / name, (own / name).read_bytes())
@@ -30,7 +39,7 @@ def take(released: Path, own: Path, fetched: Path, backup: Path) -> bool:
     shutil.rmtree(fetched, ignore_errors=True)
     for name, content in new.items():
         _write(fetched / name, content)
-    return bool(replaced)
+    return bool(replaced or to_read)
 
 
 def _write(path: Path, content: bytes) -> None:
@@ -43,20 +52,23 @@ def _write(path: Path, content: bytes) -> None:
     draft.replace(path)
 
 
-def changes(own: Path, old: Files, new: Files) -> dict[str, bytes]:
-    """The files to write. `old` is empty for a lesson that was fetched by other means."""
+def changes(own: Path, old: Files, new: Files, to_read: list[str]) -> dict[str, bytes]:
+    """Return the files to write. `old` is empty for a lesson that was fetched by other means.
+
+    Any change that the student must make for themselves is added to `to_read`.
+    """
     found = {}
     for name, content in new.items():
         if not name.endswith(".ipynb"):
             here = own / name
             if not here.exists() or content not in (old.get(name), here.read_bytes()):
                 found[name] = content
-        elif not (path := _their_copy(own, name, new)):
+        elif not (path := their_copy(own, name, new)):
             found[name] = content
         elif content != old.get(name):
             mine = read_notebook(path.read_bytes(), path.name)
             before = read_notebook(old[name], name).cells if name in old else None
-            cells = merged(before, mine.cells, read_notebook(content, name).cells)
+            cells = merged(before, mine.cells, read_notebook(content, name).cells, to_read)
             if _gist(cells) != _gist(mine.cells):
                 mine.cells = cells
                 found[path.relative_to(own).as_posix()] = nbformat.writes(mine).encode()
@@ -72,23 +84,31 @@ def read_notebook(content: bytes, name: str) -> Any:
     return notebook
 
 
-def _their_copy(own: Path, name: str, new: Files) -> Path | None:
-    """If they renamed it, a blank one under the old name would be graded in its place."""
+def their_copy(own: Path, name: str, new: Files) -> Path | None:
+    """Find the student's copy of a notebook, also if they have renamed it."""
     if (own / name).exists():
         return own / name
-    wanted = {_label(cell) for cell in read_notebook(new[name], name).cells} - {None}
+    released = read_notebook(new[name], name).cells
     for path in sorted(own.glob("*.ipynb"), key=lambda path: -path.stat().st_mtime):
         try:
             cells = [] if path.name in new else read_notebook(path.read_bytes(), name).cells
         except ExchangeError:
             continue
-        if wanted & set(map(_label, cells)):
+        if is_copy(cells, released):
             return path
     return None
 
 
-def merged(old: list[Cell] | None, mine: list[Cell], new: list[Cell]) -> list[Cell]:
-    """The new cells in their order, with the student's text wherever they wrote any."""
+def is_copy(cells: list[Cell], released: list[Cell]) -> bool:
+    """Say whether most labels are the released notebook's. Any two lessons share a few."""
+    labels = set(map(_label, cells)) - {None}
+    return 2 * len(labels.intersection(map(_label, released))) > len(labels)
+
+
+def merged(
+    old: list[Cell] | None, mine: list[Cell], new: list[Cell], to_read: list[str]
+) -> list[Cell]:
+    """Return the new cells in their order, with the student's text wherever they wrote any."""
     result, placed = [], {}
     left = list(mine)
     for cell in new:
@@ -99,7 +119,8 @@ def merged(old: list[Cell] | None, mine: list[Cell], new: list[Cell]) -> list[Ce
         was = _match(own, old or [])
         edited = own.source != was.source if was else is_answer(own)
         if own.source == cell.source or (edited and _may_stay(cell, was)):
-            kept = [nbformat.from_dict(own | {"metadata": cell.metadata})]
+            source = _reworded(own, was, cell, to_read) if is_answer(cell) else own.source
+            kept = [nbformat.from_dict(own | {"metadata": cell.metadata, "source": source})]
         else:
             kept = [cell, _as_own(own)] if edited and not _is_locked(own) else [cell]
         result += kept
@@ -112,6 +133,27 @@ def merged(old: list[Cell] | None, mine: list[Cell], new: list[Cell]) -> list[Ce
             result.insert(place, _as_own(own) if _label(own) else own)
             place += 1
     return result
+
+
+def _reworded(own: Cell, was: Cell | None, cell: Cell, to_read: list[str]) -> str:
+    """Return a student's answer with the cell's new wording, or else add that to `to_read`."""
+    source: str = own.source
+    if was:
+        unchanged = was.source == cell.source
+    else:  # nbgrader's checksum is that of the starting text
+        unchanged = _marks(own).get("checksum") == _marks(cell).get("checksum")
+    if unchanged or source == cell.source:
+        return source
+    if was and cell.cell_type == "code":
+        reworded = with_new_wording(source, was.source, cell.source)
+        if reworded is not None:
+            return reworded
+    said = ["Your instructor has changed the starting text of a cell that you have answered."]
+    if was:
+        said += ["It was:", textwrap.indent(was.source, "    ")]
+    said += ["It is now:", textwrap.indent(cell.source, "    ")]
+    to_read.append("\n\n".join([*said, "Your answer is as you left it. Check that it still fits."]))
+    return source
 
 
 def _may_stay(cell: Cell, was: Cell | None) -> bool:

@@ -16,9 +16,9 @@ from browser_tools import (
     open_browser,
     press,
     run_cell,
-    send,
 )
 from browsers import picture
+from desk_tools import section, submit
 from hub_tools import LESSON, SECOND
 from playwright.sync_api import expect
 
@@ -67,14 +67,14 @@ def test_an_instructor_arrives_in_the_desk_and_releases(hub, pages):
     expect(page.get_by_role("heading", name="Lessons")).to_be_visible()
     page.get_by_role("link", name="Settings").first.click()
     page.get_by_label("time zone").fill("Europe/Paris")
-    send(page, "Save")
+    submit(page, "Save")
     lesson_page(page, hub, LESSON)
     assert "can now fetch it" in job(page, "Release")
-    page.get_by_label("For the class").fill("2025-07-01T12:00")
-    send(page, "Set")
-    page.get_by_label("Extend for").fill(hub.student)
+    section(page, "due").get_by_label("For the class").fill("2025-07-01T12:00")
+    submit(page, "Set")
+    section(page, "people").get_by_label("Extend for").fill(hub.student)
     page.get_by_label("until", exact=True).fill("2099-01-05T09:30")
-    send(page, "Grant")
+    submit(page, "Grant")
     picture(page, "01-released")
 
 
@@ -202,7 +202,7 @@ def test_feedback_reaches_both(hub, pages):
 
 def test_formgrader_agrees_with_the_export_and_fetches_nothing(hub, pages):
     page = pages[hub.teacher]
-    job(page, "Export")
+    job(page, "Export a plain CSV file")
     with page.expect_download() as started:
         page.locator("#jobs").get_by_role("link", name="Download").first.click()
     rows = csv.DictReader(io.StringIO(started.value.path().read_text()))

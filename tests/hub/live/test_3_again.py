@@ -15,7 +15,7 @@ c.Authenticator.allowed_users = {users!r}
 c.JupyterHub.services = [{{"name": "theirs", "api_token": {token!r}}}]
 c.JupyterHub.load_roles = [{{"name": "theirs", "services": ["theirs"], "scopes": ["groups"]}}]
 {more}
-load_subconfig({ours!r})
+{last_line}
 """
 PLAIN = 'c.JupyterHub.load_groups = {"theirs": {"users": []}}'
 MANAGED = """
@@ -82,11 +82,16 @@ def test_an_instructor_is_changed_on_a_running_hub(hub):
     was = hub.session(hub.students[3])
     assert hub.open_desk(was).ok
     hub.change_roster(hub.roster(hub.students))
-    assert hub.open_desk(hub.session(hub.teacher)).ok and hub.session(hub.students[2])
+    hub.wait_until(lambda: hub.open_desk(hub.session(hub.teacher)).ok)
+    assert hub.session(hub.students[2])
     hub.wait_until(lambda: hub.open_desk(was).status_code == 403)
 
 
-@pytest.mark.parametrize("more", [PLAIN, MANAGED], ids=["plain", "managed"])
+@pytest.mark.parametrize(
+    "more",
+    [PLAIN, MANAGED, MANAGED + "Managing.manage_roles = False"],
+    ids=["plain", "managed", "groups only"],
+)
 def test_the_configuration_alone_adds_the_course_to_an_existing_hub(hub, more):
     hub.stop()
     roster, course = hub.roster([hub.student, hub.classmate]), hub.layout.course
@@ -94,6 +99,9 @@ def test_the_configuration_alone_adds_the_course_to_an_existing_hub(hub, more):
     options = ["--roster", roster, "--port", hub.port, "--config-only", ours]
     assert "load_subconfig" in hub.as_grader("textcat", "hub", course, *options)
     theirs.mkdir(mode=0o700)
+    last_line = f"load_subconfig({str(ours / 'textcat_service.py')!r})"
+    if more != PLAIN:
+        last_line = f"import runpy; runpy.run_path('{ours}/textcat_managed.py', dict(c=c))"
     token = hub.passwords()[hub.teacher] * 2
     (theirs / "jupyterhub_config.py").write_text(
         EXISTING.format(
@@ -101,7 +109,7 @@ def test_the_configuration_alone_adds_the_course_to_an_existing_hub(hub, more):
             users={hub.teacher, hub.student},
             token=token,
             more=more,
-            ours=str(ours / "textcat_service.py"),
+            last_line=last_line,
         )
     )
     hub.launch([sys.executable, "-m", "jupyterhub"], cwd=theirs)
@@ -110,10 +118,16 @@ def test_the_configuration_alone_adds_the_course_to_an_existing_hub(hub, more):
     assert "Manage Assignments" in page.text and "warning-exchange" not in page.text
     assert hub.open_desk(hub.session(hub.student)).status_code == 403
     groups = teacher.get(f"{hub.url}/hub/api/groups", headers={"Authorization": f"token {token}"})
-    ours = {"formgrade-textcat": [hub.teacher], "nbgrader-textcat": [hub.student]}
-    assert {group["name"]: sorted(group["users"]) for group in groups.json()} == (
-        {"theirs": [], **ours} if more == PLAIN else {"theirs": [hub.student, hub.teacher]}
-    )
+    expected = {"theirs": [hub.student, hub.teacher]}
+    if more == PLAIN:
+        expected = {"theirs": [], "nbgrader-textcat": [hub.student]}
+    if more != MANAGED:
+        expected["formgrade-textcat"] = [hub.teacher]
+    assert {group["name"]: sorted(group["users"]) for group in groups.json()} == expected
     assert hub.open_desk(teacher).ok
     for login in (hub.classmate, hub.assistant):  # on the roster, but not allowed by the hub
         assert hub.session(login) is None
+    options[1] = hub.roster([hub.teacher], instructors=[hub.student])
+    hub.as_grader("textcat", "hub", course, *options)
+    hub.wait_until(lambda: hub.open_desk(teacher).status_code == 403)
+    hub.wait_until(lambda: hub.open_desk(hub.session(hub.student)).ok)

@@ -161,11 +161,13 @@ def _ask_about_dates(course: Course, zone: tzinfo) -> None:
     if moving:
         lesson, date = moving[0]
         raise DatesAreSetError(
-            f"Due dates and extensions that are set already: {len(moving)}. One of {lesson} is "
-            f"{times.shown(date, course.zone)}. If they keep their clock times, it moves to "
-            f"{times.shown(_same_clock(date, course.zone, zone), zone)}, which can change who is "
-            f"late. If they keep their moments, it reads {times.shown(date, zone)}. Work that is "
-            "collected already keeps its moment, until you upload it again."
+            f"Due dates and extensions that are set already: {len(moving)}. For example, {lesson} "
+            f"has {times.shown(date, course.zone)}.\n"
+            f"Keep their clock times: it moves to "
+            f"{times.shown(_same_clock(date, course.zone, zone), zone)}. That can change who is "
+            "late.\n"
+            f"Keep their moments: it is shown as {times.shown(date, zone)}. No mark changes.\n"
+            "The times of work that is collected already stay the same, until you upload it again."
         )
 
 

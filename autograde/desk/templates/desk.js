@@ -70,7 +70,8 @@ async function send(form, submitter, answers = {}) {
 }
 
 async function afterSaving(form, reply) {
-  edited.delete(form);
+  // A job may fail, or be run again with one thing changed, so its choices stay.
+  if (!reply.started) edited.delete(form);
   if (form.dataset.then) return location.assign(form.dataset.then);
   if (reply.started) {
     $$("input[type=file]", form).forEach((input) => (input.value = ""));
@@ -164,4 +165,4 @@ document.addEventListener("input", ({ target }) => {
   if (target.dataset.chooses) $(target.dataset.chooses).checked = true;
   if ("all" in target.dataset) $$("[name=lessons]", target.form).forEach((box) => (box.checked = target.checked));
 });
-$("#said").onclick = () => getSelection().isCollapsed && $("#said").replaceChildren();
+document.addEventListener("pointerdown", ({ target }) => target.closest("#said") || $("#said").replaceChildren());

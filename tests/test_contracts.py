@@ -84,7 +84,7 @@ def test_formgrader_has_the_handlers_and_markup_that_the_desk_changes():
         path for path in Path(theirs.__file__).parent.rglob("*") if path.suffix in (".tpl", ".j2")
     ]
     templates = "".join(path.read_text() for path in files)
-    for markup in ('<table class="table table-hover">', 'onclick="create', "text_cell_render"):
+    for markup in ('<table class="table table-hover">', 'onClick="create', "text_cell_render"):
         assert markup in templates
 
 

@@ -4,9 +4,10 @@ import math
 
 from autograde.actions.clashes import require_as_seen
 from autograde.actions.telling import ActionResult
-from autograde.common.errors import CourseError
+from autograde.common.errors import ClashError, CourseError
 from autograde.course.changing import short_action
 from autograde.course.folder import Course
+from autograde.course.history import last_change, subject
 from autograde.course.marks.adjustments import (
     Adjustment,
     read_adjustments,
@@ -77,8 +78,12 @@ def excuse(
     who: str = "",
     *,
     seen: str | None = None,
+    only_new: bool = False,
 ) -> ActionResult:
-    """Excuse a student from a lesson. Their work and marks are kept. None withdraws the excusal."""
+    """Excuse a student from a lesson. Their work and marks are kept. None withdraws the excusal.
+
+    With `only_new`, refuse to replace an excusal.
+    """
     lesson = course.catalogue().find(lesson_name)
     if reason is not None:
         reason = _checked(reason, "An excusal")
@@ -87,6 +92,9 @@ def excuse(
         require_as_seen(edit, lesson, student, seen)
         old = read_excusals(edit.db, lesson.id).get(student)
         before = one_mark(course, edit.db, lesson, student)
+        if old is not None and only_new:
+            by_whom = last_change(edit.db, subject(lesson.id, student), "excused")
+            raise ClashError(f"{student} is excused already: “{old}”.{by_whom}", before.version)
         store_excusal(edit, lesson.id, student, reason)
         mark = one_mark(course, edit.db, lesson, student)
     result = ActionResult([f"{student}, {lesson.id}: {_standing(mark)}."])

@@ -24,6 +24,7 @@ from autograde.course.work.strays import Stray, find_strays
 from autograde.course.work.submitted import TIMESTAMP, WorkFolder
 from autograde.grading.intake.choosing import is_notebook, unpacked
 from autograde.grading.intake.listing import check_limits
+from autograde.grading.intake.notebook_cells import read_cells
 
 
 def choose_attempt(
@@ -83,12 +84,14 @@ def replace_work(
     course: Course,
     lesson: Lesson,
     student: str,
+    name: str,
     notebook: bytes,
     who: str,
     *,
     seen: str | None = None,
 ) -> None:
     """Grade another notebook in place of the student's files. The time of handing in stays."""
+    read_cells(name, notebook, course.limits)  # a file that is no notebook is refused
     with short_action(course, who, [lesson]) as edit:
         require_as_seen(edit, lesson, student, seen)
         choice = _choice(edit, lesson, student)

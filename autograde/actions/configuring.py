@@ -23,6 +23,7 @@ Value = str | bool | float
 # What a date keeps when the zone changes: the time on the clock, or the moment itself.
 DatesKeep = Literal["clock", "moment", ""]
 ZONE = "NbGraderAPI.timezone"
+MOST_GRACE = 30 * 24 * 60  # minutes
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,11 @@ def change_settings(
         if before.version != seen:
             with transaction(course) as db:
                 by_whom = last_change(db, subject("", ""))
-            raise ClashError(f"The settings have changed since you opened this page.{by_whom}")
+            raise ClashError(
+                f"The settings have changed since you opened this page.{by_whom} They are now: "
+                f"{_in_words(course)}",
+                before.version,
+            )
         wanted, old = _checked(wanted, before), before.by_name()
         changes = {name: new for name, new in wanted.by_name().items() if old.get(name) != new}
         if not changes:
@@ -121,11 +126,21 @@ def change_settings(
     return ActionResult([f"The settings are saved. Late work loses {late_policy(changed)}."])
 
 
+def _in_words(course: Course) -> str:
+    own = course.settings
+    return (
+        f"the time zone is {course.zone}; late work loses {late_policy(course)}; the "
+        f"{own.late_attempts} attempt counts; rubric items are "
+        f"{'shown' if own.show_rubric else 'not shown'}; Questions "
+        f"{'count' if own.questions_count else 'do not count'}."
+    )
+
+
 def _checked(wanted: CommonSettings, before: CommonSettings) -> CommonSettings:
     if wanted.late == "per_day" and not 0 < wanted.percent <= 100:
         raise CourseError("The share that is lost each day is above 0%, and at most 100%.")
-    if wanted.late == "per_day" and wanted.grace_minutes < 0:
-        raise CourseError("The minutes of grace are 0 or more.")
+    if wanted.late == "per_day" and not 0 <= wanted.grace_minutes <= MOST_GRACE:
+        raise CourseError(f"The minutes of grace are from 0 to {MOST_GRACE:,}, which is 30 days.")
     if wanted.zone in ("", before.zone):
         return replace(wanted, zone=before.zone)
     place = str(times.find_zone(wanted.zone))

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import dateutil.parser
 
 from autograde.common.errors import CourseError
+from autograde.common.front_end import either
 
 EXAMPLE = "2027-02-05 17:00 Europe/Paris"
 CLOCK = re.compile(r"\d:\d\d")
@@ -91,7 +92,8 @@ def read_deadline(text: str, default_zone: str | None = None) -> datetime:
     if moment.utcoffset() != moment.replace(fold=1).utcoffset():
         raise CourseError(
             f"The clocks change in {moment.tzinfo} at {moment:%Y-%m-%d %H:%M}, so that time comes "
-            "twice or not at all. Choose another, or give an offset such as +01:00 for the zone."
+            "twice or not at all. Choose another"
+            + either(command=", or give an offset such as +01:00 for the zone.", desk=".")
         )
     return moment
 

@@ -172,6 +172,7 @@ RUNNING = {
     "left_empty": Wording(
         "Left empty: {cell}. A marker looks for an answer in the rest of the work.",
         "{cell} was left empty. A marker looks for an answer in the rest of the work.",
+        desk="{cell} was left empty. A marker looks for an answer in the rest of the work.",
     ),
 }
 
@@ -255,7 +256,10 @@ MARKS = {
     ),
     "not_autograded": Wording("It has not been autograded.", NOT_TOLD),
     "answer_changed": Wording(
-        "The answer changed after it was marked or commented on: {cell}.", NOT_TOLD, CONFIRM
+        "The answer changed after it was marked or commented on: {cell}.",
+        NOT_TOLD,
+        CONFIRM,
+        desk="{title}: the answer changed after it was marked or commented on.",
     ),
     "ungradable_replaced": Wording(
         "It was given marks while it could not be graded, and it has been graded again since.",
@@ -263,10 +267,16 @@ MARKS = {
         "Keep or clear those marks in the desk, or in Formgrader.",
     ),
     "points_changed": Wording(
-        "{cell} was marked out of {before:g}, and is now out of {points:g}.", NOT_TOLD, CONFIRM
+        "{cell} was marked out of {before:g}, and is now out of {points:g}.",
+        NOT_TOLD,
+        CONFIRM,
+        desk="{title} was marked out of {before:g}, and is now out of {points:g}.",
     ),
     "above_points": Wording(
-        "{cell} has a mark of {mark:g}, but is out of {points:g}.", NOT_TOLD, "Mark it again."
+        "{cell} has a mark of {mark:g}, but is out of {points:g}.",
+        NOT_TOLD,
+        "Mark it again.",
+        desk="{title} has a mark of {mark:g}, but is out of {points:g}.",
     ),
     "notebook_gone": Wording(
         "There are marks or comments on {name}.ipynb, which the lesson no longer has.",

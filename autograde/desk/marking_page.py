@@ -73,6 +73,8 @@ def _take(request: Request, question: QuestionQueue) -> dict[str, Any]:
         candidates = [wanted]
     elif request.text("all"):
         candidates = order[start:]
+        if request.text("back") and after in order:
+            candidates.append(after)  # there is nothing before the first
     else:
         candidates, shared = [g for g in order[start:] + order[:start] if g in waiting], False
     grade = request.desk.holds.take(request.text("tab"), request.who, candidates, shared=shared)
@@ -106,7 +108,10 @@ def _state(request: Request, question: QuestionQueue, grade: str) -> dict[str, A
         marked=question.answers.get(grade),
         holder=request.desk.holds.others(request.text("tab")).get(grade),
     )
+    share = _in_share(request, question)
     return {
+        "total": len(share),
+        "left": len(waiting.intersection(share)),
         "html": html,
         "marking": asdict(answer.marking),
         "version": answer.version,

@@ -159,7 +159,7 @@ def choose_file(request: Request) -> Reply:
     (now, mark), upload = _whose(request), request.upload("notebook")
     whose, seen = (request.course, now.lesson, mark.holder), request.text("seen")
     if upload:
-        choosing_work.replace_work(*whose, upload[1], request.who, seen=seen)
+        choosing_work.replace_work(*whose, *upload, request.who, seen=seen)
     else:
         choosing_work.keep_one_notebook(*whose, request.text("name"), request.who, seen=seen)
     return _then_grade(request, mark.lesson)

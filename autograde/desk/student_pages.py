@@ -139,7 +139,8 @@ def excuse(request: Request) -> Reply:
     """Excuse a student, or withdraw that. A form in which the name is typed has shown no mark."""
     reason = None if request.text("withdraw") else request.text("reason")
     whose = request.course, request.text("lesson"), request.text("student")
-    return tell(adjusting.excuse(*whose, reason, request.who, seen=request.text("seen") or None))
+    seen = request.text("seen") or None
+    return tell(adjusting.excuse(*whose, reason, request.who, seen=seen, only_new=not seen))
 
 
 def feedback(request: Request) -> Reply:

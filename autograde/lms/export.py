@@ -25,6 +25,7 @@ from autograde.lms.hand_in_times import HandInTimes, lms_zone, not_called_late_n
 from autograde.lms.moodle import same_name, without_groups
 from autograde.lms.remembered import Remembered, remembered
 from autograde.lms.system import Column, GradeSheet, Lms
+from autograde.reports.rendering import counted
 
 EXCUSED = ("ex", "excused", "exempt")
 NOT_ASSIGNED = "N/A"
@@ -175,7 +176,7 @@ def is_final(mark: LessonMark, notes: Notes) -> bool:
     why = {
         "missing": "nothing was handed in",
         "excused": "excused",
-        "unmarked": f"unmarked: {', '.join(mark.unmarked)}",
+        "unmarked": f"unmarked: {counted(len(mark.unmarked), 'written answer')}",
     }.get(mark.state, in_words(mark.reasons))
     notes[NOT_FINAL].append(f"{mark.student.id}, {mark.lesson}: {why}")
     return False

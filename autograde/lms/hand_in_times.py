@@ -105,9 +105,12 @@ class HandInTimes:
                 "missing or unclear. Download it in English, and don't save it again"
             ].append(f"{student}: {said.time!r}")
         else:
+            needed = either(command="--sheet", desk="the grade sheet")
+            if not self.zone:
+                needed += f" and {with_time_zone()}"
             notes[
                 "The download has no times, so no late penalty is taken. Collect again with "
-                f"{either(command='--sheet', desk='the grade sheet')} and {with_time_zone()}"
+                + needed
             ] = []
 
     def _said(self, key: str) -> HandIn:

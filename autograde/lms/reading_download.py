@@ -9,7 +9,7 @@ from pathlib import Path
 from autograde.authoring.lesson import Lesson
 from autograde.common import times
 from autograde.common.errors import CourseError
-from autograde.common.front_end import as_sheet
+from autograde.common.front_end import as_sheet, either
 from autograde.common.notes import Notes, new_notes
 from autograde.common.progress import Progress, reporting
 from autograde.common.reasons import NeedsReview
@@ -117,10 +117,13 @@ def _route(
     system = max(SYSTEMS, key=lambda system: votes[system.name])
     if not votes[system.name]:
         found = ", ".join(repr(member.path) for member in members[:3]) or "no files"
+        folders = either(
+            command="or an unpacked folder that holds a folder for each student, ", desk=""
+        )
         raise CourseError(
             f"No file in {archive} is named as Canvas, Moodle or Blackboard name them. It holds "
-            f"{found}. Give the download as it came, or an unpacked folder that holds a folder "
-            "for each student, or copy the work into submitted/<student>/<lesson>/."
+            f"{found}. Give the download as it came, {folders}or copy the work into "
+            "submitted/<student>/<lesson>/."
         )
     return system
 

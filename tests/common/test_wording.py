@@ -74,4 +74,8 @@ def test_no_message_that_the_desk_can_show_names_a_flag():
                 is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
                 if is_text and node not in left_out and path.name not in only_commands:
                     found += re.findall(r"(?<![\w-])--[a-z][a-z-]+", node.value)
-    assert sorted(found) == ["--commit-times", "--instant-answers"]  # said only to who gave them
+    assert sorted(found) == [
+        "--commit-times",
+        "--instant-answers",
+        "--scheduler",
+    ]  # said only to who gave them

@@ -4,6 +4,7 @@ released/masters-format-2.tar.xz holds the shipped masters of that release.
 """
 
 import tarfile
+import textwrap
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from autograde.course.lessons.released_texts import shipped_wording
 from autograde.grading.intake.choosing import choose_work
 from autograde.grading.limits import TextcatLimits
 from autograde.grading.submission import grade_submission
+from autograde.hub.assignments.stubs import _code
 from autograde.hub.assignments.update import merged
 
 ARCHIVE = Path(__file__).parents[1] / "released" / "masters-format-2.tar.xz"
@@ -97,7 +99,12 @@ def test_on_a_hub_it_takes_the_new_wording_and_keeps_its_answers(
         )
     )
     answers = {c.id: c.source for c in earlier[lesson].cells if c.role in ("answer", "written")}
-    updated = merged(was if knows_the_release else None, mine, new)
-    assert [each.source for each in updated] == [
-        answers.get(ours.id, ours.blank) for ours in master(lesson).cells
-    ]
+    to_read = []
+    updated = merged(was if knows_the_release else None, mine, new, to_read)
+    blanks = {cell.id: cell.blank for cell in earlier[lesson].cells}
+    for now, ours in zip(updated, master(lesson).cells, strict=True):
+        before = answers.get(ours.id, ours.blank)
+        if now.source != before:  # then it has the new docstrings, and the same code
+            assert _code(now.source) == _code(before) and ours.id in answers
+        elif knows_the_release and ours.id in answers and blanks[ours.id] != ours.blank:
+            assert any(textwrap.indent(ours.blank, "    ") in note for note in to_read)

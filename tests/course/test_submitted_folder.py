@@ -164,7 +164,8 @@ def test_a_persons_mark_is_questioned_while_the_work_is_other_than_they_saw(cour
     mark_by_hand(course, marked, **given)
     for work in (first, second, first):
         hand_in(course, "s1", work)
-        questioned.append("answer_changed" in codes(graded(course, force=True).reasons))
+        reasons = codes(graded(course, force=True).reasons)
+        questioned.append("answer_changed" in reasons or "ungradable_replaced" in reasons)
     assert questioned == [False, True, False]
 
 

@@ -107,13 +107,15 @@ def test_keys_that_follow_a_failed_save_reach_no_answer_and_the_text_is_kept(sit
     press(other, "2", "ArrowRight")
     at_rest(other)
     press(page, "1", "ArrowRight", "2", "c", ["Begun before, "])
-    expect(page.get_by_role("alert")).to_contain_text("by Second.\nIt now has 0.5 of 2")
+    expect(page.get_by_role("alert")).to_contain_text("by Second.\nIt now has 0.5 of 2 (item 2)")
     press(page, [SENTENCE], "Enter", "Escape", "1", "ArrowRight", "Control+Enter")
     expect(page.get_by_label("Text that was not used")).to_have_value(
         f"Begun before, {SENTENCE}\n1"
     )
     assert stored(site) == {grade: (0.5, "")}
     look(page, "typed-past-a-clash")
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("It now has 0.5 of 2")
     page.get_by_role("button", name="Save mine instead").click()
     expect(page.locator("#saved")).to_have_text("Saved")
     assert stored(site) == {grade: (1, "")}
@@ -124,6 +126,63 @@ def test_a_comment_that_is_typed_past_the_last_answer_is_kept(site, markers):
     press(page, *["0", "ArrowRight"] * 7, "c", [SENTENCE])
     expect(page.get_by_label("Text that was not used")).to_have_value(SENTENCE)
     assert list(stored(site).values()) == [(0, "")] * 7
+
+
+def test_a_slow_click_just_after_typing_is_not_lost(site, markers):
+    page, _ = markers
+    grade = at_rest(page)
+    press(page, "c", ["Typed."])
+    page.get_by_role("button", name="Gives an example").click(delay=100)
+    press(page, "m", [".75"])
+    page.get_by_role("button", name="Next").click(delay=100)
+    at_rest(page)
+    assert stored(site) == {grade: (0.75, "Typed.")}
+    press(page, "ArrowLeft")
+    expect(page.locator("#items [aria-pressed=true]")).to_contain_text("Gives an example")
+
+
+def test_going_back_and_forth_returns_to_the_same_answers_and_a_typed_mark_replaces(site, markers):
+    page, _ = markers
+    press(page, "1", "ArrowRight")
+    second = at_rest(page)
+    press(page, "1", "2", "ArrowRight", "ArrowLeft", "ArrowLeft", "ArrowRight", "m")
+    assert at_rest(page) == second
+    press(page, "2", "Enter")
+    at_rest(page)
+    assert stored(site)[second] == (2, "")
+
+
+def test_a_link_saves_first(site, markers):
+    page, _ = markers
+    grade = at_rest(page)
+    press(page, "1", "c", ["Before I go."])
+    page.get_by_role("link", name="Students").click()
+    expect(page.get_by_role("heading", name="Students").first).to_be_visible()
+    assert stored(site) == {grade: (1, "Before I go.")}
+
+
+def test_rubric_items_can_be_added_one_after_another(site, markers):
+    page, _ = markers
+    press(page, "a", ["Mentions purity"], "Tab", ["0.5"], "Enter")
+    press(page, "a", ["Gives the 2 required points"], "Tab", ["1"], "Enter", "4")
+    grade = at_rest(page)
+    expect(page.locator("#items button")).to_have_count(5)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert stored(site) == {grade: (1, "")}
+
+
+def test_a_sentence_does_not_agree_to_a_change_of_marks(site, markers):
+    page, _ = markers
+    press(page, "1", "ArrowRight")
+    at_rest(page)
+    before = stored(site)
+    press(page, "a")
+    page.get_by_label("Its worth").first.fill("2")
+    press(page, "Enter")
+    expect(page.locator("#rubric")).to_contain_text("This will change 1 mark")
+    press(page, [SENTENCE[:-5]], "Control+Enter")
+    expect(page.get_by_label("Text that was not used")).to_have_value(SENTENCE[:-5])
+    assert stored(site) == before
 
 
 def change_worth(page, worth, marks):
@@ -238,6 +297,33 @@ def test_two_adjustments_clash_and_one_is_reviewed_after_a_resubmission(site, ma
     assert standing(site.course)["s5"] == 3
 
 
+def test_excusals_and_settings_clash_and_ones_own_save_does_not(site, markers):
+    page, other = markers
+    for each, reason in zip(markers, ("Ill", "Away")):
+        each.goto(f"{site.url}/lesson?lesson={QUIZ}#people")
+        each.get_by_label("Excuse", exact=True).fill("s7")
+        each.get_by_label("and tell them why").fill(reason)
+    submit(page, "Excuse")
+    other.get_by_role("button", name="Excuse").click()
+    expect(other.get_by_role("alert")).to_contain_text("s7 is excused already: “Ill”")
+    submit(page, "Withdraw the excusal")
+
+    page.goto(f"{site.url}/student?student=s7#{QUIZ}")
+    page.get_by_label("Excuse them from this lesson").fill("Ill")
+    adjust(page, "-1", "Untidy")
+    expect(page.locator("#said")).to_contain_text("adjusted by -1")
+    submit(page, "Excuse")
+    submit(page, "Withdraw the excusal")
+
+    for each in markers:
+        each.goto(f"{site.url}/settings")
+    page.get_by_label("Show students the rubric").check()
+    submit(page, "Save")
+    other.get_by_label("minutes of grace").fill("5")
+    other.get_by_role("button", name="Save").click()
+    expect(other.get_by_role("alert")).to_contain_text("rubric items are shown")
+
+
 def test_two_due_dates_clash_and_typing_in_another_form_outlasts_a_save(site, markers):
     page, other = markers
     for each in markers:
@@ -262,13 +348,15 @@ class RandomMarkers:
 
     def on_page(self, page):
         mark = page.locator("#mark").input_value()
-        return float(mark) if mark else None, page.locator("#comment").input_value()
+        return float(mark.replace(",", ".")) if mark else None, page.locator(
+            "#comment"
+        ).input_value()
 
     def type_a_mark(self, page):
         page.locator("#answer").focus()
         press(page, *self.rng.choices("1120", k=self.rng.randint(1, 3)))
         if self.rng.random() < 0.4:
-            press(page, "m", [self.rng.choice(["0.25", "1.25", "2"])], "Escape")
+            press(page, "m", [self.rng.choice(["0.25", "1.25", "2", ".75", "1,5"])], "Escape")
         press(page, "c", "Control+a", [f"Note {self.rng.randrange(10**6)} a q 1"], "Escape")
         return at_rest(page), self.on_page(page)
 

@@ -181,7 +181,11 @@ def test_good_work_after_a_zero_is_one_decision_and_a_review_shows_the_other_fil
     expect(page.locator("#review pre").first).to_contain_text("return 42")
     look(page, "first-review-file")
     page.goto(f"{site.url}/reviews")
-    submit(page, "Give 0 for it")
+    page.get_by_label("Grade another notebook").set_input_files(chosen("x.pdf", "%PDF-1.7"))
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_role("alert")).to_contain_text("Not saved. x.pdf is a PDF")
+    page.get_by_role("button", name="Give 0 for it").click()
+    submit(page, "Go on without it")
     assert marks(site)["dan"].score == 0
     upload(site, page, {"dan": work("Sent again.")}, {"dan": "2026-07-01 03:45"})
     run_job(page, "Grade")

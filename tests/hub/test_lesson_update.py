@@ -121,6 +121,6 @@ def test_new_wording_reaches_an_answer_and_never_changes_its_code(old, new, merg
         assert sorted(result.splitlines()) == sorted(MINE.replace(old, new).splitlines())
 
 
-@pytest.mark.parametrize("mine", [MINE.replace("Use nats.", "My words."), MINE + "(", "f = 1"])
+@pytest.mark.parametrize("mine", [MINE.replace("Use nats.", "My words."), MINE + "\n(", "f = 1"])
 def test_wording_is_not_merged_into_a_cell_that_has_lost_those_lines_or_is_not_python(mine):
     assert with_new_wording(mine, STUB, STUB.replace("nats", "bits")) is None

@@ -267,7 +267,7 @@ def test_groups_collected_with_no_sheet_give_nobody_a_mark(course):
     sheet = group_sheet(course, ["Team 2", "Team 1", "Team 1"])
     with pytest.raises(CourseError, match="handed in by groups.*Collect the download again"):
         export(course, sheet)
-    assert "to the members:\n  team-1\n" in collect(course, files, "--sheet", sheet)
+    assert "as --sheet:\n  team-1\n" in collect(course, files, "--sheet", sheet)
     mark(course)
     grades, _ = export(course, sheet)
     assert grades == ["", "22", "22"] and "2 students" in textcat("report", course.root, *feedback)
@@ -325,7 +325,7 @@ def test_identical_work_keeps_its_first_time_in_moodle(course):
         sheet = worksheet(course, row)
         said = collect(course, download(b"a"), "--sheet", sheet, "--timezone", "UTC")
     assert handed_in_at(course) == {"ann": datetime(2026, 3, 1, 9)}
-    assert "keeps its first time:\n  ann: 2026-03-01 09:00:00" in said
+    assert "keeps its first time:\n  ann: Sun 2026-03-01 09:00 UTC" in said
 
 
 def test_new_work_with_an_old_sheet_is_named_and_a_fresh_sheet_corrects_it(course):

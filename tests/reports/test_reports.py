@@ -232,13 +232,13 @@ def test_the_report_counts_mistakes_marks_and_unexplained_results(tab, pages):
     bar = tab.locator(".stack").nth(1).get_attribute("aria-label")
     assert bar == "full marks: 2, some: 1, none: 3, not attempted: 1, to mark: 2"
     assert sum(map(int, tab.inner_text(".histogram").split())) == 7
-    assert "absent missing" in read(tab, pages.report, "table")
+    assert "absent missing" in read(tab, pages.report, "#progress table")
 
 
 def test_the_report_links_to_each_page(tab, pages):
     read(tab, pages.report)
     assert tab.locator("table a").count() == len(pages.feedback) == 9
-    tab.locator("tr", has_text="King, Jr.").locator("a").click()
+    tab.locator("#progress tr", has_text="King, Jr.").locator("a").click()
     assert MARKUP_ID in tab.inner_text("header")
 
 

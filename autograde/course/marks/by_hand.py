@@ -72,7 +72,9 @@ class MarkedAnswer:
     def version(self) -> str:
         """Return a digest of all that a marker sees of this answer."""
         basis = self.result.bases.get(self.name)
-        return digest_of(astuple(self.marking), self.points, self.automatic, self.questioned, basis)
+        return digest_of(
+            self.grade, astuple(self.marking), self.points, self.automatic, self.questioned, basis
+        )
 
 
 def read_answer(db: sql.Connection, grade: str) -> MarkedAnswer:

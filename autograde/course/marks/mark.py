@@ -86,7 +86,15 @@ class LessonMark:
     def version(self) -> str:
         """Return a digest of what a decision about the whole mark is made from."""
         excusal = [note.fields for note in self.notes if note.code == "excused"]
-        return digest_of(self.holder, self.attempt, self.adjustment, self.adjusted_for, excusal)
+        return digest_of(
+            self.lesson,
+            self.student.id,
+            self.holder,
+            self.attempt,
+            self.adjustment,
+            self.adjusted_for,
+            excusal,
+        )
 
     @property
     def has_work(self) -> bool:

@@ -63,8 +63,15 @@ async function send(form, submitter, answers = {}) {
     if (reply.question) showInForm(form, reply.question, { ...again(reply.choices), ...cancel });
     else await afterSaving(form, reply);
   } catch (error) {
-    const theirs = error.reply?.stale ? { ...again(error.reply.choices), "Drop mine, and show it": () => afterSaving(form, {}) } : {};
-    showInForm(form, `Not saved. ${error.message}`, theirs);
+    const choices = error.reply?.stale ? again(error.reply.choices) : {};
+    if (error.reply?.stale && edited.has(form) && !Object.keys(choices).length) {
+      choices["Show it, and keep what I typed"] = () => {
+        form.querySelector("[role=alert]").remove();
+        renew(null, versionOf(form));
+      };
+    }
+    if (error.reply?.stale) choices["Drop mine, and show it"] = () => { edited.delete(form); renew(form); };
+    showInForm(form, `Not saved. ${error.message}`, choices);
   }
   buttons.forEach((button) => (button.disabled = false));
 }
@@ -79,7 +86,8 @@ async function afterSaving(form, reply) {
     await followJobs();
     return $("#jobs").scrollIntoView({ block: "nearest" });
   }
-  await renew(form).catch(() => location.reload());
+  // Two dates can be equal, and so have one version, without being the same fact.
+  await renew(form, form.dataset.action === "set_date" ? null : versionOf(form)).catch(() => location.reload());
   $("#said").replaceChildren(...(reply.said ?? []).map((text) => make("p", { className: "typed" }, text)));
   if ($("[data-active]")) followJobs();
 }
@@ -106,8 +114,13 @@ function purpose(form) {
   return JSON.stringify([form.dataset.action, about, $$("[name]:not(button)", form).map((field) => field.name)]);
 }
 
+const versionField = (form) => form.querySelector("[name=seen], [name=version]");
+const versionOf = (form) => versionField(form)?.value;
+
+// A form that is kept still says what it was made from, unless that is `outdated`: a version whose
+// change this person has made or has been told of.
 let renewals = 0;
-async function renew(sent) {
+async function renew(sent, outdated) {
   const turn = (renewals += 1);
   const response = await fetch(location.href, { headers: xsrf() });
   const page = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
@@ -115,7 +128,10 @@ async function renew(sent) {
   if (turn !== renewals) return;
   const focused = document.activeElement, typing = focused.matches("input, select, textarea") && focused.form;
   for (const form of $$("main form").filter((each) => each !== sent && (edited.has(each) || each === typing))) {
-    $$("form", page).find((other) => purpose(other) === purpose(form))?.replaceWith(form);
+    const fresh = $$("form", page).find((other) => purpose(other) === purpose(form));
+    if (!fresh) continue;
+    if (outdated && versionOf(form) === outdated) versionField(form).value = versionOf(fresh);
+    fresh.replaceWith(form);
     for (let around = form.closest("details"); around; around = around.parentElement?.closest("details")) around.open = true;
   }
   for (const details of $$("details[id]", page)) details.open = opened.get(details.id) ?? details.open;

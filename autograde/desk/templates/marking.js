@@ -1,7 +1,7 @@
 // Marking one question. `shown` is the answer as the server has it, and `draft` what is on the page.
 const COMMENT_KEYS = "qwertyuio";
 const question = { ...$("#queue").dataset, tab: (sessionStorage.tab ??= Math.random().toString(36).slice(2)) };
-const trail = [];
+const trail = [], onward = []; // the answers that Back, and then Next, return to
 let shown = {}, draft = null, clashed = false, autosave;
 
 // ---- The draft
@@ -29,17 +29,19 @@ function tick(n) {
   const id = shown.items[n]?.id;
   if (!id) return;
   const ticked = shown.items.map((item) => item.id).filter((each) => draft.ticked.includes(each) !== (each === id));
-  Object.assign(draft, { ticked, mark: null, typed: null, adjustment: ticked.length ? draft.adjustment : 0 });
+  Object.assign(draft, { ticked, mark: null, typed: null, typedOver: null, adjustment: ticked.length ? draft.adjustment : 0 });
 }
 
 function giveNothing() {
-  Object.assign(draft, { mark: !draft.ticked.length && draft.mark === 0 ? null : 0, ticked: [], typed: null, adjustment: 0 });
+  Object.assign(draft, { mark: !draft.ticked.length && draft.mark === 0 ? null : 0, ticked: [], typed: null, typedOver: null, adjustment: 0 });
 }
 
 function typeMark(text) {
-  const number = readNumber(text), ticked = draft.ticked.filter((id) => shown.items.some((item) => item.id === id));
+  draft.typedOver ??= draft.ticked; // so that the "." of ".5" doesn't lose the ticks
+  const number = readNumber(text), ticked = draft.typedOver.filter((id) => shown.items.some((item) => item.id === id));
   if (ticked.length && typeof number === "number" && number >= 0 && number <= shown.points) {
-    Object.assign(draft, { ticked, typed: text, adjustment: rounded(number - sum()) });
+    Object.assign(draft, { ticked, typed: text });
+    draft.adjustment = rounded(number - sum());
   } else {
     Object.assign(draft, { ticked: [], typed: text, adjustment: 0, mark: number });
   }
@@ -47,29 +49,37 @@ function typeMark(text) {
 
 function reuse(n) {
   const text = shown.comments[n], said = paragraphs();
-  if (text) draft.comment = (said.includes(text) ? said.filter((other) => other !== text) : [...said, text]).join("\n\n");
+  if (!text) return;
+  const kept = said.includes(text) ? said.filter((other) => other !== text) : [...said, text];
+  draft.comment = kept.map((paragraph) => `${paragraph}\n\n`).join(""); // what is typed next stands apart
 }
 
 // ---- Showing it
 
-function choice(key, pressed, change, ...content) {
-  const button = make("button", { ariaPressed: String(pressed), onclick: () => edit(change) }, ...content);
+function choice(key, change, ...content) {
+  const button = make("button", { onclick: () => edit(change) }, ...content);
   if (key) button.prepend(make("kbd", {}, key));
   return button;
 }
 
+// A button that is replaced while it is pressed gets no click, so they are kept where they can be.
+function drawButtons(list, content, buttons, pressed) {
+  if (list.drawn !== JSON.stringify(content)) list.replaceChildren(...buttons());
+  list.drawn = JSON.stringify(content);
+  pressed.forEach((state, n) => (list.children[n].ariaPressed = String(state)));
+}
+
 function draw() {
   if (!draft || moves.length) return;
-  const list = document.activeElement.closest("#items, #comments");
-  const place = list && [...list.children].indexOf(document.activeElement);
-  $("#items").replaceChildren(
-    ...shown.items.map((item, n) => choice(n < 9 && n + 1, draft.ticked.includes(item.id), () => tick(n),
+  const { items, comments } = shown;
+  drawButtons($("#items"), items, () => [
+    ...items.map((item, n) => choice(n < 9 && n + 1, () => tick(n),
       make("span", { className: "grow prose", innerHTML: item.html }), make("b", {}, `${item.worth > 0 ? "+" : ""}${item.worth}`))),
-    choice("0", !draft.ticked.length && draft.mark === 0, giveNothing, make("span", { className: "grow" }, "No marks")),
-  );
-  $("#comments").replaceChildren(...shown.comments.map((text, n) =>
-    choice(COMMENT_KEYS[n]?.toUpperCase(), paragraphs().includes(text), () => reuse(n), make("span", {}, text))));
-  list?.children[place]?.focus();
+    choice("0", giveNothing, make("span", { className: "grow" }, "No marks")),
+  ], [...items.map((item) => draft.ticked.includes(item.id)), !draft.ticked.length && draft.mark === 0]);
+  drawButtons($("#comments"), comments,
+    () => comments.map((text, n) => choice(COMMENT_KEYS[n]?.toUpperCase(), () => reuse(n), make("span", {}, text))),
+    comments.map((text) => paragraphs().includes(text)));
   $("#points").textContent = shown.points;
   fill($("#mark"), total());
   fill($("#extra"), draft.extra_credit);
@@ -83,7 +93,9 @@ function draw() {
 
 // "1," must stay as it is while "1,5" is being typed.
 function fill(box, number) {
-  if (readNumber(box.value) !== number) box.value = number ?? "";
+  if (readNumber(box.value) === number) return;
+  box.value = number ?? "";
+  if (document.activeElement === box) box.select(); // as M would have left it
 }
 
 // A comment keeps its key while the page is open, so that the hand can learn it.
@@ -91,6 +103,10 @@ function update(state) {
   Object.assign(shown, state, { comments: [...new Set([...(shown.comments ?? []), ...(state.comments ?? [])])] });
   if (state.html && state.html !== shown.drawn) $("#answer").innerHTML = shown.drawn = state.html;
   if (state.progress) $("#questions [aria-current] .figure").textContent = state.progress.join("/");
+  if (state.total !== undefined) {
+    Object.assign($("#queue progress"), { max: state.total || 1, value: state.total - state.left });
+    $("#count").textContent = `${state.total - state.left} of ${state.total} marked`;
+  }
   listAnswers();
 }
 
@@ -104,7 +120,8 @@ async function listAnswers() {
 // The browser keeps what is unsaved, through a reload or a crash.
 function changed({ typing = false } = {}) {
   if (!draft) return;
-  if (unsaved()) localStorage[`textcat draft ${shown.grade}`] = JSON.stringify({ draft, version: shown.version, rubric: shown.rubric });
+  const version = clashed ? "clashed" : shown.version; // a reload must not settle a clash
+  if (unsaved()) localStorage[`textcat draft ${shown.grade}`] = JSON.stringify({ ...question, draft, version, rubric: shown.rubric });
   else localStorage.removeItem(`textcat draft ${shown.grade}`);
   draw();
   clearTimeout(autosave);
@@ -120,7 +137,7 @@ async function save({ confirm = false } = {}) {
   if (!unsaved() && !(draft && confirm && shown.questioned)) return;
   const sent = drafted(draft);
   const reply = await post("save", {
-    ...question, ...sent, grade: shown.grade, version: shown.version, rubric: shown.rubric,
+    ...question, ...sent, share: $("#share").value, grade: shown.grade, version: shown.version, rubric: shown.rubric,
     mark: total() ?? "", extra_credit: sent.extra_credit ?? "", ticked: sent.ticked.join(" "),
   });
   // Keys that were pressed meanwhile were meant for the rubric that is on the page.
@@ -133,8 +150,10 @@ async function save({ confirm = false } = {}) {
   changed({ typing: !editedMeanwhile || isTyping() });
 }
 
-function described(mark, { extra_credit, comment }) {
+function described(mark, { extra_credit, comment, ticked }) {
   const said = [mark === null ? "no mark" : `${mark} of ${shown.points}`];
+  const items = shown.items.flatMap((item, n) => (ticked.includes(item.id) ? [n + 1] : []));
+  if (items.length) said[0] += ` (${items.length > 1 ? "items" : "item"} ${items.join(", ")})`;
   if (extra_credit) said.push(`${extra_credit} of extra credit`);
   return comment ? `${said.join(", ")}, and the comment: ${comment}` : `${said.join(", and ")}.`;
 }
@@ -158,11 +177,10 @@ async function open(which) {
   update(reply);
   trouble(null);
   $("#answer").dataset.grade = reply.grade;
-  Object.assign($("#queue progress"), { max: reply.total || 1, value: reply.total - reply.left });
-  $("#count").textContent = `${reply.total - reply.left} of ${reply.total} marked`;
   history.replaceState(null, "", `#${reply.grade}`);
   draft = reply.grade ? drafted(reply.marking) : null;
   if (!draft) return;
+  $("#items").hidden = false; // the rubric may still be open, with text in it
   // Keys that came ahead of the answer were meant for the rubric that was on the page.
   if (rubricSeen && moves[0].edits.length) shown.rubric = rubricSeen;
   const kept = JSON.parse(localStorage[`textcat draft ${reply.grade}`] ?? "null");
@@ -171,102 +189,37 @@ async function open(which) {
 
 function next() {
   const seen = !moves.length;
+  closeUnusedRubric();
   move(async () => {
     if (draft && shown.questioned && !seen) throw new Stop("This answer has changed since it was marked. Look at it before you go on.");
     await save({ confirm: true });
     const after = shown.grade ?? "";
-    await open({ after });
+    await open({ after, grade: onward.at(-1) ?? "" });
+    onward.pop();
     if (after) trail.push(after);
   });
 }
 
 function back() {
+  closeUnusedRubric();
   move(async () => {
     await save();
-    await open(trail.length ? { grade: trail.at(-1) } : { after: shown.grade ?? "", back: "yes", all: "yes" });
+    const from = shown.grade ?? "";
+    await open(trail.length ? { grade: trail.at(-1) } : { after: from, back: "yes", all: "yes" });
     trail.pop();
+    if (from && from !== shown.grade) onward.push(from);
   });
 }
 
 function jump(which) {
+  closeUnusedRubric();
   move(async () => {
     await save();
     const from = shown.grade;
     await open(which);
+    onward.length = 0;
     if (from && from !== shown.grade) trail.push(from);
   });
-}
-
-// ---- The rubric
-
-let agreed = 0; // how many marks the marker has been told that the open rubric would change
-
-function editRubric(editing) {
-  $("#rubric").hidden = !editing;
-  $("#items").hidden = editing;
-  askAboutRubric(null);
-  if (!editing) return;
-  $("#rubric").dataset.seen = shown.rubric;
-  $("#rows").replaceChildren(...[...shown.items, { id: "", text: "", worth: "" }].map(({ id, text, worth }) => make("div", {},
-    make("input", { type: "hidden", name: "id", value: id }),
-    make("textarea", { name: "text", value: text, rows: 2, maxLength: 2000, ariaLabel: id ? "Item" : "New item", placeholder: id ? "Removed" : "A new item" }),
-    make("input", { name: "worth", value: worth, ariaLabel: id ? "Its worth" : "The new item's worth", placeholder: "worth" }))));
-  $("#rows div:last-child textarea").focus();
-}
-
-function askAboutRubric(question, count = 0) {
-  agreed = count;
-  $("#rubric-question").textContent = question ?? "";
-  $("#rubric-question").hidden = !question;
-  $("#rubric .main").textContent = count ? `Save, and change ${count === 1 ? "1 mark" : `${count} marks`}` : "Save the rubric";
-}
-
-function saveRubric() {
-  const fields = new FormData($("#rubric"));
-  fields.set("agreed", agreed);
-  move(async () => {
-    fields.set("rubric", $("#rubric").dataset.seen);
-    const reply = await changeRubric(fields);
-    if (reply.ask) {
-      askAboutRubric(`${reply.ask} You can undo it afterwards.`, reply.count);
-      throw new Stop("", $("#rubric .main"));
-    }
-    if (reply.clash) {
-      $("#rubric").dataset.seen = reply.rubric;
-      const theirs = reply.items.map((item) => `${item.worth}: ${item.text}`).join("\n");
-      throw new Stop(`Not saved. ${reply.clash} It now reads:\n${theirs}\nSave again to replace that with yours.`);
-    }
-    editRubric(false);
-    tellOfRubric("The rubric is saved.", reply);
-  });
-}
-
-async function undoRubric(count, rubric) {
-  const fields = new FormData();
-  for (const [name, value] of Object.entries({ undo: "yes", agreed: count, rubric })) fields.set(name, value);
-  const reply = await changeRubric(fields);
-  if (reply.clash) throw new Stop(`Nothing was undone. ${reply.clash}`);
-  if (reply.ask) {
-    trouble(reply.ask, { "Undo the change": () => move(() => undoRubric(reply.count, rubric)), Cancel: () => trouble(null) });
-    throw new Stop();
-  }
-  editRubric(false);
-  tellOfRubric("The rubric is as it was before.", reply);
-}
-
-async function changeRubric(fields) {
-  if (!shown.questioned) await save();
-  for (const [name, value] of Object.entries({ ...question, grade: shown.grade })) fields.set(name, value);
-  const reply = await post("save_rubric", fields), { version } = shown, mine = unsaved();
-  // A draft that is still unsaved keeps the version that it was made from.
-  update(mine ? { ...reply, version } : reply);
-  if (!mine) draft = drafted(reply.marking);
-  return reply;
-}
-
-function tellOfRubric(done, { changed: count }) {
-  trouble(null);
-  $("#said").replaceChildren(make("p", {}, `${done} ${count} ${count === 1 ? "mark" : "marks"} changed.`));
 }
 
 // ---- Keys and buttons
@@ -275,8 +228,8 @@ const isTyping = () => document.activeElement.matches("textarea, select, input:n
 
 $("#rubric").onsubmit = (event) => { event.preventDefault(); saveRubric(); };
 $("#rubric").oninput = () => askAboutRubric(null);
-$("#cancel").onclick = () => { editRubric(false); $("#answer").focus(); };
-$("#edit").onclick = () => draft && editRubric(true);
+$("#cancel").onclick = () => { closeRubric(); if (!clashed) trouble(null); $("#answer").focus(); };
+$("#edit").onclick = () => draft && openRubric();
 $("#undo").onclick = () => { const { rubric } = shown; move(() => undoRubric(0, rubric)); };
 $("#next").onclick = next;
 $("#back").onclick = back;
@@ -298,7 +251,9 @@ $("#comment").onblur = $("#mark").onblur = $("#extra").onblur = () => moves.leng
 
 function actionOf(event) {
   const { key, target } = event, withControl = event.ctrlKey || event.metaKey;
-  if (target.closest("#trouble")) return null; // keys wait until the marker has seen what went wrong
+  // Until the marker has seen what went wrong, no key is a shortcut, and what they type is kept.
+  if (target.matches("#trouble, #rubric-question") && key.length === 1 && !withControl) keepUnused("");
+  if (target.closest("#trouble")) return null;
   if (target.closest("#rubric")) {
     if (key === "Escape") return $("#cancel").onclick;
     return key === "Enter" && withControl ? saveRubric : null;
@@ -327,4 +282,20 @@ document.addEventListener("keydown", (event) => {
 setInterval(() => shown.grade && post("hold", { ...question, grade: shown.grade }).catch(() => {}), 60_000);
 addEventListener("pagehide", () => post("hold", question, { keepalive: true }).catch(() => {}));
 addEventListener("beforeunload", (event) => (unsaved() || moves.some(wasUsed)) && event.preventDefault());
-move(() => open({ grade: location.hash.slice(1) }));
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([target])");
+  if (!link || !unsaved() || clashed || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  move(async () => {
+    await save();
+    location.assign(link.href);
+  });
+});
+
+// Work that was left unsaved comes first, as the queue may never offer its answer again.
+function leftUnsaved() {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith("textcat draft "));
+  const ours = ({ lesson, part }) => lesson === question.lesson && part === question.part;
+  return keys.find((key) => ours(JSON.parse(localStorage[key])))?.replace("textcat draft ", "") ?? "";
+}
+move(() => open({ grade: location.hash.slice(1) || leftUnsaved() }));

@@ -56,7 +56,7 @@ function arrive(ahead) {
   moves.shift();
   if (draft) {
     ahead.edits.forEach((change) => change());
-    draft.comment = [draft.comment, ahead.comment].filter(Boolean).join("\n\n");
+    draft.comment += ahead.comment;
     changed({ typing: isTyping() });
   }
   if (moves.length) return;
@@ -67,20 +67,24 @@ function arrive(ahead) {
 
 // The marker may still be typing. So their text stays in a box, and no key acts as a shortcut.
 function dropMoves(focus) {
-  const dropped = moves.splice(0), inComment = document.activeElement === $("#comment");
-  const text = dropped.map((ahead) => ahead.comment).filter(Boolean).join("\n\n");
-  const box = $("#unused textarea");
-  if (dropped.some(wasUsed) || (dropped.length && inComment)) {
-    $("#trouble").hidden = $("#unused").hidden = false;
-    box.value = [box.value, text].filter(Boolean).join("\n\n");
-    box.hidden = !box.value && !inComment;
-    (box.hidden ? $("#trouble") : box).focus();
-  } else if (dropped.length) {
-    (focus ?? $("#trouble")).focus();
+  const dropped = moves.splice(0), active = document.activeElement;
+  const texts = dropped.map((ahead) => ahead.comment);
+  const inRubric = active.matches("#rows *");
+  if (inRubric && !draft) texts.push(active.value); // the editor goes with the last answer
+  if (dropped.length && !(inRubric && draft)) {
+    if (dropped.some(wasUsed) || inRubric || active === $("#comment")) keepUnused(texts.filter(Boolean).join("\n\n"));
+    else (focus ?? $("#trouble")).focus();
   }
   $(".marking").ariaBusy = "false";
   $("#panel").hidden = !draft;
   changed({ typing: true });
+}
+
+function keepUnused(text) {
+  const box = $("#unused textarea");
+  box.value = [box.value, text].filter(Boolean).join("\n\n");
+  $("#trouble").hidden = $("#unused").hidden = false;
+  box.focus();
 }
 
 // Shows what went wrong, with a button for each choice. Unused text stays until it is dismissed.
@@ -101,4 +105,5 @@ $("#unused button").onclick = () => {
   $("#unused textarea").value = "";
   $("#unused").hidden = true;
   $("#trouble").hidden = $("#problem").hidden;
+  $("#answer").focus({ preventScroll: true });
 };

@@ -16,15 +16,24 @@ def with_new_wording(theirs: str, old: str, new: str) -> str | None:
     for kind, start, end, new_start, new_end in reversed(matcher.get_opcodes()):
         if kind == "equal":
             continue
-        above = before[max(start - 1, 0) : start]  # so that added lines have a place too
-        wanted = above + before[start:end]
-        places = [n for n in range(len(lines)) if lines[n : n + len(wanted)] == wanted]
-        if wanted and len(places) != 1:
+        place = _place_of(before, start, end, lines)
+        if place is None:
             return None
-        place = places[0] if wanted else 0
-        lines[place : place + len(wanted)] = above + after[new_start:new_end]
+        lines[place : place + end - start] = after[new_start:new_end]
     result = "\n".join(lines)
     return result if _code(theirs) is not None and _code(result) == _code(theirs) else None
+
+
+def _place_of(before: list[str], start: int, end: int, lines: list[str]) -> int | None:
+    """Find where `before[start:end]` is in `lines`, with as many lines above it as that takes."""
+    if end == 0:
+        return 0
+    for top in range(min(start, end - 1), -1, -1):
+        wanted = before[top:end]
+        places = [n for n in range(len(lines)) if lines[n : n + len(wanted)] == wanted]
+        if len(places) == 1:
+            return places[0] + start - top
+    return None
 
 
 def _code(source: str) -> str | None:

@@ -18,7 +18,8 @@ from autograde.desk.queue import marking_progress
 from autograde.hub.exchange import has_exchange
 
 OF_ONE_LESSON = ("release", "groups", "collect", "undo", "grade", "give_back", "export")
-OF_CHOSEN_LESSONS = ("add_lessons", "quiz", "book", "kit")
+HANDOUTS = ("quiz", "book", "kit")
+OF_CHOSEN_LESSONS = ("add_lessons", *HANDOUTS)
 OPTIONS = (
     "force",
     "unfinished",
@@ -70,7 +71,9 @@ def handouts(request: Request) -> Reply:
     rows = _progress(request, request.desk.now.everything())
     titles = {row.now.lesson.id: row.now.outline.title for row in rows}
     released = [row.now.lesson.id for row in rows if row.released]
-    return request.page("handouts.html", titles=titles, released=released, **_shared(request))
+    return request.page(
+        "handouts.html", titles=titles, released=released, **_shared(request, handouts=True)
+    )
 
 
 def _progress(request: Request, lessons: list[LessonNow]) -> list[LessonProgress]:
@@ -78,8 +81,10 @@ def _progress(request: Request, lessons: list[LessonNow]) -> list[LessonProgress
     return [progress_of(course, now) for now in lessons]
 
 
-def _shared(request: Request) -> dict[str, object]:
+def _shared(request: Request, *, handouts: bool = False) -> dict[str, object]:
     jobs = [job for job in request.desk.jobs.latest() if request.text("lesson") in ("", job.lesson)]
+    if handouts:
+        jobs = [job for job in jobs if job.kind in HANDOUTS]
     return {
         "jobs": jobs,
         "exchange": has_exchange(request.course),
@@ -88,7 +93,11 @@ def _shared(request: Request) -> dict[str, object]:
 
 
 def jobs(request: Request) -> Reply:
-    return {"html": request.page("jobs.html", **_shared(request))}
+    return {
+        "html": request.page(
+            "jobs.html", **_shared(request, handouts=bool(request.text("handouts")))
+        )
+    }
 
 
 def start_job(request: Request) -> Reply:

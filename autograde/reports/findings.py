@@ -84,12 +84,12 @@ class LessonFindings:
 
     @property
     def totals(self) -> list[float]:
-        """Return the totals that are final, after any penalty or adjustment, the lowest first."""
-        return sorted(mark.score or 0 for mark in self.marks if mark.state == "final")
+        """Return the totals so far, lowest first. Those that are final early are mostly blanks."""
+        return sorted(mark.score or 0 for mark in self.marks if not mark.is_held)
 
     @property
     def mean_and_median(self) -> tuple[float, float]:
-        """Return those of the final totals, of which there must be some."""
+        """Return those of the totals, of which there must be some."""
         return fmean(self.totals), median(self.totals)
 
     @property

@@ -11,6 +11,7 @@ from grading_cases import CASES, runs_answers_of
 from autograde.common.archives import package_files
 from autograde.course.folder import open_course
 from autograde.course.lessons.catalogue import CHECKOUT
+from autograde.reports.similarity.comparison import compare
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +51,9 @@ def test_the_demo_works(scripts, tmp_path):
     shipped = packages / "autograde" / "solutions" / LESSON / f"{LESSON}.ipynb"
     assert shipped.is_file()
     assert marks_of(course)["simulated-01"].autograded == (22, 22)
+    first, *by_chance = compare(course, LESSON).pairs
+    assert (first.work.id, first.other.id) == ("simulated-03", "simulated-08")
+    assert len(by_chance) < 4 and all(pair.bits < first.bits / 3 for pair in by_chance)
     assert marks_of(course, "word_variety")["simulated-01"].autograded == (5, 5)
     hand_in(course, "reads-the-master", runs_answers_of(shipped))
     hand_in(course, "imports-the-reference", CASES["imports_the_reference"].make(course))

@@ -29,6 +29,7 @@ from autograde.cli import app
 from autograde.course.folder import open_course
 from autograde.course.gradebook import transaction
 from autograde.course.init import init_course
+from autograde.course.marks.current import read_marks
 from autograde.course.tables import HISTORY
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -111,6 +112,16 @@ def test_new_work_in_an_old_course_does_not_keep_the_old_mark(course):
     hand_in(course, "simulated-2", solved())
     statuses = [mark.status for mark in marks_of(course, LESSON).values()]
     assert statuses == ["graded", "review", "repaired"]
+
+
+@pytest.mark.parametrize("course", [2], indirect=True)
+def test_an_old_adjustment_is_reviewed_when_new_work_counts(course):
+    [adjusted] = [mark for mark in read_marks(course) if mark.adjustment]
+    [master] = course.catalogue().find(adjusted.lesson).masters
+    hand_in(course, adjusted.holder, master.student_version(), lesson=adjusted.lesson)
+    run("textcat", "grade", course.root)
+    now = marks_of(course, adjusted.lesson)[adjusted.student.id]
+    assert "adjusted_for_other_work" in [reason.code for reason in now.reasons]
 
 
 def test_functions_and_classes_keep_their_parameters():

@@ -31,7 +31,11 @@ async function post(action, fields, options = {}) {
 
 const chosenFiles = (within) => $$("input[type=file]", within).flatMap((input) => [...input.files]);
 const edited = new WeakSet(); // forms that hold something which has not been sent
-document.addEventListener("input", ({ target }) => target.form && edited.add(target.form));
+const hasChoices = new WeakSet(); // those in which that is more than a file
+document.addEventListener("input", ({ target: { form, type } }) => {
+  if (form) edited.add(form);
+  if (form && type !== "file") hasChoices.add(form);
+});
 
 function showInForm(form, text, choices = {}) {
   const buttons = Object.entries(choices).map(([label, onclick]) => make("button", { type: "button", onclick }, label));
@@ -78,7 +82,7 @@ async function send(form, submitter, answers = {}) {
 
 async function afterSaving(form, reply) {
   // A job may fail, or be run again with one thing changed, so its choices stay.
-  if (!reply.started) edited.delete(form);
+  if (!reply.started || !hasChoices.has(form)) edited.delete(form);
   if (form.dataset.then) return location.assign(form.dataset.then);
   if (reply.started) {
     $$("input[type=file]", form).forEach((input) => (input.value = ""));
@@ -143,7 +147,7 @@ let nextLook;
 async function followJobs() {
   clearTimeout(nextLook);
   try {
-    const { html } = await post("jobs", { lesson: new URLSearchParams(location.search).get("lesson") ?? "" });
+    const { html } = await post("jobs", { ...$("#jobs").dataset });
     if (!html.includes(" data-active>")) await renew();
     else $("#jobs").innerHTML = html;
     if (!$("[data-active]")) return;

@@ -111,10 +111,12 @@ function update(state) {
 }
 
 async function listAnswers() {
-  if (!$("#all-answers").open) return;
+  if (!$("#all-answers").open || moves.length > 1) return;
   const { html } = await post("answers", { ...question, share: $("#share").value }).catch(() => ({}));
   if (html) $("#answers").innerHTML = html;
   for (const button of $$("#answers button")) button.ariaCurrent = String(button.dataset.grade === shown.grade);
+  const current = $("#answers [aria-current=true]");
+  if (current) $("#answers").scrollTop = current.offsetTop - $("#answers").clientHeight / 2;
 }
 
 // The browser keeps what is unsaved, through a reload or a crash.

@@ -59,7 +59,7 @@ def test_the_desk_and_each_server_have_an_origin_of_their_own(hub, scheme, monke
         expect(teacher.get_by_role("heading", name="Lessons")).to_be_visible()
         monkeypatch.setattr(hub, "desk", teacher.url)
         lesson_page(teacher, hub, SECOND)
-        job(teacher, teacher.get_by_role("button", name="Release").inner_text())
+        job(teacher, teacher.locator("#release button").text_content())
         picture(teacher, f"desk-on-{scheme}")
 
         student = logged_in(browser, hub, url, hub.student)

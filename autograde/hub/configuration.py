@@ -75,13 +75,11 @@ def service_files(service: Service, folder: Path, *, our_hub: bool) -> dict[str,
         "follower_options": ["create"] if our_hub else [],
         "user_scopes": ["list:users", "admin:users"] if our_hub else ["list:users"],
     }
-    files = {
+    return {
         SERVICE_CONFIG: render("service", **values),
+        MANAGED_CONFIG: render("managed", **values),
         FOLLOWER: Path(__file__).with_name("follow_roster.py").read_bytes(),
     }
-    if not our_hub:
-        files[MANAGED_CONFIG] = render("managed", **values)
-    return files
 
 
 def student_config(exchange: Path, course_id: str | None) -> dict[str, bytes]:

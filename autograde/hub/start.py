@@ -17,7 +17,7 @@ from autograde.common.files import write_whole
 from autograde.hub import configuration
 from autograde.hub.accounts import give_keys, make_accounts
 from autograde.hub.checks import program_path
-from autograde.hub.configuration import SERVICE_CONFIG, Service, write_files
+from autograde.hub.configuration import MANAGED_CONFIG, SERVICE_CONFIG, Service, write_files
 from autograde.hub.layout import Layout, inner_ports
 from autograde.hub.restored import return_files_to_owners
 from autograde.hub.setup_plan import Plan, lock_hub, save_roster
@@ -134,7 +134,9 @@ def _write_configuration(plan: Plan, service: Service) -> None:
         service=service.course_id,
         terminal=configuration.TERMINAL,
         encrypted=configuration.ENCRYPTED,
-        others=[layout.private / SERVICE_CONFIG, layout.site_config],
+        site=layout.site_config,
+        ordinary=layout.private / SERVICE_CONFIG,
+        managed=layout.private / MANAGED_CONFIG,
     )
     write_whole(layout.hub_config, hub)
 

@@ -87,6 +87,18 @@ def test_an_instructor_is_changed_on_a_running_hub(hub):
     hub.wait_until(lambda: hub.open_desk(was).status_code == 403)
 
 
+def test_our_hub_takes_an_authenticator_that_manages_groups(hub):
+    hub.stop()
+    settings = hub.layout.site_config.read_text()
+    hub.layout.site_config.write_text(settings + MANAGED + "Managing.manage_roles = False")
+    try:
+        hub.start()
+        assert hub.open_desk(hub.session(hub.teacher)).ok
+        assert hub.open_desk(hub.session(hub.student)).status_code == 403
+    finally:
+        hub.layout.site_config.write_text(settings)
+
+
 @pytest.mark.parametrize(
     "more",
     [PLAIN, MANAGED, MANAGED + "Managing.manage_roles = False"],

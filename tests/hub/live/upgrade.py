@@ -17,6 +17,7 @@ pytestmark = pytest.mark.hub
 
 def marks(hub):
     file = hub.home(hub.layout.account) / "marks.csv"
+    file.unlink(missing_ok=True)  # a release replaces only what it wrote itself
     hub.as_grader("textcat", "export", hub.layout.course, "--to", "csv", "--output", file)
     rows = csv.DictReader(file.read_text().splitlines())
     return [(row["student_id"], row["status"], row["score"]) for row in rows]

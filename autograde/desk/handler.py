@@ -1,6 +1,7 @@
 """What every page and action of the desk shares: log-in, a thread to work in, and its errors."""
 
 import asyncio
+import contextlib
 import getpass
 import math
 import os
@@ -15,6 +16,7 @@ from urllib.parse import quote, unquote, urlencode
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
+from tornado.iostream import StreamClosedError
 
 from autograde.actions.scheduling import date_version
 from autograde.actions.telling import ActionResult
@@ -120,7 +122,8 @@ class Request(JupyterHandler):
             self.set_header(
                 "Content-Disposition", f"attachment; filename*=UTF-8''{quote(reply.name, '')}"
             )
-        await self.finish(reply.content if isinstance(reply, Download) else reply)
+        with contextlib.suppress(StreamClosedError):  # the person has left the page
+            await self.finish(reply.content if isinstance(reply, Download) else reply)
 
     @property
     def course(self) -> Course:

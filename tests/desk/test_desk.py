@@ -258,7 +258,7 @@ def test_each_kind_of_review_shows_its_evidence_and_can_be_settled(site, page):
         ("library", ["uses scipy.stats.entropy", "return st.entropy(p, base=2)"], "Give 0 of 3"),
         ("two-notebooks", ["np.log(x)", "np.log2(p)"], "Grade this one"),
         ("pdf", ["is a PDF"], "Give 0 for it"),
-        ("misplaced", ["work belongs in"], "Move it there"),
+        ("misplaced", ["work belongs in", "Here."], "Move it there"),
     ):
         for text in evidence:
             expect(review).to_contain_text(text)

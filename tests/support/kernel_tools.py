@@ -25,7 +25,16 @@ class Ran:
 class Student:
     def __init__(self, python, path, notebook):
         self.path, self.notebook, self.saves = path, notebook, 0
+        self.python, self.deleted = python, []
         self.save()
+        self._start()
+
+    def restart(self):
+        self.close()
+        self._start()
+
+    def _start(self):
+        python, path = self.python, self.path
         self.manager = KernelManager()
         argv = [str(python), "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         self.manager._kernel_spec = KernelSpec(argv=argv)
@@ -54,6 +63,19 @@ class Student:
             if cell["id"] == text or (cell["cell_type"] == "code" and text in cell["source"])
         )
 
+    def add(self, id, source, above):
+        """Inserts a code cell above another, and saves."""
+        cell = {"cell_type": "code", "id": id, "metadata": {}, "source": source}
+        place = self.notebook["cells"].index(self.cell(above))
+        self.notebook["cells"].insert(place, cell | {"outputs": [], "execution_count": None})
+        self.save()
+
+    def delete(self, text):
+        cell = self.cell(text)
+        self.notebook["cells"].remove(cell)
+        self.deleted.append(cell["id"])
+        self.save()
+
     def run(self, text, source=None, **options):
         """Runs a cell of the notebook. A new `source` for it is saved first."""
         cell = self.cell(text)
@@ -65,7 +87,8 @@ class Student:
     def type(self, source, id=None, interrupt_when=None):
         """Runs code in a new cell. It is interrupted once it has made the file `interrupt_when`."""
         content = {"code": source, "silent": False, "store_history": True, "stop_on_error": False}
-        request = self.client.session.msg("execute_request", content, metadata={"cellId": id})
+        metadata, self.deleted = {"cellId": id, "deletedCells": self.deleted}, []
+        request = self.client.session.msg("execute_request", content, metadata=metadata)
         self.client.shell_channel.send(request)
         if interrupt_when:
             while not (self.path.parent / interrupt_when).exists():

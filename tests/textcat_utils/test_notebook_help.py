@@ -32,7 +32,7 @@ def student(kernel):
     kernel.save()
     kernel.type(
         "for _n in set(globals()) - set(get_ipython().user_ns_hidden): globals().pop(_n, 0)\n"
-        "__import__('textcat_utils')._history.history._failures.clear()"
+        "__import__('textcat_utils').kernel.cell_history.history._failures.clear()"
     )
     for text in ("setup-01", "load_loans()", "attributes = "):
         assert not kernel.run(text).failed
@@ -100,8 +100,8 @@ def test_a_figure_shows_none_of_its_own_code(student, source, words):
         ("def check(a, b): pass", 'check("entropy")', "the cell that imports it"),
         ("hint = 'logs'", 'hint("entropy")', "the cell that imports it"),
         ("np = 3", "np.log(2)", "the cell that imports it"),
-        ("sum = 0", "sum([1])", "`del sum`"),
-        ("for len in [1]: pass", "sorted(['a'], key=len)", "`del len`"),
+        ("sum = 0", "sum([1])", "`from builtins import sum`"),
+        ("for len in [1]: pass", "sorted(['a'], key=len)", "`from builtins import len`"),
     ],
 )
 def test_a_name_that_was_in_use_is_pointed_out_then_and_later(student, assignment, use, remedy):
@@ -113,8 +113,11 @@ def test_a_name_that_was_in_use_is_pointed_out_then_and_later(student, assignmen
 def test_check_blames_a_hidden_builtin_until_it_is_back(student):
     answer(student, "entropy", "def entropy(p): return sum(-x * np.log2(x) for x in p if x)")
     student.type("sum = 0")
-    assert "`del sum`" in student.run("entropy-test").text
-    student.type("del sum")
+    said = student.run("entropy-test").text
+    assert said.startswith("○")
+    [remedy] = re.findall("`(from .*?)`", said)
+    for _ in range(2):  # it stays in the notebook, so the next Run All runs it again
+        assert not student.type(remedy).failed
     assert ": right." in student.run("entropy-test").text
 
 
@@ -185,12 +188,66 @@ def test_check_says_when_it_hid_a_print(student):
 
 
 def test_a_deleted_answer_is_noticed_and_given_again(student):
-    student.notebook["cells"].remove(student.cell("entropy-answer"))
-    student.save()
-    [call] = re.findall(r"`(from textcat_utils .*?)`", student.run("entropy-test").text)
+    student.delete("word_gain-answer")
+    [call] = re.findall(r"`(from textcat_utils .*?)`", student.run("word_gain-test").text)
     [given] = student.type(call).payload
-    assert (given["text"], given["replace"]) == (BLANKS["entropy"], True)
-    assert not student.type(f"keep = 1\n{call}").payload[0]["replace"]
+    assert (given["text"], given["replace"]) == (BLANKS["word_gain"], True)
+    for more in ("keep = 1", "import math", "# my notes"):
+        assert not student.type(f"{more}\n{call}").payload[0]["replace"]
+
+
+def test_a_cleared_answer_is_shown_as_it_was_last_run(student):
+    student.run("entropy-answer", "")
+    said = student.run("entropy-test").text
+    assert said.startswith("○") and "Undo" not in said
+    assert all(line.strip() in said for line in ANSWERS["entropy"].splitlines())
+
+
+def test_an_answer_turned_to_markdown_is_to_be_turned_back(student):
+    student.cell("entropy-answer")["cell_type"] = "markdown"
+    student.save()
+    said = student.run("entropy-test").text
+    assert "is not a code cell now" in said and "Undo" not in said
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_an_answer_that_calls_an_unrun_one_is_told_which_cell_to_run(student, is_saved):
+    student.cell("expected_entropy-answer")["source"] = ANSWERS["expected_entropy"]
+    student.save()
+    if is_saved:
+        answer(student, "information_gain")
+    else:
+        student.type(ANSWERS["information_gain"], "a-new-cell")
+    said = student.run("information_gain-test").text
+    assert said.startswith("○") and "It begins `def expected_entropy(values, labels):`" in said
+    student.run("expected_entropy-answer")
+    assert ": right." in student.run("information_gain-test").text
+
+
+def test_a_right_answer_is_not_called_wrong_for_an_earlier_one(student):
+    answer(student, "entropy", "def entropy(p): return 1")
+    assert not answer(student, "expected_entropy").failed
+    said = student.run("expected_entropy-test").text
+    assert said.startswith("○") and 'Start with `check("entropy")`' in said
+
+
+@pytest.mark.parametrize("saves", [True, False])
+def test_a_deleted_scratch_cell_is_blamed_no_more(student, saves):
+    student.add("scratch", "entropy = (", above="entropy-test")
+    student.run("scratch")
+    assert "has a syntax error" in student.run("entropy-test").text
+    if saves:
+        student.delete("scratch")
+    student.deleted = [] if saves else ["scratch"]
+    assert ": right." in student.run("entropy-test").text
+
+
+def test_an_answer_below_its_check_counts(student):
+    student.run("entropy-answer", BLANKS["entropy"])
+    student.add("below", ANSWERS["entropy"], above="expected_entropy-answer")
+    assert "begins `def entropy(probabilities):`" in student.run("entropy-test").text
+    student.run("below")
+    assert ": right." in student.run("entropy-test").text
 
 
 def test_a_failed_load_leaves_no_corpus_in_use(student):
@@ -233,6 +290,83 @@ def test_the_last_cell_says_finished_only_when_it_can_tell(student):
     student.path.unlink()
     headline, rows = listed(student)
     assert "Finished" not in headline and rows["Written answer 1"].startswith("can't tell")
+
+
+def finish(student):
+    student.notebook = master(LESSON).solved_version()
+    student.save()
+    for id in ANSWERS:
+        student.run(f"{id}-answer")
+
+
+USES = "def entropy(p): return -sum(q * {} for q in p if q)"
+
+
+@pytest.mark.parametrize(
+    ("needed", "logarithm"),
+    [
+        ("import math", "math.log2(q)"),
+        ("from math import *", "log2(q)"),
+        ("BASE = 2", "np.log(q) / np.log(BASE)"),
+        ("def lg(x): return np.log2(x)", "lg(q)"),
+    ],
+)
+def test_finished_is_not_said_once_a_needed_line_is_deleted(student, needed, logarithm):
+    finish(student)
+    answer(student, "entropy", f"{needed}\n{USES.format(logarithm)}")
+    assert "Finished" in listed(student)[0]
+    answer(student, "entropy", USES.format(logarithm))
+    headline, rows = listed(student)
+    assert "Not finished" in headline and rows["Entropy in bits"].startswith("not checked")
+    assert "the grader will not have it" in student.run("entropy-test").text
+
+
+def test_finished_is_said_only_of_the_saved_notebook(student):
+    finish(student)
+    student.cell("entropy-answer")["source"] = BLANKS["entropy"]
+    student.save()
+    student.type(ANSWERS["entropy"], "entropy-answer")
+    headline, rows = listed(student)
+    assert "Not finished" in headline and rows["Entropy in bits"] == "not saved yet"
+    assert ": right." in student.run("entropy-test").text
+
+
+def test_a_helper_that_a_later_answer_defines_anew_stops_no_finish(student):
+    finish(student)
+    answer(student, "entropy", f"def lg(x): return np.log2(x)\n{USES.format('lg(q)')}")
+    student.run("entropy-test")
+    answer(student, "word_gain", f"def lg(x): return np.log2(float(x))\n{ANSWERS['word_gain']}")
+    for id in ("expected_entropy", "information_gain", "best_attribute", "gain_ratio"):
+        student.run("entropy-answer")
+        student.run(f"{id}-test")
+    student.run("word_gain-answer")
+    assert "Finished" in listed(student)[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("{blank}\nTODO", "still says YOUR ANSWER HERE"),
+        ("{blank}\n\nask about this on Monday", "still says YOUR ANSWER HERE"),
+        ("**TODO**: later", "still blank"),
+        ("...", "still blank"),
+        ("To do this, count the errors.", "written"),
+        ("42", "written"),
+    ],
+)
+def test_what_counts_as_a_written_answer(student, text, words):
+    cell = student.cell("gain-of-an-artefact")
+    cell["source"] = text.format(blank=cell["source"])
+    student.save()
+    assert listed(student)[1]["Written answer 2"].startswith(words)
+
+
+def test_a_note_below_an_untouched_placeholder_is_no_answer(student):
+    cells = student.notebook["cells"]
+    note = {"cell_type": "markdown", "id": "note", "metadata": {}, "source": "TODO"}
+    cells.insert(cells.index(student.cell("gain-of-an-artefact")) + 1, note)
+    student.save()
+    assert listed(student)[1]["Written answer 2"] == "still blank"
 
 
 def test_an_instructors_own_lesson_has_all_this_too(tmp_path, student_python):

@@ -14,6 +14,8 @@ STAND_IN = """<style>
 .jp-OutputArea-child .textcat-live { display: block !important; max-width: 100%; margin: 0 }
 .jp-OutputArea-child:has(.textcat-live) + .jp-OutputArea-child { display: none }
 </style>"""
+# After a restart the controls still move, but nothing listens to them, and nothing can say so then.
+IF_STUCK = "<small>If the figure doesn't change, as after a restart, run this cell again.</small>"
 
 
 class DescribedPicture:
@@ -73,7 +75,7 @@ def explore(draw: Callable[..., Figure], description: str, /, **controls: Any) -
             said = html.escape(f"{type(error).__name__}: {error}")
             notice.value = f"{STAND_IN}<b>✗ The figure can't be drawn for this setting.</b> {said}"
         else:
-            live.value, notice.value = new.as_html(), STAND_IN
+            live.value, notice.value = new.as_html(), STAND_IN + IF_STUCK
             if handle:
                 handle.update(new)
 
@@ -82,7 +84,7 @@ def explore(draw: Callable[..., Figure], description: str, /, **controls: Any) -
     layout = {"display": None if on_colab else "none", "align_self": "flex-start"}
     live = ipywidgets.HTML(first.as_html(), layout=layout)
     live.add_class("textcat-live")
-    notice = ipywidgets.HTML(STAND_IN)
+    notice = ipywidgets.HTML(STAND_IN + IF_STUCK)
     display(ipywidgets.VBox([*controls.values(), notice, live]))
     handle = None if on_colab else display(first, display_id=True)
     for control in controls.values():

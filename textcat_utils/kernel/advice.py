@@ -5,21 +5,18 @@ from collections.abc import Iterable
 
 from textcat_utils.checking.probe import is_stub
 from textcat_utils.kernel.cell_history import history
-from textcat_utils.kernel.saved import SavedCell, save_stamp, saved_cells
-from textcat_utils.kernel.statements import names_set, statements
+from textcat_utils.kernel.saved import SavedCell, saved_cells
+from textcat_utils.kernel.statements import names_set
 
 MEND = "Mend that cell, and run it again."
 RUN_ABOVE = "choose Run ▸ Run All Above Selected Cell"
 
 
-def blank_cell_call(exercise: str) -> str:
-    return f'`from textcat_utils import blank_cell; blank_cell("{exercise}")`'
-
-
 def about_hidden(name: str) -> str:
     tool = history.hidden(name)
     if tool is getattr(builtins, name, None):
-        what, remedy = f"Python's own `{name}`", f"`del {name}`"
+        # Unlike `del`, this can be run again, so it doesn't stop the next Run All.
+        what, remedy = f"Python's own `{name}`", f"`from builtins import {name}`"
     elif name in history.imported:
         what, remedy = "the imported one", "the cell that imports it"
     else:
@@ -50,41 +47,23 @@ def about_missing(name: str) -> str | None:
     if failure := history.failure(name):
         return f"The cell that sets `{name}` {failure.how}. Go back to that cell, and run it again."
     above = [cell for cell in _cells_above() if cell.is_code]
-    source = next((c.source for c in reversed(above) if name in names_set(c.source)), None)
-    if source and "start_lesson" not in history.namespace:
+    cell = next((c for c in reversed(above) if name in names_set(c.source)), None)
+    if cell and "start_lesson" not in history.namespace:
         return f"The kernel has just started, and knows none of the cells above: {RUN_ABOVE}."
     if name in textcat_utils.__all__:
         return f"Import it first: `from textcat_utils import {name}`."
-    return source and f"`{name}` comes from the cell that begins `{_start(source)}`. Run it first."
+    if cell:
+        return f"`{name}` comes from the cell that begins `{cell.opening}`. Run it first."
+    return None
 
 
-def about_answer(exercise: str, names: list[str]) -> str | None:
-    """If a verdict on these names would not be a verdict on the answer in the notebook."""
+def about_failed_cell(names: list[str]) -> str | None:
+    """Say so if a cell that should have set these names, or what they use, has failed."""
     for name in names:
         if (failure := history.failure(name)) and not is_stub(failure.error):
             kept = ", so Python still has an earlier version" * (name in history.namespace)
             return f"The cell that sets `{name}` {failure.how}{kept}. {MEND}"
-    if leftover := about_leftovers(names):
-        return leftover
-    if history.running is None or not (cells := saved_cells()):
-        return None
-    for name in names:
-        definition = history.definition(name)
-        if name in history.namespace and (not definition or definition.saved == save_stamp()):
-            continue  # what ran may be newer than the saved notebook
-        sources = [c.source for c in cells if c.is_code and name in names_set(c.source)]
-        if not sources:
-            return (
-                f"No cell of the saved notebook defines `{name}`. If you deleted it, try Edit ▸ "
-                f"Undo Cell Operation. For a blank one, run {blank_cell_call(exercise)}."
-            )
-        if not definition or name not in history.namespace:
-            if all("raise NotImplementedError()" in source for source in sources):
-                continue  # it is simply not attempted
-            return f"The cell that defines `{name}` has not been run yet. Run it, or {RUN_ABOVE}."
-        if definition.statement.text not in (s.text for each in sources for s in statements(each)):
-            return f"You have changed `{name}` since you ran its cell. Run that cell again."
-    return None
+    return about_leftovers(names)
 
 
 def _cells_above() -> list[SavedCell]:
@@ -96,8 +75,3 @@ def _cells_above() -> list[SavedCell]:
     if running and running.raw_cell in sources:
         return cells[: sources.index(running.raw_cell)]
     return cells
-
-
-def _start(source: str) -> str:
-    line = source.strip().partition("\n")[0].replace("`", "'")
-    return line[:40] + "…" * (len(line) > 40)

@@ -1,10 +1,15 @@
 """`blank_cell`: an answer cell as it was handed out."""
 
+import re
+
 from textcat_utils.checking import stored
 from textcat_utils.kernel.cell_history import history
 from textcat_utils.kernel.diagnose import find_exercise
-from textcat_utils.kernel.statements import statements
 from textcat_utils.message import Message
+
+ONLY_THE_CALL = re.compile(
+    r"\s*(from textcat_utils import blank_cell[;\s]+)?blank_cell\([^()#]*\)\s*"
+)
 
 
 def blank_cell(exercise: str) -> None:
@@ -21,8 +26,7 @@ def blank_cell(exercise: str) -> None:
         return
     if (shell := get_ipython()) and history.running:
         # A call left in the notebook would add another blank at each Run All, so it gives way.
-        work = [each for each in statements(history.running.raw_cell) if not each.is_import]
-        shell.set_next_input(blank, replace=len(work) == 1 and not work[0].sets)
+        shell.set_next_input(blank, replace=bool(ONLY_THE_CALL.fullmatch(history.running.raw_cell)))
     Message(
         "hint",
         f"{spec.title}: here is the blank cell.",

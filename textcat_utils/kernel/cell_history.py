@@ -11,23 +11,17 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from textcat_utils.kernel.saved import save_stamp
-from textcat_utils.kernel.statements import Statement, names_set, statements
+from textcat_utils.kernel.origins import Origin, Origins
+from textcat_utils.kernel.saved import SavedCell, save_stamp, saved_cells
+from textcat_utils.kernel.statements import names_set, statements
 
 MISSING = object()
 
 
 @dataclass
-class Definition:
-    statement: Statement
-    value: Any
-    saved: object  # the notebook's save stamp when it ran
-
-
-@dataclass
 class Failure:
     error: BaseException
-    cell: str | None  # its id, if the editor sends one
+    cell: SavedCell  # as it was run. It has an id only if the editor sends one
     left: Any  # the value that the name kept
     forgotten: bool = False  # we removed it
 
@@ -48,55 +42,90 @@ class History:
         self.running: Any = None  # IPython's ExecutionInfo
         self.imported: set[str] = set()
         self._before: dict[str, Any] = {}
-        self._definitions: dict[str, Definition] = {}
+        self.origins = Origins()
+        self.succeeded: set[str] = set()  # the key of each origin that there has been
+        self.sources: set[str] = set()  # of the cells that have been run
+        self.deleted: set[str] = set()  # ids of cells, as JupyterLab reports them with each run
+        self._saved: object = None  # the notebook's save stamp when the last cell ran
+        self._run_since_saving: list[SavedCell] = []
         self._failures: dict[str, Failure] = {}
         self._set_by_cell: dict[str, set[str]] = {}
         self._tools = {n: v for n, v in vars(builtins).items() if _is_tool(v) and n[0] != "_"}
 
-    def before_cell(self, info: Any) -> None:
+    def before_cell(self, info: Any, deleted: Iterable[str]) -> None:
+        """Note that a cell starts. `deleted` are the cells that have gone since the last one."""
         self.running, self._before = info, dict(self.namespace)
+        if self._saved != save_stamp():
+            self._saved, self._run_since_saving, self.deleted = save_stamp(), [], set()
+        self.deleted = self.deleted.union(deleted) - {info.cell_id}
 
     def after_cell(self, result: Any) -> list[str]:
-        """Returns the built-in and imported names that the cell has given to something else."""
+        """Note what a cell did. Return the built-in and imported names that it has taken."""
         error, source = result.error_before_exec or result.error_in_exec, result.info.raw_cell
-        if cell := result.info.cell_id:  # whatever it holds now, its last run is past
-            self._failures = {n: f for n, f in self._failures.items() if f.cell != cell}
-        stopped_at, saved = _line_in_cell(error), save_stamp()
+        cell = SavedCell(result.info.cell_id or "", source)
+        if self.running is None:  # we began to watch in the middle of it
+            self._saved = save_stamp()
+        self._run_since_saving.append(cell)
+        self.sources.add(source)
+        if cell.id:  # whatever it holds now, its last run is past
+            self._failures = {n: f for n, f in self._failures.items() if f.cell.id != cell.id}
+        stopped_at = _line_in_cell(error)
         changed = {n for n, v in self.namespace.items() if v is not self._before.get(n, MISSING)}
-        done, undone = set[str](), set[str]()
+        done, undone, origin = set[str](), set[str](), None
         for statement in statements(source):
+            ran = not error or statement.last_line < stopped_at
+            if ran:
+                origin = self.origins.run(statement, cell, origin)
+                self.succeeded.add(origin.key)
             for name in statement.sets:
-                if not error or statement.last_line < stopped_at or name in changed:
-                    value = self.namespace.get(name, MISSING)
-                    self._definitions[name] = Definition(statement, value, saved)
+                if ran or name in changed:
                     self._failures.pop(name, None)
                     done.add(name)
                     self.imported |= {name} if statement.is_import else set()
                 elif not statement.is_import and name not in statement.reads:
                     undone.add(name)
+        self._forget_origins(cell, done & changed if error else set())
         if not statements(source) and error:
-            undone = names_set(source) | self._set_by_cell.get(cell, set())
-        elif cell:
+            undone = names_set(source) | self._set_by_cell.get(cell.id, set())
+        elif cell.id:
             own = (each.sets for each in statements(source) if not each.is_import)
-            self._set_by_cell[cell] = set().union(*own)
+            self._set_by_cell[cell.id] = set().union(*own)
         for name in undone - done:
             self._failures[name] = Failure(error, cell, self.namespace.get(name, MISSING))
         for name in changed:
             if _may_replace(self.namespace[name], self._tools.get(name)):
                 self._tools[name] = self.namespace[name]
-        self._before = {}  # neither of these may keep a deleted value alive
-        self._definitions = {n: d for n, d in self._definitions.items() if n in self.namespace}
+        self._before = {}  # or it would keep a deleted value alive
         taken = (changed & done) & (self.imported | vars(builtins).keys())
         return sorted(name for name in taken if name[0] != "_" and self.hidden(name) is not None)
 
-    def definition(self, name: str) -> Definition | None:
-        found = self._definitions.get(name)
-        return found if found and found.value is self.namespace.get(name, MISSING) else None
+    def _forget_origins(self, cell: SavedCell, set_in_failed_cell: set[str]) -> None:
+        """Forget how a name got its value, if a statement stopped half way through setting it."""
+        for name in set_in_failed_cell:
+            if name in self.origins and self.origins[name].cell is not cell:
+                del self.origins[name]
+
+    def origin(self, name: str) -> Origin | None:
+        """Return how a name got the value that it has in the kernel, if that is known."""
+        return self.origins.get(name) if name in self.namespace else None
+
+    def unsaved_runs(self) -> list[SavedCell]:
+        """Return the cells that have been run since the notebook was saved, and are still in it."""
+        if self._saved != save_stamp():
+            return []
+        return [cell for cell in self._run_since_saving if cell.id not in self.deleted]
 
     def failure(self, name: str) -> Failure | None:
-        """Why the last cell that should have set `name` did not."""
+        """Return why the last cell that should have set `name` did not, if it is still there."""
         found = self._failures.get(name)
-        return found if found and found.left is self.namespace.get(name, MISSING) else None
+        if not found or found.left is not self.namespace.get(name, MISSING):
+            return None
+        if found.cell.id in self.deleted:
+            return None
+        cells = [cell for cell in saved_cells() if cell.is_code]
+        if cells and all(c.source != found.cell.source for c in [*cells, *self.unsaved_runs()]):
+            return None
+        return found
 
     def forget_what_failed(self, error: BaseException) -> None:
         """Remove the old values that the cell stopped by `error` left behind."""
@@ -114,8 +143,8 @@ class History:
         """These names, and then all that their definitions use."""
         found = list(names)
         for name in found:
-            if definition := self._definitions.get(name):
-                found += sorted(definition.statement.reads.difference(found))
+            if origin := self.origin(name):
+                found += sorted(origin.statement.reads.difference(found))
         return found
 
 

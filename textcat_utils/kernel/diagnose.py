@@ -17,7 +17,7 @@ from textcat_utils.checking.verdict import Verdict, judge_namespace
 from textcat_utils.kernel.answer_forms import check_form, precision_asked
 from textcat_utils.message import Message
 
-SECONDS = 1.5  # from the start of a check, after which its search for the line at fault ends
+SECONDS = 2.5  # from the start of a check, after which its search for the line at fault ends
 
 
 def diagnose(exercise: str, namespace: Mapping[str, Any], *, search: bool = True) -> Message:
@@ -43,12 +43,12 @@ def diagnose(exercise: str, namespace: Mapping[str, Any], *, search: bool = True
         detail = "" if spec.concealed else f" {passed}."
         return Message("right", f"{spec.title}: right.{detail}")
     if earlier := _faulty_need(spec, verdict, namespace):
-        # Any misconception named now could really belong to the earlier answer.
+        # The grader tries again with a right answer in the earlier one's place.
         advice = (
-            f'This builds on "{earlier.title}", which is not right yet. '
+            f'This builds on "{earlier.title}", which has no right answer yet. '
             f'Start with `check("{earlier.id}")`: the code here may be fine.'
         )
-        return Message("wrong", f"{spec.title}: not right yet.", [advice])
+        return Message("waiting", f"{spec.title}: not checked.", [advice])
     return _wrong_answer(spec, verdict, namespace, until)
 
 
@@ -96,7 +96,7 @@ def _wrong_answer(
     case, outcome = found.shown.case, found.shown.outcome
     if not found.settled:
         sound, left = [*earlier, *spec.names], until - time.perf_counter()
-        located = locate(found.name, found.trials, spec.tolerance, code, sound, namespace, left)
+        located = locate(found.name, found.trials, spec, code, sound, namespace, left)
         if located:
             found.add(located.remarks, whole=located.whole)
     paragraphs = [mistake.message for mistake in found.mistakes]
@@ -122,7 +122,7 @@ def _wrong_answer(
             if message.paragraphs
             else "The smallest case that fails:"
         )
-        rows, said = describe_failure(case, outcome), outcome.broke in paragraphs
+        rows, said = describe_failure(case, outcome), outcome.broke in " ".join(paragraphs)
         message.rows = [row for row in rows if not (said and row[0] == "but")]
     return message
 

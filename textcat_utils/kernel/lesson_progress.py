@@ -1,31 +1,38 @@
 """`progress`: where a student stands in a lesson."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from textcat_utils.checking import stored
+from textcat_utils.checking.spec import Spec
 from textcat_utils.checking.stored import Part
-from textcat_utils.kernel.advice import RUN_ABOVE, about_answer
+from textcat_utils.kernel.advice import RUN_ABOVE
 from textcat_utils.kernel.diagnose import diagnose
 from textcat_utils.kernel.saved import SavedCell, notebook_path, saved_cells
-from textcat_utils.message import TONES, Message
+from textcat_utils.kernel.selfcheck import verdicts
+from textcat_utils.kernel.standing import saved_version, standing_as_saved, standing_now
+from textcat_utils.kernel.waiting import is_blank
+from textcat_utils.message import TONES, Message, Tone
+
+NOT_SAVED = "not saved yet"
+NO_ANSWER = re.compile(r"\W*((todo|to do\W*$|tbd|fixme)\b.*)?", re.IGNORECASE)
 
 
 @dataclass
 class PartRow:
     part: Part
-    # As a tone. It is "hint" if there is no telling.
-    state: Literal["right", "wrong", "waiting", "noted", "hint"]
+    state: Tone  # "hint" if there is no telling
     words: str
 
 
 def progress(lesson: str) -> None:
     """List each exercise of `lesson` as right, wrong or not attempted, with the marks so far.
 
-    Written answers are looked for in the notebook as it was last saved.
+    It speaks of the notebook as it was last saved, which is what the grader gets.
     """
     if "NBGRADER_EXECUTION" not in os.environ:  # nbgrader shows nothing of this cell
         try:
@@ -55,10 +62,20 @@ def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
         if cells and (path := notebook_path()):
             notes.append(f"What you write shows here once you have saved `{path.name}`.")
     if any(row.words.startswith("not checked: ") for row in rows):
-        notes.insert(0, f"To check the answers as they now stand, {RUN_ABOVE}.")
+        notes.insert(0, f"If cells have not been run, {RUN_ABOVE}.")
+    if any(row.words == NOT_SAVED for row in rows) and (path := notebook_path()):
+        notes.insert(
+            0,
+            f"Save `{path.name}`, and run this cell again. If your work is now in a file of "
+            "another name, restart the kernel and run all cells.",
+        )
+    if not cells:
+        notes.append(
+            "Before you hand in, restart the kernel and run all cells, as the grader does."
+        )
     if to_do:
         opening = "Not finished yet:"
-    elif any(row.state == "hint" for row in rows):
+    elif not cells or any(row.state == "hint" for row in rows):
         opening = "All that can be checked here is done:"
     else:
         opening, notes[2:] = "Finished:", ["Save the notebook, and hand it in."]
@@ -75,9 +92,11 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Pa
         return _written_row(part, cells)
     if part.kind == "test" or not (spec := stored.find_spec(part.id)):
         return PartRow(part, "hint", "not checked here: see that its test cell runs")
-    if about_answer(spec.id, spec.names):
+    state = _state(spec, namespace, is_saved=bool(cells))
+    if state is None:
+        if cells and not standing_now(spec).difference and standing_as_saved(spec).difference:
+            return PartRow(part, "waiting", NOT_SAVED)
         return PartRow(part, "waiting", f'not checked: check("{spec.id}") says why')
-    state = diagnose(spec.id, namespace, search=False).tone
     if state == "right":
         marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
         return PartRow(part, "right", f"right ({marks})")
@@ -86,6 +105,22 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Pa
     if state == "wrong":
         return PartRow(part, "wrong", f'wrong: see check("{spec.id}")')
     return PartRow(part, "waiting", "not attempted")
+
+
+def _state(spec: Spec, namespace: Mapping[str, Any], *, is_saved: bool) -> Tone | None:
+    """Return the verdict on the saved answer, or None if the kernel can't give it."""
+    standing = standing_as_saved(spec) if is_saved else standing_now(spec)
+    earlier = verdicts.get((spec.id, saved_version(spec))) if is_saved else None
+    if standing.difference:
+        return earlier if earlier in ("right", "noted") else None
+    message = diagnose(spec.id, namespace, search=False)
+    if message.tone in ("right", "noted"):
+        return message.tone
+    if standing.doubt:
+        return earlier if earlier in ("right", "noted") else None
+    if message.tone == "waiting" and not any(is_blank(namespace.get(n, ...)) for n in spec.names):
+        return None  # it waits for an earlier answer
+    return message.tone
 
 
 def _written_row(part: Part, cells: list[SavedCell]) -> PartRow:
@@ -101,7 +136,11 @@ def _written_row(part: Part, cells: list[SavedCell]) -> PartRow:
         return PartRow(
             part, "waiting", "its cell is gone: write it in a new one, below the question"
         )
-    blanks = ("", part.blank.strip(), part.blank.partition(" (")[0])
-    if all(cell.source.strip() in blanks for cell in own):
+    # A code cell's blank ends with its placeholder. A text cell's has its name after that.
+    placeholder = part.blank.strip().rpartition("\n")[2].strip().partition(" (")[0]
+    texts = [cell.source.strip() for cell in own if cell.source.strip() != part.blank.strip()]
+    if all(text == placeholder or NO_ANSWER.fullmatch(text) for text in texts):
         return PartRow(part, "waiting", "still blank")
+    if re.search("YOUR|NotImplemented", placeholder) and any(placeholder in c.source for c in own):
+        return PartRow(part, "waiting", f"still says {placeholder}: put your answer in its place")
     return PartRow(part, "right", "written")

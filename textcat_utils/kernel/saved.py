@@ -5,6 +5,7 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from textcat_utils.checking import stored
 
@@ -12,9 +13,16 @@ from textcat_utils.checking import stored
 @dataclass(frozen=True)
 class SavedCell:
     id: str
-    grade_id: str
-    is_code: bool
     source: str
+    is_code: bool = True
+    grade_id: str = ""
+    is_answer: bool = False  # by its label. The grader runs it, even if it is Markdown now
+
+    @property
+    def opening(self) -> str:
+        """Return the start of its first line, by which a student can find it."""
+        line = self.source.strip().partition("\n")[0].replace("`", "'")
+        return line[:40] + "…" * (len(line) > 40)
 
 
 def notebook_path() -> Path | None:
@@ -42,15 +50,18 @@ def saved_cells() -> list[SavedCell]:
 @functools.lru_cache(maxsize=1)
 def _read(path: Path, _changed: int) -> list[SavedCell]:
     try:
-        cells = [
-            SavedCell(
-                cell.get("id", ""),
-                cell["metadata"].get("nbgrader", {}).get("grade_id", ""),
-                cell["cell_type"] == "code",
-                "".join(cell["source"]),
-            )
-            for cell in json.loads(path.read_bytes())["cells"]
-        ]
+        cells = [_cell(cell) for cell in json.loads(path.read_bytes())["cells"]]
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return []
     return cells if any("textcat_utils" in cell.source for cell in cells) else []
+
+
+def _cell(cell: dict[str, Any]) -> SavedCell:
+    label = cell["metadata"].get("nbgrader", {})
+    return SavedCell(
+        id=cell.get("id", ""),
+        source="".join(cell["source"]),
+        is_code=cell["cell_type"] == "code",
+        grade_id=label.get("grade_id", ""),
+        is_answer=bool(label.get("solution") and not label.get("grade")),
+    )

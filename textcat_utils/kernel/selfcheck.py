@@ -6,16 +6,18 @@ from collections import Counter
 from typing import Any
 
 from textcat_utils.checking import probe
-from textcat_utils.kernel.advice import about_answer, about_hidden
-from textcat_utils.kernel.cell_history import history
 from textcat_utils.kernel.diagnose import diagnose, find_exercise
 from textcat_utils.kernel.our_results import note_verdict
+from textcat_utils.kernel.standing import standing_now
 from textcat_utils.kernel.waiting import about_raise_line
-from textcat_utils.message import Message
+from textcat_utils.message import Message, Tone
 
 PRINTED = "`check` hides what your code prints. To see it, call your function in a new cell."
 
 _hints_asked: Counter[str] = Counter()
+# By exercise and version of the answer. `progress` needs one if a later cell has since given a
+# name that the answer uses to something else.
+verdicts: dict[tuple[str, str], Tone] = {}
 
 
 def check(exercise: str) -> None:
@@ -34,21 +36,25 @@ def check(exercise: str) -> None:
 
 
 def _verdict(exercise: str, namespace: dict[str, Any]) -> Message:
-    """The diagnosis, unless the kernel's state makes it misleading, and what bears on it."""
+    """Return the diagnosis, unless the kernel's answer is not the one in the notebook."""
     spec = find_exercise(exercise)
     if isinstance(spec, Message):
         return spec
-    if reason := about_answer(spec.id, spec.names):
-        return Message("waiting", f"{spec.title}: not checked.", [reason])
+    standing = standing_now(spec)
+    if difference := standing.difference:
+        rows = [("code", difference.code)] if difference.code else []
+        return Message("waiting", f"{spec.title}: not checked.", [difference.advice], rows)
     discarded = probe.discarded
     message = diagnose(exercise, namespace)
     note_verdict(spec.names, namespace, is_wrong=message.tone == "wrong")
-    if message.tone == "wrong":
-        hidden = (n for n in history.resting_on(spec.names) if history.hidden(n) is not None)
-        message.paragraphs[:0] = map(about_hidden, hidden)
+    if standing.version and (message.tone in ("right", "noted") or not standing.doubt):
+        verdicts[spec.id, standing.version] = message.tone
     if message.tone == "waiting":
         left_in = filter(None, (about_raise_line(namespace.get(name)) for name in spec.names))
         message.paragraphs = list(left_in) or message.paragraphs
+    if message.tone in ("wrong", "waiting") and standing.doubt:
+        message.tone, message.headline = "waiting", f"{spec.title}: can't tell yet."
+        message.paragraphs.insert(0, standing.doubt)
     if probe.discarded > discarded:
         message.footer = f"{PRINTED} {message.footer}".strip()
     return message

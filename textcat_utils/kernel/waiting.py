@@ -25,7 +25,7 @@ class Wait:
 
     def is_over(self, namespace: dict[str, Any]) -> bool:
         return all(
-            namespace.get(name, ...) is not old and not _is_blank(namespace.get(name, ...))
+            namespace.get(name, ...) is not old and not is_blank(namespace.get(name, ...))
             for name, old in self.names.items()
         )
 
@@ -116,7 +116,7 @@ class Waiting:
 
 def about_raise_line(function: Any) -> str | None:
     """For a function that has code of its own, and the blank's last line as well."""
-    if not inspect.isfunction(function) or not _is_blank(function):
+    if not inspect.isfunction(function) or not is_blank(function):
         return None
     try:
         definition: Any = ast.parse(inspect.getsource(function)).body[0]
@@ -130,7 +130,8 @@ def about_raise_line(function: Any) -> str | None:
     )
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
+    """Say whether a function or a variable is still as it was handed out."""
     if inspect.isfunction(value):
         return "NotImplementedError" in value.__code__.co_names
     return value is ...

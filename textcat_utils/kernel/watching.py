@@ -58,7 +58,10 @@ def watch(shell: Any) -> None:
 
 
 def _before_cell(info: Any) -> None:
-    history.before_cell(info)
+    from IPython import get_ipython
+
+    request = get_ipython().kernel.get_parent()
+    history.before_cell(info, request.get("metadata", {}).get("deletedCells") or [])
     if leftover := about_leftovers(sorted(names_needed(info.raw_cell))):
         Message("waiting", "This cell is using an old value.", [leftover]).show()
 

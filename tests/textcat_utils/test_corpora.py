@@ -148,3 +148,81 @@ def test_classes_that_are_filed_by_year_load_with_a_note(tmp_path, capsys):
     make_files(tmp_path, "ham/2023/1 ham/2024/2 spam/2023/3 spam/2024/4 index.csv")
     assert load_corpus(tmp_path)["label"].tolist() == ["ham", "ham", "spam", "spam"]
     assert "top folders' names: ham, spam" in capsys.readouterr().out
+
+
+@given(
+    texts=st.lists(st.text("ab ,;\"'\n", min_size=1).map(lambda text: f"x{text}"), min_size=1),
+    separator=st.sampled_from(",;\t"),
+)
+def test_a_file_quoted_with_apostrophes_is_read_back(tmp_path_factory, texts, separator):
+    table, content = [[text, "pos"] for text in texts], io.StringIO()
+    writer = csv.writer(content, delimiter=separator, quotechar="'", quoting=csv.QUOTE_ALL)
+    writer.writerows([["text", "label"], *table])
+    assert rows(tmp_path_factory.getbasetemp(), content.getvalue()) == table
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("text,label\n'it''s fine, really',pos\nbad,neg\n", {}),
+        ("pos,'it''s fine, really'\nneg,'bad'\n", {"text": 1, "label": 0}),
+        ("label\ttext\npos\t'it''s fine, really'\nneg\t'bad'\n", {}),
+    ],
+)
+def test_single_quotes_only_where_they_are_needed(tmp_path, content, options):
+    assert rows(tmp_path, content, **options) == [["it's fine, really", "pos"], ["bad", "neg"]]
+
+
+def test_apostrophes_that_belong_to_a_text_stay(tmp_path):
+    texts = ["'tis good", "the boys'", "'Jaws'", "plain"]
+    content = "text,label\n" + "".join(f"{text},pos\n" for text in texts)
+    assert [text for text, _ in rows(tmp_path, content)] == texts
+
+
+def test_swapped_columns_are_refused_in_one_short_sentence(tmp_path, capsys):
+    content = "".join(f"{'ham' if n % 5 else 'spam'}\tmessage {n}\n" for n in range(2000))
+    with pytest.raises(ValueError, match="swap `text` and `label`") as caught:
+        rows(tmp_path, content, text=0, label=1)
+    assert len(str(caught.value)) < 300 and capsys.readouterr().out == ""
+
+
+def test_no_note_grows_with_the_corpus(tmp_path, capsys):
+    content = "".join(f"{n % 900},{n}{'x' * 300}\n" for n in range(1000))
+    content += "".join(f"same,label {n}\n" for n in range(500))
+    assert len(rows(tmp_path, content, text=0, label=1)) == 1500
+    assert len(capsys.readouterr().out) < 1200
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("label,text,,\nham,Hello,,\nspam,Win, now,\n", {}),
+        ("spam,Win, now\nham,Hello\n", {"text": 1, "label": 0}),
+        ("Win, now,spam\nHello,ham\n", {"text": 0, "label": 1}),
+    ],
+)
+def test_a_text_that_spills_into_an_unnamed_column_is_not_cut(tmp_path, content, options):
+    with pytest.raises(ValueError, match="the text may go on in a column with no name"):
+        rows(tmp_path, content, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("a,ham\ntext,label\nb,ham\n", "Line 1 looks like a text, and is left out"),
+        ('text,label\n"Keep,ham\nplain,spam\nstop",ham\n', "line 2 seems to hold other rows"),
+        ('label,text\nham,"Keep\nham,stop"\n', "line 2 seems to hold other rows"),
+        ("text,label,note\nfine, really,pos\nbad,neg\n", "Line 3 has fewer fields"),
+        ("text,label\n" + "a,ham\nb,ham\n" * 5 + "c,hma\n", "1 class has only one text: hma"),
+    ],
+)
+def test_what_may_have_lost_a_text_is_pointed_out(tmp_path, capsys, content, words):
+    assert rows(tmp_path, content)
+    assert words in capsys.readouterr().out
+
+
+def test_no_file_of_a_folder_is_left_out_in_silence(tmp_path, capsys):
+    make_files(tmp_path, "corpus/ham/1 corpus/stray.txt elsewhere/2")
+    (tmp_path / "corpus" / "spam").symlink_to(tmp_path / "elsewhere")
+    assert load_corpus(tmp_path / "corpus")["label"].tolist() == ["ham", "spam"]
+    assert "left out: stray.txt" in capsys.readouterr().out

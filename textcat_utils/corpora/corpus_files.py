@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textcat_utils.message import Message
 
+MAX_MEGABYTES = 500
 LITTER = (".", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
 TABLES = (".csv", ".tsv")
@@ -15,6 +16,27 @@ DOCUMENTS = (".docx", ".doc", ".odt", ".rtf", ".pages", ".pdf", ".pptx")
 ARCHIVES = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".7z", ".rar")
 OTHER_DATA = (".parquet", ".feather", ".pkl", ".pickle", ".sqlite", ".db")
 NO_TEXTS = (".png", ".jpg", ".jpeg", ".gif", ".ipynb")
+
+
+def note(headline: str, advice: str) -> None:
+    """Tell the user of something that may be meant, and so is no error."""
+    Message("waiting", headline, [advice]).show()
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """Read a text file, or raise a ValueError that says what else it is."""
+    refuse_other_formats(path)
+    if path.stat().st_size > MAX_MEGABYTES * 2**20:
+        raise ValueError(f"{path} is larger than the limit of {MAX_MEGABYTES} MB: use a sample.")
+    try:
+        return path.read_text(encoding)
+    except UnicodeError as error:
+        raise ValueError(
+            f"{path} is not {encoding.removesuffix('-sig')} text: save it as UTF-8, or give "
+            'load_corpus its encoding, such as encoding="cp1252" or "utf-16".'
+        ) from error
+    except LookupError as error:
+        raise ValueError(f'There is no encoding "{encoding}": try "utf-8" or "cp1252".') from error
 
 
 def refuse_other_formats(path: Path) -> None:
@@ -40,7 +62,8 @@ def labelled_files(root: Path) -> list[tuple[Path, str]]:
     """Each file in a sub-folder of `root`, with that sub-folder's name."""
     classes: dict[str, list[Path]] = defaultdict(list)
     loose: list[Path] = []
-    for file in sorted(root.rglob("*")):
+    # One at a time, as `rglob` would not look inside a class's folder that is a link.
+    for file in sorted(each for top in root.iterdir() for each in [top, *top.rglob("*")]):
         parts = file.relative_to(root).parts
         if file.is_file() and not any(part.startswith(LITTER) for part in parts):
             (classes[parts[0]] if len(parts) > 1 else loose).append(file)
@@ -55,6 +78,12 @@ def labelled_files(root: Path) -> list[tuple[Path, str]]:
             "class, which may be the one above it."
         )
     _check_level(root, classes)
+    if loose:
+        names = ", ".join(file.name for file in loose[:3]) + ", …" * (len(loose) > 3)
+        note(
+            f"Files outside the classes' folders are left out: {names}.",
+            "If one is a text of the corpus, move it into the folder of its class.",
+        )
     return [(file, label) for label, files in classes.items() for file in files]
 
 
@@ -68,11 +97,10 @@ def _check_level(root: Path, classes: dict[str, list[Path]]) -> None:
             f"whose sub-folders are the classes, as in {deeper[0]}."
         )
     # Every class may simply be filed by year, say.
-    Message(
-        "waiting",
+    note(
         f"The labels are the top folders' names: {', '.join(list(classes)[:5])}.",
-        [f"If the classes are the folders inside those, give one of them, as in `{deeper[0]}`."],
-    ).show()
+        f"If the classes are the folders inside those, give one of them, as in `{deeper[0]}`.",
+    )
 
 
 def _folder_of_classes(files: list[Path]) -> Path | None:

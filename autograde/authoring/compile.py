@@ -5,6 +5,7 @@ import functools
 import hashlib
 import inspect
 import itertools
+import json
 import re
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -24,6 +25,7 @@ from textcat_utils.checking.spec import ANY_ORDER, CaseSpec, MistakeSpec, Proper
 
 PUBLIC_SEED = "public"
 MOST_SLIPS = 3  # at once: each combination's results ship to students
+EXTRA_DRAWS, MOST_EXTRA_CASES, MOST_EXTRA_BYTES = 8, 24, 24_000  # these ship to students too
 
 
 def compile_exercise(
@@ -84,7 +86,37 @@ def compile_exercise(
         variants=variants,
         properties=[_property_spec(each, cases, right, references) for each in exercise.properties],
         spare=_spare_parameters(exercise),
+        extra_cases=[] if secret else _extra_cases(exercise, right, references),
     )
+
+
+def _extra_cases(
+    exercise: Exercise, right: dict[str, Any], references: frozenset[Any]
+) -> list[CaseSpec]:
+    """Draw more small cases from the random groups. No verdict depends on them."""
+    if exercise.patience > 1:  # there would be no time to run them
+        return []
+    extra: list[CaseSpec] = []
+    room = MOST_EXTRA_BYTES
+    for draw in range(EXTRA_DRAWS):
+        before = len(extra)
+        for group in (group for group in exercise.groups if group.random):
+            try:
+                cases = _cases_of(group, _generator(f"extra {draw}", exercise, group), None)
+                drawn = [
+                    _case_spec(c, exercise, group, right, references, hidden=False) for c in cases
+                ]
+            except CourseError:  # a draw that only improves messages must not stop a build
+                continue
+            for case in drawn:
+                # Not by its results, whose last digits differ from one processor to another.
+                size = len(json.dumps([_short(case.arguments), case.view])) + 300
+                if size <= min(room, MOST_EXTRA_BYTES / 6) and len(extra) < MOST_EXTRA_CASES:
+                    extra.append(case)
+                    room -= size
+        if len(extra) in (before, MOST_EXTRA_CASES):
+            break
+    return extra
 
 
 def public_cases(exercise: Exercise) -> list[Case]:

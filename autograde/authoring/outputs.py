@@ -68,7 +68,7 @@ def check_data(spec: Spec) -> str:
 
     fields = [
         f"{dump(name)}:[\n" + ",\n".join(map(dump, value)) + "\n]"
-        if name in ("cases", "mistakes", "variants")
+        if name in ("cases", "mistakes", "variants", "extra_cases")
         else f"{dump(name)}:{dump(value)}"
         for name, value in spec.to_json().items()
     ]

@@ -27,9 +27,8 @@ CAUSES = [
         (
             "sparse-plus-number",
             r"(adding|subtracting) a (nonzero scalar|sparse)",
-            "A number can't be added to a sparse matrix, or the one subtracted from the other: "
-            "that "
-            "would fill in all its zeros.",
+            "You can't add or subtract a number and a sparse matrix, because that would fill in "
+            "all the zeros of the matrix.",
         ),
         (
             "sparse-format",
@@ -44,8 +43,8 @@ CAUSES = [
         (
             "broadcast",
             r"could not be broadcast|could not broadcast|non-broadcastable|inconsistent shapes",
-            "The shapes of two arrays don't fit. Cell by cell, NumPy lines them up from the last "
-            "axis, and their sizes there must be equal or 1.",
+            "The shapes of two arrays don't fit. NumPy compares their sizes from the last axis "
+            "backwards, and each two sizes must be equal, or one of them must be 1.",
         ),
         (
             "product",
@@ -88,8 +87,8 @@ CAUSES = [
         (
             "domain",
             r"math domain error|expected a (positive|nonnegative) input",
-            "A function of `math` gets a number that it is not defined for, as in the logarithm "
-            "of 0 or the root of a negative number.",
+            "It asks `math` for something that has no value, such as the logarithm of 0 or the "
+            "root of a negative number.",
         ),
         ("zero", r"^ZeroDivisionError", "It divides by 0."),
         ("overflow", r"^OverflowError", "A number is too large for its type."),
@@ -102,12 +101,12 @@ CAUSES = [
         (
             "empty",
             r"(empty sequence|argument is empty|zero-size array|from (an )?empty|least one array)",
-            "It takes a value from a collection that is empty.",
+            "It needs at least one item, as `max` and `min` do, and gets an empty list or array.",
         ),
         (
             "none",
             r"NoneType",
-            "A value there is None. That is also what `dict.get` gives for a missing key, and "
+            "One of its values is None. That is also what `dict.get` gives for a missing key, and "
             "what a call gives if it returns nothing.",
         ),
         (
@@ -128,7 +127,7 @@ CAUSES = [
         (
             "position",
             r"out of (range|bounds)|exceeds matrix dim",
-            "It asks for a position beyond one of the ends.",
+            "It uses an index that is outside the list or the array.",
         ),
         ("key", r"^KeyError", "It looks up a key that is not there."),
         ("absent", r"not in list", "It looks for an item that is not in the list."),
@@ -145,8 +144,8 @@ CAUSES = [
         (
             "undefined",
             r"^NameError",
-            "A name there is not defined. Check its spelling, and that the cell which imports or "
-            "defines it has been run.",
+            "It uses a name that is not defined. Check its spelling, and that you have imported or "
+            "defined it.",
         ),
         (
             "list-as-array",
@@ -173,7 +172,7 @@ CAUSES = [
         (
             "not-a-collection",
             r"is not (iterable|subscriptable)|has no len\(\)|0-d array|unsized object",
-            "A value is used as a collection, and is not one that allows this.",
+            "It uses a value as if it were a list, and that value is something else.",
         ),
         (
             "arguments",

@@ -30,7 +30,7 @@ def describe_failure(case: CaseSpec, outcome: Outcome) -> list[tuple[str, str]]:
         rows.append(("in line", outcome.line))
         rows += [("where", outcome.where)] if outcome.where else []
     if viewed:
-        rows.append(("which gives", lay_out(outcome.seen)))
+        rows.append(("about it", lay_out(outcome.seen)))
     rows.append(("expected", lay_out(case.expected_value)))
     if ANY_ORDER in case.facts:
         rows.append(("where", "the order doesn't matter"))

@@ -27,7 +27,7 @@ def recognise(spec: Spec, trials: list[Trial]) -> list[MistakeSpec]:
             and not (public and trials[index].case.hidden)
         }
         same = {index for index, _ in differs} == about and all(
-            _same(trials[index].outcome, theirs, spec.tolerance) for index, theirs in differs
+            same_outcome(trials[index].outcome, theirs, spec.tolerance) for index, theirs in differs
         )
         return about if same else set()
 
@@ -47,7 +47,8 @@ def recognise(spec: Spec, trials: list[Trial]) -> list[MistakeSpec]:
     return list(named.values())
 
 
-def _same(outcome: Outcome, stored: dict[str, Any], tolerance: float) -> bool:
+def same_outcome(outcome: Outcome, stored: dict[str, Any], tolerance: float) -> bool:
+    """Say whether an answer gave what a known mistake is stored as giving."""
     if "error" in stored:
         # Many faults raise a ValueError, so the type alone is thin evidence.
         cause = cause_of(outcome.name, outcome.message).id
@@ -68,27 +69,3 @@ def _without_return(spec: Spec, trials: list[Trial], wrong: set[int]) -> list[st
         and wrong.issuperset(own)
         and all(trials[i].outcome.kind == "value" and trials[i].outcome.value is None for i in own)
     ]
-
-
-def recognise_among(spec: Spec, name: str, trials: dict[int, Trial]) -> list[MistakeSpec]:
-    """For a function that also has another fault, which has spoilt the cases that are left out.
-
-    With fewer cases to go by, the explanation must be the only one so short that fits.
-    """
-    wrong = {index for index, trial in trials.items() if not trial.agrees}
-    ways = [([m.id], m.differs) for m in spec.mistakes if m.names == [name]]
-    ways += [(slips, differs) for its, slips, differs in spec.variants if its == name]
-    fitting = {
-        tuple(ids)
-        for ids, differs in ways
-        if (theirs := {index: stored for index, stored in differs if index in trials}).keys()
-        == wrong
-        and all(_same(trials[index].outcome, theirs[index], spec.tolerance) for index in wrong)
-    }
-    shortest = [ids for ids in fitting if len(ids) == min(map(len, fitting))]
-    messages = spec.slips | {m.id: m.message for m in spec.mistakes[::-1] if m.names == [name]}
-    return (
-        [MistakeSpec(id, messages[id], [name], []) for id in shortest[0]]
-        if len(shortest) == 1
-        else []
-    )

@@ -78,6 +78,8 @@ class Spec:
     variants: list[Any] = field(default_factory=list)
     properties: list[PropertySpec] = field(default_factory=list)
     spare: list[str] = field(default_factory=list)  # parameters that a right answer may ignore
+    # More draws of the random groups, on which a diagnosis is tested before it is given
+    extra_cases: list[CaseSpec] = field(default_factory=list)
 
     @property
     def form_only(self) -> bool:
@@ -95,7 +97,7 @@ class Spec:
         def shallow(part: Any) -> dict[str, Any]:
             return {each.name: getattr(part, each.name) for each in fields(part)}
 
-        lists = ("cases", "mistakes", "properties")
+        lists = ("cases", "mistakes", "properties", "extra_cases")
         return shallow(self) | {name: [*map(shallow, getattr(self, name))] for name in lists}
 
     @classmethod
@@ -104,4 +106,5 @@ class Spec:
         mistakes = [MistakeSpec(**mistake) for mistake in data["mistakes"]]
         properties = [PropertySpec(**each) for each in data.get("properties", [])]
         parts: dict[str, Any] = {"cases": cases, "mistakes": mistakes, "properties": properties}
+        parts["extra_cases"] = [CaseSpec(**case) for case in data.get("extra_cases", [])]
         return cls(**data | parts)

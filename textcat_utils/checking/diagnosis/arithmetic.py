@@ -13,32 +13,30 @@ BASES = "Books differ on the base, so use the one in the task"
 FUNCTIONS: dict[str, Callable[[np.ndarray], Any]] = {
     "has the wrong sign": np.negative,
     "has lost its minus signs": np.abs,
-    "is 1 minus what was asked": lambda x: 1 - x,
-    "is 100 times what was asked, as a percentage is of a share": lambda x: 100 * x,
-    "is a hundredth of what was asked": lambda x: x / 100,
-    "is twice what was asked": lambda x: 2 * x,
-    "is half of what was asked": lambda x: x / 2,
-    f"is as if from natural logarithms, in place of base 2. {BASES}": lambda x: x * math.log(2),
-    f"is as if from logarithms to base 2, in place of natural ones. {BASES}": lambda x: (
+    "is 1 minus the expected value": lambda x: 1 - x,
+    "is 100 times the expected value. A percentage has this effect": lambda x: 100 * x,
+    "is a hundredth of the expected value": lambda x: x / 100,
+    "is twice the expected value": lambda x: 2 * x,
+    "is half of the expected value": lambda x: x / 2,
+    f"is what natural logarithms give, in place of base 2. {BASES}": lambda x: x * math.log(2),
+    f"is what logarithms to base 2 give, in place of natural ones. {BASES}": lambda x: (
         x / math.log(2)
     ),
-    f"is as if from logarithms to base 10, in place of base 2. {BASES}": lambda x: (
-        x * math.log10(2)
-    ),
-    f"is as if from logarithms to base 10, in place of natural ones. {BASES}": lambda x: (
+    f"is what logarithms to base 10 give, in place of base 2. {BASES}": lambda x: x * math.log10(2),
+    f"is what logarithms to base 10 give, in place of natural ones. {BASES}": lambda x: (
         x / math.log(10)
     ),
     "is too large by exactly 1": lambda x: x + 1,
     "is too small by exactly 1": lambda x: x - 1,
-    "is the logarithm of what was asked": np.log,
-    "is the logarithm, to base 2, of what was asked": np.log2,
-    "is e to the power of what was asked": np.exp,
-    "is the square of what was asked": np.square,
-    "is the square root of what was asked": np.sqrt,
-    "is 1 over what was asked": lambda x: 1 / x,
-    "keeps only the sign of what was asked": np.sign,
-    "keeps only whether the right value is above 0": lambda x: x > 0,
-    "is 0 where the right value is negative": lambda x: np.maximum(x, 0),
+    "is the logarithm of the expected value": np.log,
+    "is the logarithm, to base 2, of the expected value": np.log2,
+    "is e to the power of the expected value": np.exp,
+    "is the square of the expected value": np.square,
+    "is the square root of the expected value": np.sqrt,
+    "is 1 over the expected value": lambda x: 1 / x,
+    "keeps only the sign of the expected value": np.sign,
+    "keeps only whether the expected value is above 0": lambda x: x > 0,
+    "is 0 where the expected value is negative": lambda x: np.maximum(x, 0),
     "is capped at 1, which the task does not ask for": lambda x: np.minimum(x, 1),
     "is cut down to whole numbers, as `//`, `int` or an array of integers would do": np.trunc,
     "is rounded down to whole numbers, as `//` would do": np.floor,
@@ -69,8 +67,8 @@ def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
             return words
     for name, amounts in _quantities(arrays) if variety > 1 else ():
         for words, values in {
-            f"is what was asked, times {name}": wanted * amounts,
-            f"is what was asked, divided by {name}": wanted / amounts,
+            f"is the expected value multiplied by {name}": wanted * amounts,
+            f"is the expected value divided by {name}": wanted / amounts,
             f"is too large by {name}": wanted + amounts,
             f"is too small by {name}": wanted - amounts,
         }.items():
@@ -78,8 +76,8 @@ def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
                 return words
     if fits(wanted, NEAR):
         return (
-            "is very close, but not close enough. A small number added for safety, as inside a "
-            "logarithm or a denominator, has this effect, and so has rounding on the way"
+            "is very close, but not close enough. Do you round, add a small number for safety, or "
+            "use a formula that is slightly different from the task's?"
         )
     return _pattern(arrays, variety) or _where(got[off], wanted[off], wanted[~off])
 
@@ -117,12 +115,16 @@ def _pattern(arrays: Arrays, variety: int) -> str:
     """A factor or an offset that we have no name for."""
     got, wanted = _joined(arrays)
     stretches: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {
-        "everywhere": [(got, wanted)],
-        "throughout each case": [(a.ravel(), b.ravel()) for a, b, _ in arrays],
+        "in every case": [(got, wanted)],
+        "for all the numbers of one case": [(a.ravel(), b.ravel()) for a, b, _ in arrays],
     }
     if all(a.ndim == 2 for a, _, _ in arrays):
-        stretches["along each row"] = [row for a, b, _ in arrays for row in zip(a, b)]
-        stretches["down each column"] = [row for a, b, _ in arrays for row in zip(a.T, b.T)]
+        stretches["for all the numbers of one row"] = [
+            row for a, b, _ in arrays for row in zip(a, b)
+        ]
+        stretches["for all the numbers of one column"] = [
+            row for a, b, _ in arrays for row in zip(a.T, b.T)
+        ]
     for where, runs in stretches.items() if variety > 2 else ():
         for what, gaps in {
             "factor": [(a / b)[(a != 0) | (b != 0)] for a, b in runs],
@@ -132,7 +134,8 @@ def _pattern(arrays: Arrays, variety: int) -> str:
             evidence = sum(len(set(b[b != 0])) - 1 for a, b in runs if a.any() and b.any())
             even = even and (what == "amount" or all(gap.all() for gap in gaps))
             if even and evidence > 1:
-                return f"is off by the same {what} {where}"
+                how = "multiplied by" if what == "factor" else "plus"
+                return f"is the expected one {how} a number, which is the same {where}"
     return ""
 
 
@@ -141,9 +144,9 @@ def _where(got: np.ndarray, wanted: np.ndarray, right: np.ndarray) -> str:
     if len(set(right)) < 3:
         return ""
     places: dict[str, Callable[[np.ndarray], Any]] = {
-        "the right value is 0": lambda x: x == 0,
-        "the right value is infinite": np.isinf,
-        "the right value is negative": lambda x: x < 0,
+        "the expected value is 0": lambda x: x == 0,
+        "the expected value is infinite": np.isinf,
+        "the expected value is negative": lambda x: x < 0,
     }
     for words, inside in places.items():
         if inside(wanted).all() and not inside(right).any():

@@ -11,13 +11,13 @@ from textcat_utils.checking.outcome import Trial
 
 OF_SHAPES = {"broadcast", "product", "ragged", "array-as-condition", "axis"}
 WARNINGS = {
-    r"^divide by zero .* log": "the logarithm of 0",
-    r"^divide by zero": "a division by 0",
-    r"^invalid value .* log": "the logarithm of a negative number",
-    r"^invalid value .* sqrt": "the root of a negative number",
-    r"^invalid value .*divide": "a division without an answer, such as 0 / 0",
-    r"^invalid value .*multiply": "0 times infinity",
-    r"^overflow": "a number too large for its type",
+    r"^divide by zero .* log": "takes the logarithm of 0",
+    r"^divide by zero": "divides by 0",
+    r"^invalid value .* log": "takes the logarithm of a negative number",
+    r"^invalid value .* sqrt": "takes the root of a negative number",
+    r"^invalid value .*divide": "divides 0 by 0, or infinity by infinity",
+    r"^invalid value .*multiply": "multiplies 0 by infinity",
+    r"^overflow": "makes a number that is too large for its type",
 }
 
 
@@ -39,8 +39,8 @@ def error_remark(trial: Trial, own_lines: Collection[str]) -> Remark | None:
     still_sparse = "sparse matrix" in outcome.where and ".toarray(" not in line
     if still_sparse and (cause.id in OF_SHAPES or "np.dot(" in line):
         text += (
-            " A value there is a sparse matrix: each of its rows is a "
-            "matrix too, and NumPy's functions, such as `np.dot`, don't take it for an array."
+            " One of the values is a sparse matrix. Each of its rows is a matrix too, and NumPy's "
+            "functions, such as `np.dot`, don't treat it as an array."
         )
     subject = "This line" if line == outcome.line else "A call on this line"
     text = f"{subject if line else 'Your code'} stops with an error. {text}".strip()
@@ -58,5 +58,5 @@ def not_finite_remark(trial: Trial, own_lines: Collection[str]) -> Remark | None
     for message, line in trial.outcome.warnings:
         for pattern, meaning in WARNINGS.items():
             if re.search(pattern, message) and line in own_lines:
-                return Remark(f"{text} On this line, NumPy meets {meaning}.", line)
+                return Remark(f"{text} This line {meaning}.", line)
     return Remark(text)

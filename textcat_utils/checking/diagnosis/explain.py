@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from textcat_utils.checking.diagnosis import exceptions, properties, reading, relations, traits
+from textcat_utils.checking.diagnosis import exceptions, properties, reading, relations
 from textcat_utils.checking.diagnosis.code import Code, Function
+from textcat_utils.checking.diagnosis.partial_mistakes import partly_known
 from textcat_utils.checking.diagnosis.remark import Remark, merged
 from textcat_utils.checking.diagnosis.tables_and_plots import labelled_remark
-from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
-from textcat_utils.checking.mistakes import recognise_among
+from textcat_utils.checking.diagnosis.values import numbers_in
 from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
 from textcat_utils.checking.verdict import Verdict, size_of, smallest
 
-ASIDE = "Where there is no error, NaN or infinity:"
+IN_PART = "Some of your results are just what this mistake gives:"
 MOST_NUMBERS = 20_000  # in a result that is worth comparing with the right one
 
 
@@ -28,19 +28,19 @@ class Explanation:
     shown: Trial | None = None
     mistakes: list[MistakeSpec] = field(default_factory=list)
     on_results: list[Remark] = field(default_factory=list)
-    clues: list[Remark] = field(default_factory=list)  # what the failing cases have in common
+    clues: list[Remark] = field(default_factory=list)  # worth saying, if there is nothing better
     on_code: list[Remark] = field(default_factory=list)
     settled: bool = False  # there is nothing for a search to add
 
     @property
     def remarks(self) -> list[Remark]:
-        return merged(self.on_results + self.clues + self.on_code)
+        return merged(self.on_results + self.on_code + self.clues)
 
     def add(self, located: list[Remark], *, whole: bool) -> None:
         """If mending these lines is all that it takes, doubts about other lines were idle."""
         lines = {"", *(remark.line for remark in located)}
         self.on_code = [r for r in self.on_code if r.line in lines or not whole] + located
-        self.clues = [] if whole else self.clues
+        self.clues = []
 
 
 def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = ()) -> Explanation:
@@ -66,14 +66,16 @@ def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = (
     if mistakes:
         found.settled = True
         return found
+    broken_rule = [Remark(trial.outcome.broke) for trial in wrong if trial.outcome.broke][:1]
     if all(trial.agrees for trial in wrong):
-        found.on_results, found.settled = [Remark(wrong[0].outcome.broke)], True
+        found.on_results, found.settled = broken_rule, True
         return found
     wrong = [trial for trial in wrong if not trial.agrees]
     found.shown = next((t for t in wrong if t.outcome.kind == "error"), wrong[0])
     # Results and code are the student's to make as odd as they like, and must never cost a mark.
     with contextlib.suppress(Exception), np.errstate(all="ignore"):
         _ask_the_layers(found, spec, verdict, wrong, code, sound)
+    found.on_results += broken_rule
     return found
 
 
@@ -85,46 +87,60 @@ def _ask_the_layers(
     code: Code,
     sound: Collection[str],
 ) -> None:
-    if all(trial.outcome.kind == "value" for trial in wrong):
-        remark = labelled_remark(wrong[0], spec.tolerance)
-        if remark:
-            found.on_results = [remark]
-            return
     functions = code.reached(found.name, skip=[*sound, *spec.names])
     lines = {line for function in functions.values() for line in function.lines.values()} - {""}
+    if all(trial.outcome.kind == "value" for trial in wrong) and (
+        remark := labelled_remark(wrong[0], spec.tolerance)
+    ):
+        found.on_results = [remark]
+        return
     if any(len(list(numbers_in(t.outcome.value))) > MOST_NUMBERS for t in found.trials):
         return
+    numbered = {verdict.trials.index(trial): trial for trial in found.trials}
+    if known := partly_known(spec, found.name, numbered):
+        found.mistakes, found.shown = known.mistakes, known.shown
+        wrong = [trial for trial in wrong if trial not in known.explained]
+        found.settled = not wrong
+    errors = list(_on_errors(wrong, lines))
+    said, spoilt = errors[:1], [trial for trial, _ in errors]
+    if known and not set(wrong) <= set(spoilt):
+        first = known.mistakes[0]
+        found.mistakes[0] = replace(first, message=f"{IN_PART} {first.message}")
     # An error or a NaN spoils some cases. The others may show a second fault.
-    broken = {
-        trial: exceptions.error_remark(trial, lines)
-        for trial in wrong
-        if trial.outcome.kind == "error"
-    }
-    broken |= {t: remark for t in wrong if (remark := exceptions.not_finite_remark(t, lines))}
-    usable = [t for t in found.trials if t not in broken and t.outcome.kind == "value"]
-    if broken and any(is_telling(trial.case) for trial in wrong if trial in usable):
-        numbered = {verdict.trials.index(trial): trial for trial in usable}
-        found.mistakes = [
-            replace(mistake, message=f"{ASIDE} {mistake.message}")
-            for mistake in recognise_among(spec, found.name, numbered)
-        ]
-    said = [(trial, remark) for trial, remark in broken.items() if remark][:1]
+    usable = [t for t in found.trials if t not in spoilt and t.outcome.kind == "value"]
     # A variable is its own result.
-    own = [t for t in usable if found.name in (t.case.function, t.case.call) and not found.mistakes]
-    layers = _on_values(spec, found.name, own, [t for t in wrong if t in own], thin=not broken)
-    for trial, remark in layers:
+    own = [t for t in usable if found.name in (t.case.function, t.case.call) and not known]
+    for trial, remark in _on_values(
+        spec, found.name, own, [t for t in wrong if t in own], thin=not said
+    ):
         if remark:
-            said.append(
-                (
-                    trial,
-                    Remark(f"{ASIDE} {remark.text}") if broken else remark,
-                )
-            )
+            said.append((trial, remark))
             break
     found.shown = said[0][0] if said else found.shown
     found.on_results = [remark for _, remark in said]
-    found.on_code = list(itertools.islice(_on_code(spec, found.name, functions, code), 2))
-    found.clues = traits.trait_remarks(found.trials, by_group=not found.remarks)
+    if wrong:
+        found.on_code = list(itertools.islice(_on_code(spec, found.name, functions, code), 2))
+    if not (known or found.remarks):
+        found.clues = _on_groups(found.trials)
+
+
+def _on_errors(wrong: list[Trial], lines: set[str]) -> Iterator[tuple[Trial, Remark]]:
+    """Yield the cases that raise an error, and then those with a NaN or an infinity."""
+    for trial in wrong:
+        if trial.outcome.kind == "error" and (remark := exceptions.error_remark(trial, lines)):
+            yield trial, remark
+    for trial in wrong:
+        if remark := exceptions.not_finite_remark(trial, lines):
+            yield trial, remark
+
+
+def _on_groups(trials: list[Trial]) -> list[Remark]:
+    """Give the author's name for the failing cases, if they are a whole group and no others."""
+    groups = {trial.case.group for trial in trials if not trial.agrees}
+    passing = {trial.case.group for trial in trials if trial.agrees}
+    if len(groups) == 1 and passing and passing.isdisjoint(groups):
+        return [Remark(f"Only one kind of case fails: {groups.pop()}.")]
+    return []
 
 
 def _on_values(

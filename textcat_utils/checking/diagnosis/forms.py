@@ -33,7 +33,7 @@ def unordered_relation(wrong: list[Pair], tolerance: float) -> str:
     if all(_within(pair.got, pair.wanted, tolerance) for pair in wrong):
         return "leaves out some items, and is otherwise right"
     if all(_within(pair.wanted, pair.got, tolerance) for pair in wrong):
-        return "has all the right items, and others too"
+        return "has all the right items, but also some that should not be there"
     return _kind(wrong, tolerance) or _length(wrong)
 
 
@@ -59,14 +59,14 @@ def loose_relation(wrong: list[Pair]) -> str:
         isinstance(p.got, dict) and isinstance(p.wanted, dict) and p.got.keys() == p.wanted.keys()
         for p in wrong
     ):
-        return "has the right keys, but not always the right values"
+        return "has the right keys, but some wrong values"
     return _length(wrong)
 
 
 def _direction(both: list[tuple[np.ndarray, np.ndarray]]) -> str:
     gaps = np.hstack([(got - wanted)[~np.isclose(got, wanted)] for got, wanted in both])
     if len(both) > 3 and len(gaps) > 5 and len(set(np.sign(gaps))) == 1:
-        return f"is too {'large' if gaps[0] > 0 else 'small'} wherever it differs"
+        return f"is too {'large' if gaps[0] > 0 else 'small'}"
     return ""
 
 
@@ -118,13 +118,16 @@ def _summary(wrong: list[Pair], tolerance: float) -> str:
 def _kind(wrong: list[Pair], tolerance: float) -> str:
     """A number for a sequence, say, or a sequence of the wrong kind of thing."""
     levels = [(pair.got, pair.wanted) for pair in wrong]
-    for verb in ("is", "has, as each item,"):
+    for words in (
+        "is {}, but the task asks for {}",
+        "has items that are each {}, but each should be {}",
+    ):
         kinds = {(kind_of(got), kind_of(wanted)) for got, wanted in levels}
         if len(kinds) != 1:
             return ""
         [(theirs, right)] = kinds
         if theirs != right:
-            return _layout(wrong, tolerance) or f"{verb} {theirs}, where the task asks for {right}"
+            return _layout(wrong, tolerance) or words.format(theirs, right)
         if right != kind_of([]) or any(len(set(map(kind_of, w))) > 1 for _, w in levels):
             return ""
         levels = [(item, wanted[0]) for got, wanted in levels if wanted for item in got]
@@ -175,7 +178,7 @@ def _keys(wrong: list[Pair], tolerance: float) -> str:
     if all(pair.got.keys() < pair.wanted.keys() for pair in wrong):
         return "lacks some keys"
     if all(pair.got.keys() != pair.wanted.keys() for pair in wrong):
-        return "has other keys than the task asks for"
+        return "does not have the keys that the task asks for"
     if len(wrong) > 1 and all(is_shuffled([*p.got.values()], [*p.wanted.values()]) for p in wrong):
         return "has the right keys and the right values, but pairs them wrongly"
     return ""
@@ -196,8 +199,14 @@ def _items(wrong: list[Pair], tolerance: float) -> str:
             np.array(got)[:, :-1].tolist(),
             wanted,
         ),
-        "starts right, and stops too soon": lambda got, wanted: (got, wanted[: len(got)]),
-        "starts right, and goes on for too long": lambda got, wanted: (got[: len(wanted)], wanted),
+        "has the right first items, but is too short": lambda got, wanted: (
+            got,
+            wanted[: len(got)],
+        ),
+        "has the right first items, but is too long": lambda got, wanted: (
+            got[: len(wanted)],
+            wanted,
+        ),
     }
     if words := _first(wrong, tolerance, ways):
         return words
@@ -205,7 +214,7 @@ def _items(wrong: list[Pair], tolerance: float) -> str:
         lost = any(not _within([item], p.got, tolerance) for p in wrong for item in p.wanted)
         return "leaves out some items, and is otherwise right" if lost else "leaves out repeats"
     if all(_within(pair.wanted, pair.got, tolerance) for pair in wrong):
-        return "has all the right items, and others among them"
+        return "has all the right items, but also some that should not be there"
     return ""
 
 

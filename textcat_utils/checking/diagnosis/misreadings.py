@@ -9,9 +9,14 @@ from dataclasses import replace
 from textcat_utils.checking.diagnosis.remark import listed
 from textcat_utils.checking.spec import CaseSpec
 
-FORMS = {
+# The same values, held in another way.
+CONTAINERS = {
     "in the form of a NumPy array": "(_.toarray() if hasattr(_, 'toarray') else np.array(_))",
     "in the form of a Python list": "_.tolist()",
+    "as floats, in place of integers": "_.astype(float)",
+}
+# Other values. Code that misreads an argument so fails in most cases, and not just in a few.
+FORMS = {
     "with rows and columns swapped": "(np.transpose(_).tolist() if type(_) is list else _.T)",
     "with rows and columns each in reverse order": "[row[::-1] for row in _[::-1]]",
     "in reverse order": "_[::-1]",
@@ -34,18 +39,22 @@ FORMS_OF_ONE = {
 }
 
 
-def misreadings(cases: list[CaseSpec]) -> Iterator[tuple[str, Iterator[CaseSpec]]]:
-    """Words to follow "if it were given", and the cases as they would then be."""
+def misreadings(
+    cases: list[CaseSpec], *, most_fail: bool
+) -> Iterator[tuple[str, Iterator[CaseSpec]]]:
+    """Yield words to follow "if it were given", and the cases as they would then be."""
     names = [n for n in cases[0].arguments if all(n in case.arguments for case in cases)]
     must_stay_sparse = any("sparse" in case.rules for case in cases)
-    forms = {words: f for words, f in FORMS.items() if not (must_stay_sparse and "toarray" in f)}
+    forms = {
+        words: f for words, f in CONTAINERS.items() if not (must_stay_sparse and "toarray" in f)
+    }
+    forms |= FORMS if most_fail else {}
+    of_one = forms | FORMS_OF_ONE if most_fail else forms
     pairs = list(itertools.combinations(names, 2))
-    for one, other in pairs:
+    for one, other in pairs if most_fail else ():
         yield f"`{one}` and `{other}` the other way round", _recast(cases, {one: other, other: one})
     for chosen in dict.fromkeys([*((name,) for name in names), *pairs[:6], tuple(names)]):
-        for words, form in (
-            (forms if chosen[1:] else forms | FORMS_OF_ONE).items() if chosen else ()
-        ):
+        for words, form in (forms if chosen[1:] else of_one).items() if chosen else ():
             changes = {name: re.sub(r"\b_\b", name, form) for name in chosen}
             yield f"{listed([f'`{name}`' for name in chosen])} {words}", _recast(cases, changes)
 

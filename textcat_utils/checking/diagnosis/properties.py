@@ -24,18 +24,14 @@ def _unit_rows(array: np.ndarray) -> bool:
     return _is_one(lengths[lengths != 0] if array.ndim > 1 else lengths)
 
 
-# What the right results do, and how a wrong one differs.
+# What all the expected results do, and what to say of a result that doesn't.
 SHOWN: list[tuple[Callable[[np.ndarray], Any], str]] = [
-    (lambda a: a.ndim == 1 and _is_one(a.sum()), "add up to 1, and yours don't"),
-    (lambda a: a.ndim == 2 and _is_one(a.sum(axis=1)), "add up to 1 in each row, and yours don't"),
-    (lambda a: a.ndim == 1 and _unit_rows(a), "make a vector of length 1, and yours don't"),
-    (
-        lambda a: a.ndim == 2 and _unit_rows(a),
-        "make rows of length 1, or of zeros, and yours don't",
-    ),
-    (lambda a: np.allclose(a, a.round(), rtol=0), "are whole, and some of yours are not"),
-    (lambda a: (a >= -SLACK).all(), "are never negative, and some of yours are"),
-    (lambda a: (abs(a - 0.5) <= 0.5 + SLACK).all(), "lie between 0 and 1, and some of yours don't"),
+    (lambda a: a.ndim == 1 and _is_one(a.sum()), "Your numbers don't add up to 1"),
+    (lambda a: a.ndim == 2 and _is_one(a.sum(axis=1)), "A row of your result doesn't add up to 1"),
+    (lambda a: a.ndim == 1 and _unit_rows(a), "Your vector doesn't have norm 1"),
+    (lambda a: a.ndim == 2 and _unit_rows(a), "A row of your result doesn't have norm 1"),
+    (lambda a: np.allclose(a, a.round(), rtol=0), "Your result has a number that is not whole"),
+    (lambda a: (a >= -SLACK).all(), "Your result has a negative number"),
 ]
 
 
@@ -57,5 +53,5 @@ def shown_remark(trials: list[Trial], wrong: Trial) -> Remark | None:
         return None
     for holds, words in SHOWN:
         if all(map(holds, arrays)) and not holds(theirs):
-            return Remark(f"In the public cases the right numbers {words}.")
+            return Remark(f"{words}, unlike the expected results.")
     return None

@@ -151,11 +151,26 @@ def _closures(function: ast.FunctionDef) -> Found:
 
 def _overwriting(function: ast.FunctionDef) -> Found:
     given = {arg.arg for arg in function.args.args} - _names(function, ast.Store)
+    is_recursive = function.name in _names(function, ast.Load)
     for node in ast.walk(function):
         match node:
             case ast.Assign([ast.Subscript(ast.Name(name), ast.Compare())]) if name in given:
                 yield f"This line overwrites values in `{name}`, the caller's own array.", node
                 return
+            case ast.Call(ast.Attribute(ast.Name(name), "remove")) if (
+                name in given and is_recursive and not _puts_back(function, name)
+            ):
+                text = (
+                    f"This line removes an item from the caller's own `{name}`. The other calls "
+                    f"of `{function.name}` share it, so they lose the item too."
+                )
+                yield text, node
+                return
+
+
+def _puts_back(function: ast.FunctionDef, name: str) -> bool:
+    calls = {ast.unparse(node.func) for node in ast.walk(function) if isinstance(node, ast.Call)}
+    return bool(calls & {f"{name}.append", f"{name}.insert", f"{name}.add"})
 
 
 def _defaults(function: ast.FunctionDef) -> Found:

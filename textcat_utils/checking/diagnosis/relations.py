@@ -14,11 +14,12 @@ from textcat_utils.checking.diagnosis.forms import (
     unordered_relation,
 )
 from textcat_utils.checking.diagnosis.remark import Remark, continued, listed
-from textcat_utils.checking.diagnosis.values import as_array, kind_of
+from textcat_utils.checking.diagnosis.values import as_array
 from textcat_utils.checking.labelled import Labelled
 from textcat_utils.checking.outcome import MISSHAPEN, Trial
 from textcat_utils.checking.results import close
 
+SOMETIMES = "In the cases that fail"
 ORDINALS = ["first", "second", "third", "fourth"]
 
 
@@ -50,43 +51,30 @@ def _pair(trial: Trial) -> Pair:
 
 
 def _viewed(wrong: list[Trial], tolerance: float) -> Remark | None:
-    """A view's facts are not the result, so little can be said beyond naming those that differ."""
-    facts: dict[str, None] = {}
-    for trial in wrong:
-        got, wanted = trial.outcome.seen, trial.case.expected_value
-        labelled = isinstance(got, dict) and isinstance(wanted, dict)
-        if got is MISSHAPEN or (labelled and got.keys().isdisjoint(wanted)):
-            value = trial.outcome.value
-            kind = kind_of(value) + (f" of {len(value)}" if isinstance(value, list) else "")
-            return Remark(
-                f"In a case that fails, your result ({kind}) is not one of those that the task "
-                "allows."
-            )
-        for fact, right in wanted.items() if labelled else ():
-            if isinstance(right, bool) and got.get(fact, right) != right:
-                facts[f"“{fact}” is {str(not right).lower()}"] = None
-    if facts:
-        return Remark(f"Of some of your results, {listed(list(facts))}.")
+    """Name the facts about a result that are wrong, in the first case. They are not the result."""
+    got, wanted = wrong[0].outcome.seen, wrong[0].case.expected_value
+    labelled = isinstance(got, dict) and isinstance(wanted, dict)
+    if got is MISSHAPEN or (labelled and got.keys().isdisjoint(wanted)):
+        return Remark(
+            "Your result is not a possible answer to this task. Compare it with what the task says "
+            "your function must return."
+        )
     pairs = [_pair(trial) for trial in wrong]
     if all(is_shuffled(trial.outcome.seen, trial.outcome.value) for trial in wrong):
         words = unordered_relation(pairs, tolerance)
-        return Remark(f"In the cases that fail, your result {words}.") if words else None
-    if all(
-        isinstance(p.got, dict)
-        and isinstance(p.wanted, dict)
-        and p.got.keys() == p.wanted.keys() == pairs[0].got.keys()
-        for p in pairs
-    ):
-        said = []
-        for fact in pairs[0].wanted:
-            its = [replace(p, got=p.got[fact], wanted=p.wanted[fact]) for p in pairs]
-            if differing := [p for p in its if not close(p.got, p.wanted, tolerance)]:
-                said.append(
-                    _whole(differing, f"Where it differs, “{fact}”", tolerance, loosely=True)
-                )
-        text = " ".join(filter(None, said)).replace(" wherever it differs", "")
-        return Remark(text) if text else None
+        return Remark(f"{SOMETIMES}, your result {words}.") if words else None
+    if not labelled or got.keys() != wanted.keys():
+        return None
+    differing = [fact for fact in wanted if not close(got[fact], wanted[fact], tolerance)]
+    if untrue := [str(fact) for fact in differing if wanted[fact] is True]:
+        return Remark(f"Your result does not meet this part of the task: {listed(untrue)}.")
+    if differing and all(is_shuffled(got[fact], wanted[fact]) for fact in differing):
+        return Remark(f"{SOMETIMES}, your result has the right items, in another order.")
     return None
+
+
+def _ended(words: str) -> str:
+    return words if words.endswith("?") else f"{words}."
 
 
 def _whole(pairs: list[Pair], subject: str, tolerance: float, *, loosely: bool = False) -> str:
@@ -94,8 +82,8 @@ def _whole(pairs: list[Pair], subject: str, tolerance: float, *, loosely: bool =
     words = form_relation(wrong, tolerance) or _numbers(wrong, tolerance)
     words = words or (loose_relation(wrong) if loosely else "")
     if sum(bool(pair.wanted) for pair in pairs) > sum(bool(pair.wanted) for pair in wrong):
-        subject = f"In the cases that fail, {continued(subject)}"
-    return words and f"{subject} {words}."
+        subject = f"{SOMETIMES}, {continued(subject)}"
+    return words and f"{subject} {_ended(words)}"
 
 
 def _parts(pairs: list[Pair], tolerance: float) -> str:
@@ -106,15 +94,16 @@ def _parts(pairs: list[Pair], tolerance: float) -> str:
             its = [replace(p, got=pick(p.got, key), wanted=pick(p.wanted, key)) for p in pairs]
             if not all(close(pair.got, pair.wanted, tolerance) for pair in its):
                 said[name] = _whole(its, name, tolerance, loosely=True)
-        sentences = [text or f"{name} is sometimes wrong." for name, text in said.items()]
+        sentences = [text or f"{name} is wrong in some cases." for name, text in said.items()]
         if 1 < len(said) == len(names) - 1 and not any(said.values()):
             [right] = [name for name in names.values() if name not in said]
             return f"Only {continued(right)} is always right."
         if len(said) < len(names):
+            sentences[1:] = [text.replace(f"{SOMETIMES}, t", "T") for text in sentences[1:]]
             return " ".join([*sentences, "The rest is right."])
         ends = {text.partition(name[1:])[2] for name, text in said.items()}  # of the sentences
         if len(ends) == 1 and all(said.values()) and names.keys() == set(range(len(names))):
-            return f"Where a part of your result is wrong, it{ends.pop()}"
+            return f"{SOMETIMES}, each part of your result{ends.pop()}"
         if any(said.values()) and len(names) == 2:
             return " ".join(sentences)
     return ""
@@ -135,7 +124,7 @@ def _ways_to_part(pairs: list[Pair]) -> Iterator[tuple[dict[Any, str], Callable[
         elif all(len(pair.got) == len(pair.wanted) for pair in pairs) and all(
             isinstance(row, list) and len(row) == 2 for value in values for row in value
         ):
-            names = {i: f"The list of each pair's {ORDINALS[i]} value" for i in range(2)}
+            names = {i: f"The {ORDINALS[i]} column of your result" for i in range(2)}
             yield names, lambda value, key: [row[key] for row in value]
 
 

@@ -1,4 +1,7 @@
-"""The layer that finds the line at fault, by trying small edits. It never shows the edit."""
+"""The layer that finds the line at fault, by trying small edits. It never shows the edit.
+
+An edit can pass a few cases by luck. So all that is said here holds for the extra cases too.
+"""
 
 import ast
 import functools
@@ -6,7 +9,7 @@ import itertools
 import math
 import time
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from textcat_utils.checking.diagnosis import apart
@@ -15,21 +18,22 @@ from textcat_utils.checking.diagnosis.edits import ROUNDS, CodeEdit, edits_of
 from textcat_utils.checking.diagnosis.misreadings import misreadings
 from textcat_utils.checking.diagnosis.rehearsal import Rehearsal, surroundings
 from textcat_utils.checking.diagnosis.remark import Remark
+from textcat_utils.checking.diagnosis.two_classes import two_only_remark
 from textcat_utils.checking.diagnosis.values import is_telling, numbers_in
 from textcat_utils.checking.outcome import Trial
-from textcat_utils.checking.spec import CaseSpec
+from textcat_utils.checking.spec import CaseSpec, Spec
 from textcat_utils.checking.verdict import size_of
 
 Line = tuple[str, int]  # in a function
 Change = tuple[str, CodeEdit]  # with the name of the function that it edits
 
-ONE = "One small change to this line{} would make {} pass every public case."
-SOME = "One small change to this line{} would make {} pass more cases, though not all."
-TWO = "Two small changes would make {1} pass every public case. One is to this line{0}."
-ONLY = "Every case that fails runs this line, and no case that passes does."
+ONE = "One small change to this line{0} would make {1} pass every public case."
+SOME = "One small change to this line{0} would make {1} pass more cases, though not all."
+TWO = "Small changes to two lines would make {1} pass every public case. This is one of them{0}."
 TWICE = "Two small changes to this line would make {1} pass every public case."
+ONLY = "Every case that fails runs this line, and no case that passes does."
 MISREAD = "`{}` would pass every public case if it were given {}."
-OTHER = "The other is to this line{}."
+ENOUGH_MENDED = 4  # cases with plain results, such as labels, before a partial mend is worth naming
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Task:
     surroundings: bytes
     cases: list[CaseSpec]  # the smallest first
     failing: list[int]
+    extra_cases: list[CaseSpec]
     raising: set[str]  # lines
     tolerance: float
 
@@ -53,7 +58,7 @@ class Task:
 def locate(
     name: str,
     trials: list[Trial],
-    tolerance: float,
+    spec: Spec,
     code: Code,
     sound: Collection[str],
     namespace: Mapping[str, Any],
@@ -69,7 +74,9 @@ def locate(
     failing = [index for index, trial in enumerate(trials) if not trial.passed]
     suspects, cases = list(code.reached(name, skip=sound)), [trial.case for trial in trials]
     raising = {line for t in trials for line in [t.outcome.line, *t.outcome.callers] if line}
-    task = Task(name, suspects, code, around, cases, failing, raising, tolerance)
+    uses = {tuple(case.uses) for case in cases}
+    extra = [case for case in spec.extra_cases if tuple(case.uses) in uses]
+    task = Task(name, suspects, code, around, cases, failing, extra, raising, spec.tolerance)
     found = apart.last_result(functools.partial(_job, task), seconds)
     return found and Located([Remark(*remark) for remark in found[0]], found[1])
 
@@ -95,24 +102,35 @@ class _Search:
 
     def findings(self) -> Iterator[Located]:
         """Each is better than the one before, in case there is no time for the next."""
-        task, lines = self.task, []
-        for index, case in enumerate(task.cases):
+        public, cases = self.task.cases, [*self.task.cases, *self.task.extra_cases]
+        failing: list[int] = []
+        lines: list[set[Line]] = []
+        for index, case in enumerate(cases):
             trial = self.rehearsal.run(case, self.rehearsal.namespace(), math.inf, math.inf)
-            if trial.passed == (index in task.failing):
+            if index < len(public) and trial.passed == (index in self.task.failing):
                 return  # the copy is not like the original, so it can tell nothing of it
+            failing += [] if trial.passed else [index]
             lines.append(self.rehearsal.lines)
             self.steps.append(self.rehearsal.steps)
+        task = self.task = replace(self.task, cases=cases, failing=failing)
+        clues = list(filter(None, [two_only_remark(task.name, cases, failing, len(public))]))
+        if clues:
+            yield Located(clues, whole=False)
         if (only := self._only_when_failing(lines)) and self._is_a_branch(only):
             name, number = only[0]
             self.likely |= {*only, (name, number - 1)}  # with the line that leads there
-            yield Located([Remark(ONLY, task.code.functions[name].line(number))], whole=False)
-        yield from self._edits()
+            line = task.code.functions[name].line(number)
+            yield Located([*clues, Remark(ONLY, line)], whole=False)
+        for found in self._edits():
+            yield found if found.whole else Located([*clues, *found.remarks], whole=False)
 
     def _misreading(self) -> list[Remark]:
         cases = self.task.cases
         if len(cases) > 2 or any(map(is_telling, cases)):
             namespace = self.rehearsal.namespace()
-            for words, recast in misreadings([*(cases[i] for i in self.task.failing), *cases]):
+            most_fail = 2 * len(self.task.failing) > len(cases)
+            in_order = [*(cases[index] for index in self.task.failing), *cases]
+            for words, recast in misreadings(in_order, most_fail=most_fail):
                 if all(self._run(case, namespace).passed for case in recast):
                     return [Remark(MISREAD.format(self.task.name, words))]
         return []
@@ -134,7 +152,9 @@ class _Search:
             if best := self.best:
                 starts.insert(0, best)
                 mended = [task.cases[index] for index in task.failing if index not in best[0]]
-                if sum(map(is_telling, mended)) >= (1 if len(mended) >= len(best[0]) else 2):
+                if sum(map(is_telling, mended)) >= 2 or len(mended) >= max(
+                    ENOUGH_MENDED, len(best[0])
+                ):
                     yield Located([*misread, self._remark(SOME, best[1])], whole=False)
             for left, first in starts:
                 with first[1].applied():
@@ -151,7 +171,7 @@ class _Search:
             self.best, self.near = best, []
 
     def _pair(self, first: Change, second: Change) -> list[Remark]:
-        both = [self._remark(TWO, first), self._remark(OTHER, second)]
+        both = [self._remark(TWO, first), self._remark(TWO, second)]
         return [self._remark(TWICE, first)] if both[0].line == both[1].line else both
 
     def _changes(self, round: int) -> Iterator[Change]:

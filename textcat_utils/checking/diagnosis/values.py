@@ -38,16 +38,21 @@ def kind_of(value: Any) -> str:
         (str, "a string"),
         (Table, "a DataFrame"),
         (Plot, "a plot"),
-        (list, "a sequence"),
+        (list, "a list or an array"),
         (dict, "a dict"),
         (set, "a set"),
-        (Opaque, "an object that is not plain data"),
+        (Opaque, "an object of another kind, such as a generator or a model"),
     ]
     return next((words for kind, words in kinds if isinstance(value, kind)), "None")
 
 
 def is_telling(case: CaseSpec) -> bool:
-    """Whether a wrong program is unlikely to hit its result by luck, as it might hit 0 or 4/7."""
-    numbers = {number for number in numbers_in(case.expected_value) if math.isfinite(number)}
-    odd = any(abs(n - Fraction(n).limit_denominator(100)) > 1e-9 for n in numbers)
-    return case.view is None and (odd or len(numbers) > 3)
+    """Say whether a wrong program is unlikely to hit a case's result by luck."""
+    return case.view is None and is_hard_to_guess(case.expected_value)
+
+
+def is_hard_to_guess(value: Any) -> bool:
+    """Say whether a value holds an unusual number. Many programs give 0, 4/7 or `[2, 0, 1]`."""
+    numbers = {number for number in numbers_in(value) if math.isfinite(number)}
+    unusual = any(abs(n - Fraction(n).limit_denominator(100)) > 1e-9 for n in numbers)
+    return unusual or len(numbers) > 5

@@ -43,7 +43,7 @@ def draw_counts(rng: Generator, rows: int, columns: int) -> csr_array:
 
 def stays_sparse(result: Any) -> dict[str, bool]:
     """Says whether a result is one of SciPy's sparse matrices."""
-    return {"sparse": issparse(result)}
+    return {"the result is a sparse matrix": issparse(result)}
 
 
 # ---- Tokens
@@ -71,6 +71,7 @@ def token_examples() -> list[Case]:
         "1987",
         "",
         "the\t[x]^`y`",
+        'Esso <XON> (up"dated|new) http://a.org',
     ]
     return [Case("tokenize(text)", text=text) for text in [*texts, "São Paulo coffee"]]
 
@@ -228,10 +229,11 @@ SPLIT_CALL = "three_way_split(items, n_dev, n_test)"
 
 @split.fixed("short lists, and empty sets", share=1)
 def split_examples() -> list[Case]:
-    sizes = [(2, 1), (1, 3), (2, 0), (0, 2), (3, 3), (0, 0)]
+    sizes = [(2, 1), (1, 3), (2, 0), (0, 2), (3, 3), (0, 0), (0, 6), (6, 0)]
     return [
         *(Case(SPLIT_CALL, items=list("fcadbe"), n_dev=dev, n_test=test) for dev, test in sizes),
         Case(SPLIT_CALL, items=list("abaaba"), n_dev=2, n_test=1),
+        Case(SPLIT_CALL, items=[], n_dev=0, n_test=0),
     ]
 
 
@@ -299,6 +301,8 @@ def vocabulary_examples() -> list[Case]:
     return [
         *(Case(VOCABULARY_CALL, documents=documents, min_df=least) for least in (1, 2, 3, 4)),
         Case(VOCABULARY_CALL, documents=unusual, min_df=1),
+        Case(VOCABULARY_CALL, documents=[["oil", "rate"], ["soil"], ["soil"]], min_df=2),
+        Case(VOCABULARY_CALL, documents=[["oil", "oil"], ["oil"]], min_df=3),
     ]
 
 
@@ -386,7 +390,7 @@ BAG_CALL = "bag_of_words(documents, vocabulary)"
 def bag_examples() -> list[Case]:
     columns = {"oil": 1, "corn": 0, "wheat": 2}
     full = [["oil", "wheat", "oil"], ["corn"]]
-    lists = [full, [["zinc", "wheat"]], [["corn"], []], [["zinc"]]]
+    lists = [full, [["zinc", "wheat"]], [["corn"], []], [["zinc"]], [[], ["oil"], ["oil"]]]
     return [
         *(Case(BAG_CALL, documents=documents, vocabulary=columns) for documents in lists),
         Case(
@@ -432,8 +436,8 @@ def looks_up_everything(documents: Documents, vocabulary: dict[str, int]) -> csr
 
 @bag.mistake(
     "shape-guessed",
-    "Rows and columns of zeros at the end are lost, because you did not give the size of the "
-    "matrix. Pass `shape` to `csr_array`.",
+    "Rows and columns of zeros at the end are missing from your matrix. This happens when "
+    "`csr_array` has to guess the size. Pass `shape` to it.",
 )
 def no_shape(documents: Documents, vocabulary: dict[str, int]) -> csr_array:
     counts = dense_counts(documents, vocabulary)
@@ -498,7 +502,12 @@ NEAREST_CALL = "nearest_centre(vectors, centres)"
 def centre_examples() -> list[Case]:
     points = csr_array([[4, 0], [0, 3], [1, 1]])
     lists = [["money", "energy", "money"], ["money"] * 3]
-    return [Case(CENTRES_CALL, vectors=points, labels=labels) for labels in lists]
+    # Fractions, a repeated row, a row of zeros, and a label that is part of another.
+    weighted = csr_array([[0.5, 0.25], [0, 0], [0.5, 0.25], [0, 1.5]])
+    return [
+        *(Case(CENTRES_CALL, vectors=points, labels=labels) for labels in lists),
+        Case(CENTRES_CALL, vectors=weighted, labels=["oil", "oil", "oil", "palm-oil"]),
+    ]
 
 
 @centres.fixed("points near and far", share=1)
@@ -506,8 +515,11 @@ def nearest_examples() -> list[Case]:
     means = {"money": np.array([6.0, 0.0]), "energy": np.array([1.0, 1.0])}
     far = {"money": np.array([9000.0, 0.0]), "energy": np.array([0.0, 4000.0])}
     lists = [[[2, 0]], [[4, 0], [3, 0], [0, 0], [4, 5]], [[3.5, 0.2], [3.3, 0]]]
-    return [Case(NEAREST_CALL, vectors=csr_array(points), centres=means) for points in lists] + [
-        Case(NEAREST_CALL, vectors=csr_array([[3, 0], [0, 9000]]), centres=far)
+    close = {term: np.array([place / 100, 0.01]) for place, term in enumerate(TERMS[:5])}
+    return [
+        *(Case(NEAREST_CALL, vectors=csr_array(points), centres=means) for points in lists),
+        Case(NEAREST_CALL, vectors=csr_array([[3, 0], [0, 9000]]), centres=far),
+        Case(NEAREST_CALL, vectors=csr_array([[0.038, 0.02], [0.012, 0.03]]), centres=close),
     ]
 
 
@@ -613,10 +625,14 @@ BASELINE_CALL = "baseline_accuracy(train_labels, actual)"
 @right_share.fixed("short lists", share=1)
 def accuracy_examples() -> list[Case]:
     pairs = [("aab", "abb"), ("ab", "ab"), ("ab", "ba")]
-    trials = [("baa", "abbb"), ("abbc", "bba"), ("a", "bc")]
+    trials = [("baa", "abbb"), ("abbc", "bba"), ("a", "bc"), ("acdba", "aab")]
+    oils = ["oil", "oilseed", "oilseed"]
     return [
         *(Case(ACCURACY_CALL, predicted=list(p), actual=list(a)) for p, a in pairs),
         *(Case(BASELINE_CALL, train_labels=list(t), actual=list(a)) for t, a in trials),
+        Case(ACCURACY_CALL, predicted=["oil", "oil", "oilseed"], actual=oils),
+        Case(BASELINE_CALL, train_labels=["oil"], actual=oils),
+        Case(BASELINE_CALL, train_labels=oils, actual=["oilseed"]),
     ]
 
 
@@ -635,7 +651,8 @@ def accuracy_drawn(rng: Generator) -> list[Case]:
 
 @right_share.mistake(
     "lists-compared-whole",
-    "`==` on two Python lists gives a single True or False. Compare the lists item by item.",
+    "Your accuracy is 1 if the two lists are equal, and 0 otherwise. `==` on two Python lists "
+    "gives a single True or False. Compare the lists item by item.",
     replaces="accuracy",
 )
 def all_or_nothing(predicted: list[str], actual: list[str]) -> float:
@@ -683,6 +700,7 @@ TFIDF_CALL = "tfidf_vectors(counts, idf)"
 @tfidf.fixed("weights of common and rare terms", share=1)
 def idf_examples() -> list[Case]:
     tables = [[[1, 3], [2, 0]], [[1, 0, 2], [4, 1, 0], [1, 1, 0], [0, 0, 0]]]
+    tables += [[[200, 1]] + [[0, 1]] * 9]
     return [Case("idf_weights(counts)", counts=csr_array(table)) for table in tables]
 
 
@@ -692,6 +710,7 @@ def tfidf_examples() -> list[Case]:
     return [
         Case(TFIDF_CALL, counts=counts, idf=idf),
         Case(TFIDF_CALL, counts=csr_array([[0, 0, 0], [0, 0, 4], [1, 1, 0]]), idf=idf / 10),
+        Case(TFIDF_CALL, counts=csr_array([[300, 0, 1], [0, 1, 2]]), idf=np.array([0.005, 7, 2])),
         Case(f"stays_sparse({TFIDF_CALL})", stays_sparse=stays_sparse, counts=counts, idf=idf),
     ]
 
@@ -752,8 +771,9 @@ def scaled_first(counts: csr_array, idf: np.ndarray) -> csr_array:
 
 @tfidf.mistake(
     "columns-for-rows",
-    "There is one norm for each row, but a one-dimensional array gives one number to each column. "
-    "Turn the array into a matrix with one column, using `[:, None]`.",
+    "Your norms are applied to the columns, but they belong to the rows. NumPy matches a "
+    "one-dimensional array with the columns. Turn the array into a matrix with one column, using "
+    "`[:, None]`.",
     replaces="tfidf_vectors",
 )
 def scales_columns(counts: csr_array, idf: np.ndarray) -> csr_array:

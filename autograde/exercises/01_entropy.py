@@ -35,7 +35,7 @@ BASES = {
     "log-base-ten": "You use logarithms to base 10, which measure in another unit. Bits need base "
     "2.",
     "base-of-classes": "You take logarithms to the base of the number of classes, as some books do "
-    "to keep entropy below 1. Bits need base 2, however many classes there are.",
+    "so that entropy is at most 1. Bits need base 2, however many classes there are.",
 }
 GINI = {
     "gini-for-entropy": "You measure Gini impurity, as many tree learners do. This task uses "
@@ -72,7 +72,13 @@ def add_split_cases(exercise: Exercise, call: str) -> None:
         ]
         splits += [("aaaab", "XXYZZ"), ("aaab", "XYZX")]
         splits += [] if "ratio" in call else [("abb", "XXX"), ("a", "X")]
-        return [Case(call, values=list(values), labels=list(labels)) for values, labels in splits]
+        # A tiny gain, and a tiny split information.
+        splits += [("aaaaabbbbbbbb", "XXYYYXXXYYYYY"), ("a" * 24 + "b", "XY" * 12 + "X")]
+        return [
+            *(Case(call, values=list(values), labels=list(labels)) for values, labels in splits),
+            # With twelve classes, the gain is above 1 bit, and more than 2 bits remain.
+            Case(call, values=[0] * 6 + [1] * 5 + [10] * 5, labels=[*range(1, 13), 1, 2, 3, 4]),
+        ]
 
     @exercise.random("random splits with several classes", share=2)
     def drawn(rng: Generator) -> list[Case]:
@@ -134,7 +140,10 @@ distribution = Exercise(
 @distribution.fixed("the loans, and a single class", share=1)
 def distribution_examples() -> list[Case]:
     lists = [["Yes", "No", "Yes", "Yes"], loan_columns()[1], ["No", "No", "No"]]
-    return [Case("class_distribution(labels)", labels=labels) for labels in lists]
+    return [
+        *(Case("class_distribution(labels)", labels=labels) for labels in lists),
+        Case("class_distribution([common] * 200 + [rare])", common="palm-oil", rare="oil"),
+    ]
 
 
 @distribution.random("several classes", share=1)
@@ -189,7 +198,9 @@ def entropy_examples() -> list[Case]:
 
 @bits.fixed("classes with probability 0", share=1)
 def entropy_zeros() -> list[Case]:
-    return [Case("entropy(p)", p=p) for p in ([1.0, 0.0], [0.0, 1.0], [0.25, 0.0, 0.75], [1.0])]
+    lists = [[1.0, 0.0], [0.0, 1.0], [0.25, 0.0, 0.75], [1.0]]
+    lists += [[0.08, 0.57, 0.35, 0.0]]  # as floats, these don't add up to exactly 1
+    return [Case("entropy(p)", p=p) for p in lists]
 
 
 @bits.random("many classes", share=2)
@@ -355,7 +366,13 @@ WEIGHTS = {
     "children-summed": "You add up the groups' entropies without weights. Weight each by its "
     "proportion of the examples.",
 }
-after_split.family(BASES | GINI, WEIGHTS)(impurity_after)
+
+
+@after_split.family(BASES | GINI, WEIGHTS, {"grouped-by-label": ""})
+def after_split_slips(slips: Slips, values: Column, labels: Column) -> float:
+    if "grouped-by-label" in slips:
+        return impurity_after(slips, labels, values)
+    return impurity_after(slips, values, labels)
 
 
 # ---- Information gain
@@ -426,9 +443,12 @@ root = Exercise(
 
 def gain_of_choice(result: Any, gains: dict[str, float]) -> dict[str, Any]:
     """Tied attributes are equally right, so the choice is judged by its gain."""
-    if not isinstance(result, str):
-        return {"a number, not a name": True} if isinstance(result, float) else {"a name": False}
-    return {"gain of that attribute": gains[result]}
+    is_a_name = "the result is one of the names in columns"
+    if isinstance(result, str) and result in gains:
+        return {is_a_name: True, "gain of that attribute": gains[result]}
+    if isinstance(result, float):
+        return {is_a_name: False, "kind of result": "a number"}
+    return {is_a_name: False, "kind of result": "something else" if result else "nothing"}
 
 
 def root_case(columns: dict[str, Any], labels: Column) -> Case:
@@ -449,6 +469,12 @@ def root_examples() -> list[Case]:
         ({"name": list("abcdef"), "size": list("aaaabb")}, "XXXYYY"),
         ({"size": list("ab")}, "XY"),
     ]
+    # The gains are close, and Gini impurity prefers the other attribute.
+    close = {"size": list("abbbbbbb"), "colour": list("bbbaabbb")}
+    tables += [(close, "XXXYYYYY"), (dict(reversed(close.items())), "XXXYYYYY")]
+    # More than 3 bits remain after either split.
+    tables += [({"size": list("aaaaaaaaaaaa"), "colour": list("aaaaaaaaaaab")}, "ABCDEFGHIJKL")]
+    tables += [({"size": list("aa")}, "XY"), ({"size": list("ab")}, "XX")]
     return [root_case(table, list(classes)) for table, classes in tables]
 
 
@@ -471,7 +497,8 @@ def least_gain(columns: dict[str, Column], labels: Column) -> str:
 
 
 @root.mistake(
-    "gain-not-name", "You return a gain. The task asks which attribute has the best one: its name."
+    "gain-not-name",
+    "You return a number, such as a gain. Return the name of the attribute with the greatest gain.",
 )
 def best_gain(columns: dict[str, Column], labels: Column) -> float:
     return max(information_gain(values, labels) for values in columns.values())
@@ -479,8 +506,8 @@ def best_gain(columns: dict[str, Column], labels: Column) -> float:
 
 @root.mistake(
     "max-of-names",
-    "You get the name that comes last in the alphabet: `max` over a dict compares its keys. "
-    "Tell it to compare the gains.",
+    "You return the name that comes last in the alphabet. This happens when `max` is given a dict, "
+    "because it compares the keys. Compare the gains instead.",
 )
 def last_name(columns: dict[str, Column], labels: Column) -> str:
     return max({name: information_gain(values, labels) for name, values in columns.items()})
@@ -488,8 +515,8 @@ def last_name(columns: dict[str, Column], labels: Column) -> str:
 
 @root.mistake(
     "no-choice-without-gain",
-    "When every gain is 0 you choose nothing, because no gain is above the 0 that your search "
-    "starts from. One of them must still be named.",
+    "When every gain is 0, you return no name. This happens when a search accepts only gains above "
+    "0. You must still return one of the names.",
 )
 def must_beat_zero(columns: dict[str, Column], labels: Column) -> str | None:
     best = max(columns, key=lambda name: information_gain(columns[name], labels))
@@ -533,7 +560,9 @@ def global_majority(values: Column, labels: Column) -> int:
     return len(labels) - max(Counter(labels).values())
 
 
-@errors.mistake("counted-the-right-ones", "You count the examples that the rule gets right.")
+@errors.mistake(
+    "counted-the-right-ones", "You count the correct predictions. Count the wrong ones."
+)
 def right_ones(values: Column, labels: Column) -> int:
     return sum(max(Counter(group).values()) for group in groups_of(values, labels))
 
@@ -614,6 +643,8 @@ def word_examples() -> list[Case]:
         ([0, 0], [3, 5]),
         ([4, 1], [0, 0]),
         ([2, 0, 1], [1, 0, 3]),
+        ([1, 0], [432, 7336]),
+        ([2, 2, 2, 2, 0, 0, 0, 0], [0, 0, 0, 0, 2, 2, 2, 2]),
     ]
     return [Case(WORD_CALL, present=present, absent=absent) for present, absent in tables]
 
@@ -662,8 +693,8 @@ def sides_unnormalised(present: list[int], absent: list[int]) -> float:
 
 @word.mistake(
     "absence-ignored",
-    "You leave out the stories without the word. Its absence is an answer too, and the "
-    "uncertainty that remains there counts.",
+    "You leave out the stories without the word. They form the second group of the split, so their "
+    "entropy is part of the conditional entropy too.",
 )
 def present_only(present: list[int], absent: list[int]) -> float:
     both = np.add(present, absent)
@@ -672,8 +703,8 @@ def present_only(present: list[int], absent: list[int]) -> float:
 
 @word.mistake(
     "lists-joined",
-    "`present + absent` joins two Python lists end to end. The totals need them added class by "
-    "class.",
+    "Your entropy before the split treats every count as a separate class. This happens with "
+    "`present + absent`, which joins two Python lists end to end. Add the counts class by class.",
 )
 def joined(present: list[int], absent: list[int]) -> float:
     both = present + absent
@@ -683,8 +714,8 @@ def joined(present: list[int], absent: list[int]) -> float:
 
 @word.mistake(
     "empty-side",
-    "A word that is in every story, or in none, leaves one side empty, and you divide by its "
-    "total of 0. An empty side has weight 0: skip it.",
+    "If a word is in every story, or in none, one group is empty, and you divide by its total of "
+    "0. An empty group has weight 0, so skip it.",
 )
 def divides_by_zero(present: list[int], absent: list[int]) -> float:
     both = np.add(present, absent)

@@ -79,6 +79,18 @@ def story_tree() -> Tree:
     return trees.tree_grow(rows, ["other"] * 6 + ["crude", "other"], ["oil", "palm"])
 
 
+def deep_table() -> Table:
+    """Return stories that each have a topic of their own, and at most one of four words."""
+    words = ["maize", "pipeline", "ounce", "barrel"]
+    rows = [{word: word == its_word for word in words} for its_word in [*words, None]]
+    return rows, ["corn", "gas", "gold", "oil", "oilseed"], words
+
+
+def deep_tree() -> Tree:
+    """Return a tree that is four questions deep."""
+    return trees.tree_grow(*deep_table())
+
+
 # ---- A leaf
 
 leaf = Exercise(
@@ -96,7 +108,7 @@ leaf = Exercise(
 @leaf.fixed("majorities and ties", share=1)
 def leaf_examples() -> list[Case]:
     lists = [["Yes", "No", "Yes"], ["No"], ["Yes", "No"], list("ZYYZX"), list("XZZY"), list("XY")]
-    lists += [["ab", "b", "Z"]]
+    lists += [["ab", "b", "Z"], ["9", "10"], list("ZYXWV")]
     return [Case("tree_leaf(labels)", labels=labels) for labels in lists]
 
 
@@ -156,7 +168,8 @@ def split_case(table: Table, attribute: str) -> Case:
 @split.fixed("small tables", share=1, rules=["unchanged"])
 def split_examples() -> list[Case]:
     table = table_of("XYZ", p="aba", q="ccc")
-    return [split_case(table, "p"), split_case(table, "q")]
+    stories = [{"oil": False}, {"oil": True}, {"oil": False}], list("YXX"), ["oil"]
+    return [split_case(table, "p"), split_case(table, "q"), split_case(stories, "oil")]
 
 
 @split.random("random tables and Reuters stories", share=1)
@@ -208,9 +221,12 @@ question = Exercise(
 
 def gain_of_question(result: Any, gains: dict[str, float]) -> dict[str, Any]:
     """Tied attributes are equally right, so the choice is judged by its gain."""
-    if not isinstance(result, str):
-        return {"a number, not a name": True} if isinstance(result, float) else {"a name": False}
-    return {"gain of that attribute": gains[result]} if result in gains else {"on offer": False}
+    is_a_candidate = "the result is one of the names in attributes"
+    if isinstance(result, str) and result in gains:
+        return {is_a_candidate: True, "gain of that attribute": gains[result]}
+    if isinstance(result, float):
+        return {is_a_candidate: False, "kind of result": "a number"}
+    return {is_a_candidate: False, "kind of result": "something else" if result else "nothing"}
 
 
 def question_case(rows: list[Row], labels: list[str], attributes: list[str]) -> Case:
@@ -227,8 +243,21 @@ def question_case(rows: list[Row], labels: list[str], attributes: list[str]) -> 
 @question.fixed("the loans, ties, and attributes that are not candidates", share=1)
 def question_examples() -> list[Case]:
     rows, labels, _ = table_of("XXYY", p="abab", q="aabb", r="ccdd", s="abba")
-    offers = [["p", "q", "r"], ["p", "s"], ["s"]]
-    return [question_case(*loan_table()), *(question_case(rows, labels, o) for o in offers)]
+    offers = [["p", "q", "r"], ["p", "s"], ["s"], ["s", "r"]]
+    tables = [
+        # The gains are close, and Gini impurity prefers the other attribute.
+        table_of("XXXYYYYY", p="abbbbbbb", q="bbbaabbb"),
+        table_of("XXXYYYYY", p="bbbaabbb", q="abbbbbbb"),
+        # More than 3 bits remain after either split.
+        table_of("ABCDEFGHIJKL", p="aaaaaaaaaaaa", q="aaaaaaaaaaab"),
+        table_of("XY", p="aa"),
+        table_of("XX", p="ab"),
+    ]
+    return [
+        question_case(*loan_table()),
+        *(question_case(rows, labels, offer) for offer in offers),
+        *(question_case(*table) for table in tables),
+    ]
 
 
 @question.random("random tables and Reuters stories", share=1)
@@ -258,8 +287,8 @@ def least_gain(rows: list[Row], labels: list[str], attributes: list[str]) -> str
 
 @question.mistake(
     "every-key-on-offer",
-    "You compare every key of the rows. Only the names in `attributes` are candidates, because "
-    "the others have already been used.",
+    "You sometimes return a name that is not in `attributes`. This happens when you compare every "
+    "key of the rows. Only the names in `attributes` are candidates.",
 )
 def any_key(rows: list[Row], labels: list[str], attributes: list[str]) -> str:
     return max(rows[0], key=lambda name: gain_of(rows, labels, name))
@@ -267,7 +296,7 @@ def any_key(rows: list[Row], labels: list[str], attributes: list[str]) -> str:
 
 @question.mistake(
     "gain-not-name",
-    "You return the greatest gain. Return the name of the attribute that has this gain.",
+    "You return a number, such as a gain. Return the name of the attribute with the greatest gain.",
 )
 def best_gain(rows: list[Row], labels: list[str], attributes: list[str]) -> float:
     return max(gain_of(rows, labels, name) for name in attributes)
@@ -275,12 +304,20 @@ def best_gain(rows: list[Row], labels: list[str], attributes: list[str]) -> floa
 
 @question.mistake(
     "no-choice-without-gain",
-    "When every gain is 0, you return no attribute, because your search starts from 0 and no "
-    "gain is greater. You must still return one of the names.",
+    "When every gain is 0, you return no name. This happens when a search accepts only gains above "
+    "0. You must still return one of the names.",
 )
 def must_beat_zero(rows: list[Row], labels: list[str], attributes: list[str]) -> str | None:
     best = max(attributes, key=lambda name: gain_of(rows, labels, name))
     return best if gain_of(rows, labels, best) > 0 else None
+
+
+@question.property(
+    "You should return one of the names in `attributes`, and sometimes you return something else. "
+    "The rows may have other keys too, but those are not candidates."
+)
+def is_a_candidate(result: Any, attributes: list[str]) -> bool:
+    return result in attributes
 
 
 # ---- Predicting what trees do
@@ -378,6 +415,9 @@ def grow_examples() -> list[Case]:
         grow_case(loan_table()),
         grow_case(loan_table(), max_depth=1),
         grow_case(table_of("XXXXXYX", p="bbbaaaa", q="aaabbaa", r="aaaaaab"), max_depth=3),
+        grow_case(table_of("XXXXXYX", p="bbbaaaa", q="aaabbaa", r="aaaaaab"), max_depth=1),
+        grow_case(([{"p": "a", "q": "a"}, {"p": "a", "q": "b"}], ["X", "Y"], ["p"])),
+        grow_case(table_of("X" * 20 + "Y", p="a" * 20 + "b")),
         # Counts above 256 can be equal without being the same object.
         Case("tree_grow([row] * 300, [label] * 300, ['p'])", row={"p": "a"}, label="X"),
         # The lesson goes on to use the lists that it passes, so they must come back whole.
@@ -456,9 +496,9 @@ def ranked_once(
 
 @grow.mistake(
     "attribute-used-again",
-    "An attribute is still a candidate after you have used it. If identical rows have "
-    "different labels, the recursion then never ends. Give the recursive calls a list without "
-    "that attribute.",
+    "If identical rows have different labels, your recursion never ends. This happens when an "
+    "attribute is still a candidate after you have used it. Give the recursive calls a list "
+    "without that attribute, and stop when the list is empty.",
 )
 def never_removed(
     rows: list[Row], labels: list[str], attributes: list[str], max_depth: int | None = None
@@ -575,8 +615,9 @@ def one_too_shallow(
 
 @grow.mistake(
     "limit-never-reached",
-    "You pass the same `max_depth` to the recursive calls. A decision node adds one to the "
-    "depth, so the limit for its subtrees must be smaller by one.",
+    "A `max_depth` above 0 does not limit your tree. This happens when you pass the same "
+    "`max_depth` to the recursive calls, or none. The limit for a node's subtrees must be smaller "
+    "by one.",
 )
 def same_limit(
     rows: list[Row], labels: list[str], attributes: list[str], max_depth: int | None = None
@@ -587,9 +628,23 @@ def same_limit(
 
 
 @grow.mistake(
+    "limit-ignored",
+    "`max_depth` never limits your tree, even when it is 0. One cause is a test such as `if "
+    "max_depth`, which treats 0 like `None`. A limit of 0 must give a leaf.",
+)
+def zero_as_none(
+    rows: list[Row], labels: list[str], attributes: list[str], max_depth: int | None = None
+) -> Tree:
+    if is_finished(labels, attributes, max_depth or None):
+        return tree_leaf(labels)
+    return node_from(zero_as_none, rows, labels, attributes, one_less(max_depth or None))
+
+
+@grow.mistake(
     "no-limit-mishandled",
-    "A `max_depth` of `None` means no limit, and you must test for it separately. `not "
-    "max_depth` is true for both `None` and 0. You also cannot use `<` or `-` with `None`.",
+    "Your function fails when `max_depth` is `None`, which means no limit. Test for `None` "
+    "separately. `not max_depth` is true for both `None` and 0. You also cannot use `<` or `-` "
+    "with `None`.",
 )
 def none_as_zero(
     rows: list[Row], labels: list[str], attributes: list[str], max_depth: int | None = None
@@ -635,6 +690,7 @@ def predict_examples() -> list[Case]:
         predict_case(tree_leaf(["No", "Yes", "Yes"]), [{"age": "old"}]),
         predict_case(loan_tree(), loan_table()[0][1:4]),
         predict_case(story_tree(), stories),
+        predict_case(deep_tree(), deep_table()[0][3:]),
     ]
 
 
@@ -710,7 +766,9 @@ def rules_case(tree: Tree) -> Case:
 
 @rules.fixed("a leaf, the loans, and words", share=1)
 def rules_examples() -> list[Case]:
-    return [rules_case(tree) for tree in (tree_leaf(["No"]), loan_tree(), story_tree())]
+    one_branch = trees.tree_grow(*table_of("XYY", p="aaa"))
+    examples = [tree_leaf(["No"]), loan_tree(), story_tree(), one_branch, deep_tree()]
+    return [rules_case(tree) for tree in examples]
 
 
 @rules.random("random trees", share=1)
@@ -749,8 +807,8 @@ def last_condition(tree: Tree) -> list[Rule]:
 
 @rules.mistake(
     "first-branch-only",
-    "You return from inside the loop over the branches, so only one path is followed. Collect "
-    "the rules of all the branches first.",
+    "You return only the rule of the first leaf. This happens when `return` is inside the loop "
+    "over the branches. Collect the rules of all the branches first.",
 )
 def first_branch(tree: Tree) -> list[Rule]:
     for value, child in tree.get("branches", {}).items():
@@ -780,7 +838,11 @@ def cut_cases(tree: Tree, depths: list[int]) -> list[Case]:
 
 @cut.fixed("the loans", share=1, rules=["unchanged"])
 def cut_examples() -> list[Case]:
-    return cut_cases(loan_tree(), [0, 1, 2, 5])
+    return [
+        *cut_cases(loan_tree(), [0, 1, 2, 5]),
+        Case("tree_cut(tree, depth)", tree=tree_leaf(["No"]), depth=1),
+        Case("tree_cut(tree, depth)", tree=deep_tree(), depth=4),
+    ]
 
 
 @cut.random("random trees", share=1)
@@ -863,6 +925,7 @@ def errors_examples() -> list[Case]:
     return [
         errors_case(loan_tree(), (rows[:4], labels[:4], names), [0, 1, 2]),
         errors_case(loan_tree(), (rows[:3], labels[:3], names), [1, 5, 0, 1]),
+        errors_case(deep_tree(), deep_table(), [3, 4]),
     ]
 
 
@@ -892,8 +955,9 @@ def rates(tree: Tree, rows: list[Row], labels: list[str], depths: list[int]) -> 
 
 @errors.mistake(
     "cut-of-a-cut",
-    "You cut the result of the previous cut, which has already lost its deeper nodes. Cut the "
-    "original tree every time.",
+    "Your counts are wrong when a depth follows a smaller one. This happens when you cut the "
+    "result of the previous cut, which has lost its deeper nodes. Cut the original tree every "
+    "time, and do not change it.",
 )
 def cut_again(tree: Tree, rows: list[Row], labels: list[str], depths: list[int]) -> list[int]:
     return [count_wrong(tree := tree_cut(tree, depth), rows, labels) for depth in depths]

@@ -104,6 +104,12 @@ def table_loans() -> list[Case]:
         ),
         Case(TABLE_CALL, columns=one_column, labels=["Yes"] * 15, example={"age": "old"}),
         Case(
+            TABLE_CALL,
+            columns={"credit": ["fair", "unfair", "fair", "unfair", "unfair"]},
+            labels=list("XXYYY"),
+            example={"credit": "fair"},
+        ),
+        Case(
             "nb_table_posterior({'age': ages * 70}, labels * 70, example)",
             ages=columns["age"],
             labels=labels,
@@ -227,7 +233,16 @@ def add_training_cases(exercise: Exercise, call: str) -> None:
             csr_matrix([[200, 0, 1], [0, 2, 0], [150, 1, 0], [0, 0, 3], [0, 1, 1]]),
             np.array([1, 0, 1, 0, 0]),
         )
-        return [case(tiny_corpus(), 1), case(awkward_corpus(), 1), case(wordy, 1)]
+        one_class = csr_matrix([[1, 0, 2], [0, 0, 3]]), np.array([0, 0])
+        # Class 10 sorts before class 2 as a string. The only document of class 0 is empty.
+        eleven_classes = csr_matrix([[c, c % 2, 0] for c in range(11)]), np.arange(11)
+        return [
+            case(tiny_corpus(), 1),
+            case(awkward_corpus(), 1),
+            case(wordy, 1),
+            case(one_class, 1),
+            case(eleven_classes, 0.001),
+        ]
 
     @exercise.random("random counts with several classes", share=1)
     def drawn(rng: Generator) -> list[Case]:
@@ -494,10 +509,19 @@ def tiny_model() -> dict[str, Any]:
     }
 
 
+def barely_smoothed_model() -> dict[str, Any]:
+    """Return a model with a likelihood so small that clipping it changes its logarithm."""
+    likelihoods = np.array([[1e-12, 1 - 1e-12], [0.25, 0.75]])
+    return {"priors": np.array([0.75, 0.25]), "likelihoods": likelihoods}
+
+
 @scoring.fixed("short and empty documents", share=1, rules=["sparse"])
 def scores_examples() -> list[Case]:
     documents = [[[0, 1, 0, 0]], [[0, 1, 0, 3], [0, 0, 0, 0], [1, 2, 1, 0]]]
-    return [Case(SCORES_CALL, X=csr_matrix(rows), **tiny_model()) for rows in documents]
+    return [
+        *(Case(SCORES_CALL, X=csr_matrix(rows), **tiny_model()) for rows in documents),
+        Case(SCORES_CALL, X=csr_matrix([[1, 2], [0, 1], [1, 0]]), **barely_smoothed_model()),
+    ]
 
 
 @scoring.random("several classes", share=2)
@@ -518,7 +542,8 @@ def scores_long(rng: Generator) -> list[Case]:
 def predictions(rng: Generator) -> list[Case]:
     tied = np.array([[-2.0, -2.0, -3.0], [-5.0, -1.0, -1.0]])
     drawn = [-1.5 * (1 + rng.permutation(6 * k).reshape(6, k)) for k in (2, 4)]
-    return [Case("nb_predict(scores)", scores=scores) for scores in (tied, *drawn)]
+    low_and_close = np.array([[-900.002, -900.001], [-300000.0, -200000.0], [-800.0, -900.0]])
+    return [Case("nb_predict(scores)", scores=scores) for scores in (tied, *drawn, low_and_close)]
 
 
 @scoring.mistake(
@@ -682,6 +707,8 @@ def normalising_examples() -> list[Case]:
         *normalising_cases([[-3, -1], [-1000, -1001]]),
         Case("log_sum_exp(values)", values=np.array([-900.0])),
         Case("log_sum_exp(values)", values=np.array([2.0, 0.0, 1.0])),
+        Case("log_sum_exp(values)", values=np.array([-1000.0, 0.0, 1000.0])),
+        *normalising_cases([[-200000, -203000, -200001]]),
     ]
 
 
@@ -730,8 +757,9 @@ def log_posteriors(scores: Array) -> Array:
 
 @normalising.mistake(
     "underflow",
-    "`log_sum_exp` applies `exp` to the unchanged values, so very low values all underflow to 0. "
-    "Subtract a suitable number from them first.",
+    "Your `log_sum_exp` fails for very low and very high values. This happens when `exp` is "
+    "applied to the unchanged values, and underflows or overflows. Subtract a suitable number "
+    "from them first.",
     replaces="log_sum_exp",
 )
 def unshifted(values: Array) -> float:
@@ -755,8 +783,8 @@ def shift_lost(values: Array) -> float:
 
 @normalising.mistake(
     "shifted-by-least",
-    "You subtract the lowest value. When the values are far apart, `exp` then overflows for the "
-    "greatest value.",
+    "When the values are far apart, `exp` overflows in your function. This happens when the number "
+    "that you subtract is too low, such as the lowest value.",
     replaces="log_sum_exp",
 )
 def shift_by_least(values: Array) -> float:
@@ -798,10 +826,11 @@ LINEAR_CALL = "nb_hyperplane(priors, likelihoods)"
 @linear.fixed("rare, common and even classes", share=1)
 def linear_examples() -> list[Case]:
     likelihoods = tiny_model()["likelihoods"]
-    return [
+    cases = [
         Case(LINEAR_CALL, priors=np.array(priors), likelihoods=likelihoods)
         for priors in ([0.75, 0.25], [0.1, 0.9], [0.5, 0.5])
     ]
+    return [*cases, Case(LINEAR_CALL, **barely_smoothed_model())]
 
 
 @linear.random("random models", share=2)
@@ -871,7 +900,16 @@ def worst_examples() -> list[Case]:
     posteriors = np.array([[0.99, 0.01], [0.4, 0.6], [0.9, 0.1], [0.2, 0.8]])
     requests = [([0, 0, 1, 0], 2), ([0, 0, 1, 1], 3), ([0, 1, 0, 1], 2), ([1, 0, 1, 0], 1)]
     requests += [([0, 0, 1, 0], 0)]
-    return [Case(WORST_CALL, posteriors=posteriors, y=np.array(y), count=n) for y, n in requests]
+    # With three classes, a predicted class can have a posterior below a half.
+    unsure = np.array([[0.4, 0.35, 0.25], [0.3, 0.25, 0.45], [0.03, 0.49, 0.48], [0.2, 0.42, 0.38]])
+    # Naive Bayes is often so confident that only the last digits differ.
+    doubts = np.array([3e-9, 1e-9, 2e-9])
+    sure = np.column_stack([1 - doubts, doubts])
+    return [
+        *(Case(WORST_CALL, posteriors=posteriors, y=np.array(y), count=n) for y, n in requests),
+        Case(WORST_CALL, posteriors=unsure, y=np.array([0, 1, 2, 0]), count=4),
+        Case(WORST_CALL, posteriors=sure, y=np.array([1, 1, 1]), count=3),
+    ]
 
 
 @worst.random("several classes", share=1)
@@ -918,6 +956,29 @@ def by_class_one(posteriors: Array, y: Array, count: int) -> Array:
     return wrong[np.argsort(-posteriors[wrong, 1], kind="stable")][:count]
 
 
+@worst.family(
+    {
+        "two-classes-assumed": "You use only the posterior of class 1, which is enough for two "
+        "classes. There may be more. The predicted class is the one with the greatest posterior in "
+        "the row, and that posterior is the confidence.",
+        "ranked-by-true-class": "You sort the errors by the posterior of the true class. The "
+        "confidence is the posterior of the predicted class. With more than two classes, these "
+        "give different orders.",
+    },
+    {"least-confident-first": ""},
+)
+def worst_slips(slips: Slips, posteriors: Array, y: Array, count: int) -> Array:
+    predicted, confidences = posteriors.argmax(axis=1), posteriors.max(axis=1)
+    if "two-classes-assumed" in slips:
+        predicted = posteriors[:, 1] > 0.5
+        confidences = np.maximum(posteriors[:, 1], 1 - posteriors[:, 1])
+    if "ranked-by-true-class" in slips:
+        confidences = 1 - posteriors[np.arange(len(y)), y]
+    wrong = np.flatnonzero(predicted != y)
+    keys = confidences if "least-confident-first" in slips else -confidences
+    return wrong[np.argsort(keys[wrong], kind="stable")][:count]
+
+
 # ---- The Bernoulli model
 
 bernoulli = Exercise(
@@ -942,10 +1003,13 @@ BERNOULLI_CALL = "nb_bernoulli_scores(X, priors, presence)"
 @bernoulli.fixed("scores of short and empty documents", share=1, rules=["sparse"])
 def bernoulli_examples() -> list[Case]:
     priors, presence = np.array([0.75, 0.25]), np.array([[0.4, 0.2, 0.6], [0.5, 0.9, 0.3]])
-    return [
+    cases = [
         Case(BERNOULLI_CALL, X=csr_matrix(rows), priors=priors, presence=presence)
         for rows in ([[0, 1, 0]], [[0, 0, 0], [3, 0, 1], [1, 1, 1]])
     ]
+    # The product of these probabilities underflows, as it does with a real vocabulary.
+    rare = np.array([[1e-200, 1e-200, 0.6], [0.5, 0.9, 0.3]])
+    return [*cases, Case(BERNOULLI_CALL, X=csr_matrix([[1, 2, 0]]), priors=priors, presence=rare)]
 
 
 @bernoulli.random("scores with several classes", share=2)

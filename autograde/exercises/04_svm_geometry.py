@@ -77,7 +77,12 @@ def classifier_examples() -> list[Case]:
 @classifier.fixed("points on the boundary", share=1)
 def classifier_ties() -> list[Case]:
     return classifier_cases(
-        [problem([[1], [2], [3]], [], [2], -4), problem([[0, 0]], [], [1, 2], 0)]
+        [
+            problem([[1], [2], [3]], [], [2], -4),
+            problem([[0, 0]], [], [1, 2], 0),
+            problem([[-1e-9], [1e-9]], [], [1], 0),
+            problem([[1, 2], [3, 0]], [], [0, 0], 0),
+        ]
     )
 
 
@@ -148,10 +153,12 @@ FORM_CALL = "linear_form(points, threshold, vocabulary)"
 def form_examples() -> list[Case]:
     rules = [({"ball": 2, "travel": -1}, 3), ({"travel": -1, "ball": 1}, -0.5), ({"ball": 4}, 0)]
     rules += [({}, 1)]
-    return [
+    cases = [
         Case(FORM_CALL, points=points, threshold=threshold, vocabulary=["ball", "travel"])
         for points, threshold in rules
     ]
+    alike = ["us", "US", "bus"]
+    return [*cases, Case(FORM_CALL, points={"US": 2, "us": -1}, threshold=1, vocabulary=alike)]
 
 
 @form.random("random rules", share=1)
@@ -216,6 +223,7 @@ def distance_examples() -> list[Case]:
         [
             problem([[0, 0], [2, 1], [3, 4]], [], [3, 4], -10),
             problem([[0, 0]], [], [1 / 8.5, 1 / 9.5], -1),
+            problem([[2, 5, 1]], [], [3e-6, 0, -4e-6], 1e-6),
         ]
     )
 
@@ -329,7 +337,10 @@ def margin_cases(problems: list[Problem]) -> list[Case]:
 @margin.fixed("the four documents", share=1)
 def margin_examples() -> list[Case]:
     lines = [([2, -1], -2), ([1, 0], -1), ([0, -2], 3)]
-    return margin_cases([problem(DOCUMENTS, TOPICS, w, b) for w, b in lines])
+    far_and_of_one_class = problem([[5000, 1], [3000, 2]], [1, 1], [2, -1], -2)
+    return margin_cases(
+        [*(problem(DOCUMENTS, TOPICS, w, b) for w, b in lines), far_and_of_one_class]
+    )
 
 
 @margin.random("separated points", share=1)
@@ -449,6 +460,8 @@ def canonical_cases(problems: list[Problem]) -> list[Case]:
 @canonical.fixed("the four documents", share=1)
 def canonical_examples() -> list[Case]:
     lines = [([4, -4], -2), ([0.5, 0], -0.875), ([2, -2], -1)]
+    # Very large, very small, and nearly canonical. In the first, a negative example is nearest.
+    lines += [([4000, -4000], 1000), ([4e-6, -4e-6], -2e-6), ([0.67, -0.67], -0.335)]
     return canonical_cases([problem(DOCUMENTS, TOPICS, w, b) for w, b in lines])
 
 
@@ -561,7 +574,13 @@ def solver_case(X: Any, y: Any, call: str = "fit_hard_margin(X, y)") -> Case:
 def solver_examples() -> list[Case]:
     # A narrow margin needs large weights, as tf-idf vectors do.
     narrow = solver_case([[0.8, 0.6], [0.6, 0.5], [0.5, 0.3], [0.1, 0.3]], TOPICS)
-    return [solver_case([[1], [2], [6]], [-1, -1, 1]), solver_case(DOCUMENTS, TOPICS), narrow]
+    return [
+        solver_case([[1], [2], [6]], [-1, -1, 1]),
+        solver_case(DOCUMENTS, TOPICS),
+        narrow,
+        solver_case([[0], [0.01]], [-1, 1]),  # a large weight
+        solver_case([[100], [102]], [-1, 1]),  # a large bias
+    ]
 
 
 @solver.fixed("no separator exists", share=1)
@@ -570,6 +589,7 @@ def solver_impossible() -> list[Case]:
     return [
         solver_case([[1], [2], [4]], [1, -1, 1], call),
         solver_case([[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1], call),
+        solver_case([[1], [3], [3]], [-1, 1, -1], call),
         # So that an answer which always gives up earns nothing here.
         solver_case([[-1], [2]], [1, -1], call),
     ]
@@ -606,8 +626,9 @@ def bias_penalised(X: Array, y: Array) -> Hyperplane | None:
 
 @solver.mistake(
     "zero-is-allowed",
-    "Your constraints allow w = 0, so the solver returns that. They must require a functional "
-    "margin of at least 1. SciPy's 'ineq' only requires that your function's value is at least 0.",
+    "You always return w = 0. This happens when the constraints are missing, or allow w = 0. They "
+    "must require a functional margin of at least 1. SciPy's 'ineq' only requires that your "
+    "function's value is at least 0.",
 )
 def margin_of_zero(X: Array, y: Array) -> Hyperplane | None:
     return unpacked(solve(X, y, least=0))
@@ -623,8 +644,8 @@ def bias_subtracted(X: Array, y: Array) -> Hyperplane | None:
 
 @solver.mistake(
     "failure-ignored",
-    "When no separator exists, the solver still returns the last values that it tried. Check "
-    "whether it succeeded, and return None if it did not.",
+    "When no separator exists, you do not return None. A solver that fails still gives the last "
+    "values that it tried. Check whether it succeeded, and return None itself if it did not.",
 )
 def never_gives_up(X: Array, y: Array) -> Hyperplane:
     v = solve(X, y).x
@@ -654,7 +675,16 @@ def support_case(given: Problem, tolerance: float) -> Case:
 def support_examples() -> list[Case]:
     line = problem([[0], [1], [3], [3.25], [5]], [-1, -1, 1, 1, 1], [1], -2)
     documents = problem(DOCUMENTS, TOPICS, [0.6667, -0.6667], -0.3333)
-    return [support_case(line, 0.001), support_case(line, 0.25), support_case(documents, 0.001)]
+    # Row 8 repeats row 1. Only row 2 is exactly on an edge, and row 3 is just inside the margin.
+    places = [0, 0.9995, 3, 2.998, 4, 5, 6, 7, 0.9995]
+    crowded = problem(np.c_[places], [-1, -1, 1, 1, 1, 1, 1, 1, -1], [1], -2)
+    return [
+        support_case(line, 0.001),
+        support_case(line, 0.25),
+        support_case(documents, 0.001),
+        support_case(crowded, 0.001),
+        support_case(crowded, 0),
+    ]
 
 
 @support.random("solutions with rounding errors", share=2)
@@ -691,11 +721,20 @@ def positive_edge(X: Array, y: Array, w: Array, b: float, tolerance: float) -> A
 
 @support.mistake(
     "exact-comparison",
-    "You test for a functional margin of exactly 1, but a solver's result is rarely exact. Use "
-    "`tolerance`.",
+    "You find only the examples with a functional margin of exactly 1, but a solver's result is "
+    "rarely exact. Use `tolerance`.",
 )
 def exact_margin(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
     return np.flatnonzero(y * (X @ w + b) == 1)
+
+
+@support.mistake(
+    "no-lower-limit",
+    "You include examples whose functional margin is below 1 by more than `tolerance`. The "
+    "difference from 1 must be at most `tolerance` in both directions.",
+)
+def at_most(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    return np.flatnonzero(y * (X @ w + b) <= 1 + tolerance)
 
 
 @support.mistake("mask-not-rows", "You return True or False for each row. Return the row numbers.")

@@ -32,6 +32,15 @@ def small_problems() -> list[Problem]:
     ]
 
 
+def extreme_problems() -> list[Problem]:
+    """Return problems with a tiny slack, with a huge one, and with a score of 0."""
+    return [
+        problem([[0.9999, 0], [2, 1]], [1, 1], [1, 0.5], 0),
+        problem([[500, 2]], [-1], [1, 0.5], 0.25),
+        problem([[1, 2], [3, 0], [0, 1]], [1, -1, -1], [0, 0], 0),
+    ]
+
+
 def draw_problem(rng: Generator, X: Matrix) -> Problem:
     """Noisy labels for X. Five decimals keep every margin off the hinge's corner."""
     w, b = rng.normal(size=X.shape[1]).round(5), round(rng.uniform(0.2, 0.6), 5)
@@ -88,7 +97,9 @@ SLACK_CALL = "slack_values(X, y, w, b)"
 @slack.fixed("all three regimes", share=1)
 def slack_examples() -> list[Case]:
     margins = Case("hinge_loss(margins)", margins=np.array([2.5, 1, 0.25, 0, -2]))
-    return [margins, *(Case(SLACK_CALL, **given) for given in small_problems())]
+    extremes = Case("hinge_loss(margins)", margins=np.array([0.9999, 1.0001, -500, 500, 0.5, 1]))
+    problems = small_problems() + extreme_problems()
+    return [margins, extremes, *(Case(SLACK_CALL, **given) for given in problems)]
 
 
 @slack.random("random points", share=1)
@@ -167,7 +178,9 @@ def regime_cases(*lists: Any) -> list[Case]:
 
 @regimes.fixed("small examples, and slacks of 0 and 1", share=1)
 def regime_examples() -> list[Case]:
-    return regime_cases([0, 0, 0, 0.5, 0.75, 3], [0, 1, 1], [0, 0], [0.001, 1.001, 1.5])
+    return regime_cases(
+        [0, 0, 0, 0.5, 0.75, 3], [0, 1, 1], [0, 0], [0.001, 1.001, 1.5], [0, 1e-9, 2]
+    )
 
 
 @regimes.random("random slacks", share=1)
@@ -227,7 +240,8 @@ POWER_CALL = "svm_objective(X, y, w, b, C, k=k)"
 
 @objective.fixed("small examples", share=1)
 def objective_examples() -> list[Case]:
-    return [Case(OBJECTIVE_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+    cases = [Case(OBJECTIVE_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+    return cases + [Case(OBJECTIVE_CALL, **given, C=200) for given in extreme_problems()]
 
 
 @objective.random("random points and sparse text", share=2)
@@ -238,7 +252,8 @@ def objective_drawn(rng: Generator) -> list[Case]:
 
 @objective.random("squared slack", share=1)
 def objective_squared(rng: Generator) -> list[Case]:
-    return [Case(POWER_CALL, **given, C=draw_price(rng), k=2) for given in draw_dense(rng)]
+    cases = [Case(POWER_CALL, **given, C=draw_price(rng), k=2) for given in draw_dense(rng)]
+    return [*cases, Case(POWER_CALL, **draw_text(rng), C=draw_price(rng), k=2)]
 
 
 @objective.mistake(
@@ -420,7 +435,8 @@ GRADIENT_CALL = "svm_subgradient(X, y, w, b, C)"
 
 @subgradient.fixed("points on the edge, and no slack at all", share=1)
 def gradient_examples() -> list[Case]:
-    return [Case(GRADIENT_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+    cases = [Case(GRADIENT_CALL, **given, C=C) for given, C in zip(small_problems(), (1, 4, 0.5))]
+    return cases + [Case(GRADIENT_CALL, **given, C=200) for given in extreme_problems()]
 
 
 @subgradient.random("random points", share=2)
@@ -548,7 +564,7 @@ def trainer_case(given: Problem, C: float, steps: int) -> Case:
 
 @trainer.fixed("the first few steps", share=1)
 def trainer_examples() -> list[Case]:
-    return [trainer_case(small_problems()[1], 0.37, steps) for steps in (1, 2, 3)]
+    return [trainer_case(small_problems()[1], 0.37, steps) for steps in (1, 2, 3, 120)]
 
 
 @trainer.random("random points", share=2)
@@ -671,15 +687,27 @@ def choice_examples() -> list[Case]:
         {10.0: -2.5, 0.1: -2.25, 1.0: -2.75},
         {0.1: -2.0, 1.0: -3.0, 10.0: -1.5},
         {5.0: -0.5},
+        {10.0: -2.5, 2.0: -2.25},
     ]
     all_wrong = Case(CHOICE_CALL, models={2.0: (-np.ones(1), 2.5)}, X=X, y=y)
     choices = [
         Case(CHOICE_CALL, models={C: (np.ones(1), b) for C, b in each.items()}, X=X, y=y)
         for each in biases
     ]
-    return [Case(ACCURACY_CALL, model=(np.ones(1), b), X=X, y=y) for b in (-2.0, -3.0)] + [
+    # The two accuracies differ by only one row in 301.
+    close = Case(
+        "svm_choose_c(models, X.repeat(copies, axis=0), y.repeat(copies))",
+        models={0.1: (np.ones(1), -1.5), 1.0: (np.ones(1), -2.5)},
+        X=X,
+        y=y,
+        copies=[100, 1, 100, 100],
+    )
+    return [
+        *(Case(ACCURACY_CALL, model=(np.ones(1), b), X=X, y=y) for b in (-2.0, -3.0)),
+        Case(ACCURACY_CALL, model=(np.full(1, 1e-9), -2.5e-9), X=X, y=y),
         *choices,
         all_wrong,
+        close,
     ]
 
 
@@ -710,8 +738,8 @@ def best_accuracy(models: dict[float, Hyperplane], X: Matrix, y: Array) -> float
 
 @choice.mistake(
     "tie-not-to-smallest",
-    "If several values of C tie, return the smallest, whatever its position in the dict. It gives "
-    "the widest margin.",
+    "When several values of C tie, you do not always return the smallest. Return the smallest, "
+    "whatever its position in the dict. It gives the widest margin.",
     replaces="svm_choose_c",
 )
 def first_of_the_best(models: dict[float, Hyperplane], X: Matrix, y: Array) -> float:
@@ -726,7 +754,7 @@ def largest_of_the_best(models: dict[float, Hyperplane], X: Matrix, y: Array) ->
 
 @choice.mistake(
     "zero-not-positive",
-    "A score of exactly 0 predicts +1, as in lesson 04.",
+    "Your accuracy is wrong when a score is exactly 0. That score predicts +1, as in lesson 04.",
     replaces="svm_accuracy",
 )
 def by_sign(model: Hyperplane, X: Matrix, y: Array) -> float:
@@ -761,11 +789,16 @@ GENERATIVE_CALL = "generative_objective(X, y, priors, word_probs)"
 def other_examples() -> list[Case]:
     given = small_problems()[1]
     priors, word_probs = np.array([0.6, 0.4]), np.array([[0.3, 0.7], [0.8, 0.2]])
+    # The probability of the first document underflows, and each `y` has only one class.
+    lengthy: Problem = {"X": np.array([[900.0, 600.0], [1.0, 0.0]]), "priors": priors}
+    barely_smoothed = np.array([[0.3, 0.7], [1e-12, 1 - 1e-12]])
     return [
         Case(LOGISTIC_CALL, **given, C=2),
         Case(LOGISTIC_CALL, **problem([[1000]], [-1], [1], 0), C=1),
         Case(LOGISTIC_CALL, **problem([[1000], [-1]], [1, 1], [1], 0), C=1),
         Case(GENERATIVE_CALL, X=given["X"], y=given["y"], priors=priors, word_probs=word_probs),
+        Case(GENERATIVE_CALL, **lengthy, y=np.array([-1, -1]), word_probs=word_probs),
+        Case(GENERATIVE_CALL, **lengthy, y=np.array([1, 1]), word_probs=barely_smoothed),
     ]
 
 

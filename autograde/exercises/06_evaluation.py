@@ -85,7 +85,7 @@ def confusion_real_text(rng: Generator) -> list[Case]:
 def confusion_shares(rng: Generator) -> list[Case]:
     return [
         Case(call, table=table)
-        for table in (SHY_TABLE, draw_table(rng), draw_table(rng, 100))
+        for table in (SHY_TABLE, draw_table(rng), draw_table(rng, 100), [[0, 3], [0, 7]])
         for call in ("confusion_accuracy(table)", "confusion_error(table)")
     ]
 
@@ -166,7 +166,9 @@ def rates_drawn(rng: Generator) -> list[Case]:
 
 @measures.random("F1", share=1)
 def f1_drawn(rng: Generator) -> list[Case]:
-    return measure_cases(["f1"], [SHY_TABLE, draw_table(rng), draw_table(rng, 100)])
+    return measure_cases(
+        ["f1"], [SHY_TABLE, draw_table(rng), draw_table(rng, 100), [[1, 2], [5000, 9]]]
+    )
 
 
 @measures.fixed("no positive prediction, no positive, or nothing right", share=1)
@@ -333,6 +335,8 @@ def draw_ranking(rng: Generator, positives: int, size: int) -> dict[str, Any]:
 @curve.fixed("short rankings", share=1)
 def curve_examples() -> list[Case]:
     rankings = [("+-+", [0.9, 0.4, -0.2]), ("+--+", [-1.0, 2.0, -3.0, 0.0]), ("+", [0.5])]
+    # Two thresholds that give the same point, and scores that are very large or very close.
+    rankings += [("--+", [900.0, 800.0, -700.0]), ("+-+", [0.999998, 0.999997, 0.999999])]
     return [Case(POINTS_CALL, actual=flags(actual), scores=scores) for actual, scores in rankings]
 
 
@@ -450,6 +454,8 @@ def break_even_examples() -> list[Case]:
     return [
         *(Case(BREAK_EVEN_CALL, actual=flags(actual), scores=scores) for actual in labels),
         tied,
+        Case(BREAK_EVEN_CALL, actual=flags("-+-+"), scores=[800.0, 700.0, 900.0, -600.0]),
+        Case(BREAK_EVEN_CALL, actual=flags("+-+-"), scores=[1e-9, 3e-9, 4e-9, 2e-9]),
     ]
 
 
@@ -540,6 +546,8 @@ def averages_examples() -> list[Case]:
         [[[8, 1], [3, 8]], [[0, 2], [0, 18]], [[3, 4], [1, 12]]],
         [[[3, 1], [2, 4]]],
         [[[0, 0], [0, 10]], [[3, 1], [2, 4]]],
+        [[[3, 1], [2, 4]], [[3, 1], [2, 4]], [[1, 4], [0, 5]]],
+        [[[0, 2], [1, 7]], [[0, 3], [0, 7]]],
     ]
     return [Case(AVERAGES_CALL, tables=tables) for tables in lists]
 
@@ -624,7 +632,7 @@ def average_slips(slips: Slips, tables: list[Table]) -> tuple[float, float]:
     each, pooled = topic_f1s(tables), np.sum(tables, axis=0)
     macros = {
         "macro-from-averaged-rates": f1_of_means(tables),
-        "zeros-left-out": np.mean([f for f in each if f]),
+        "zeros-left-out": quotient(sum(each), np.count_nonzero(each)),
         "macro-weighted": weighted_f1(tables),
     }
     macro = slips.pick(macros, np.mean(each))
@@ -639,31 +647,52 @@ def average_slips(slips: Slips, tables: list[Table]) -> tuple[float, float]:
 # likely than one in a billion.
 
 
+def is_flat(result: Any) -> bool:
+    return isinstance(result, list) and {type(item) for item in result} == {int}
+
+
 def partition_facts(result: Any, n: int) -> dict[str, Any]:
+    if is_flat(result):
+        return {"each fold is a list or array": False}
     used = [index for fold in result for index in fold]
     return {
-        "folds": len(result),
-        "all are integers from 0 to n - 1": all(type(i) is int and 0 <= i < n for i in used),
-        "an index is repeated": len(set(used)) < len(used),
-        "an index is missing": not set(range(n)) <= set(used),
+        "number of folds": len(result),
+        "each fold is a list or array": True,
+        "every index is the integer position of an example": all(
+            type(i) is int and 0 <= i < n for i in used
+        ),
+        "no index is repeated": len(set(used)) == len(used),
+        "every example is in a fold": set(range(n)) <= set(used),
     }
 
 
 def size_facts(result: Any, n: int) -> dict[str, Any]:
-    sizes = [len(fold) for fold in result]
-    return partition_facts(result, n) | {"sizes differ by at most 1": max(sizes) - min(sizes) <= 1}
+    facts = partition_facts(result, n)
+    if not is_flat(result):
+        sizes = [len(fold) for fold in result]
+        facts["the sizes of the folds differ by at most 1"] = max(sizes) - min(sizes) <= 1
+    return facts
 
 
 def mixing_facts(result: Any, runs: list[list[int]]) -> dict[str, Any]:
     """Unshuffled, nearly every index shares a fold with the next of its run (if the run was cut)
     or with the k-th next (if it was dealt). Shuffled, about one in k does."""
-    home = {index: number for number, fold in enumerate(result) for index in fold}
-    together = [
-        np.mean([home.get(a) == home.get(b) for run in runs for a, b in zip(run, run[step:])])
-        for step in (1, len(result))
-    ]
-    return partition_facts(result, sum(map(len, runs))) | {"shuffled": max(together) < 0.65}
+    facts = partition_facts(result, sum(map(len, runs)))
+    if not is_flat(result):
+        home = {index: number for number, fold in enumerate(result) for index in fold}
+        together = [
+            np.mean([home.get(a) == home.get(b) for a, b in zip(run, run[step:])])
+            for run in runs
+            for step in (1, len(result))
+        ]
+        facts["a shuffle decides which examples are in the same fold"] = max(together) < 0.65
+    return facts
 
+
+FLAT = (
+    "You return one flat list of numbers, such as the fold number of each example. Return a list "
+    "of `k` folds. Each fold is a list or array of the indices of its examples."
+)
 
 shuffled = Exercise(
     "shuffled_folds",
@@ -699,7 +728,10 @@ def fold_sizes(rng: Generator) -> list[Case]:
 def fold_mixing(rng: Generator) -> list[Case]:
     n, seed = 5 * int(rng.integers(24, 32)), draw_seed(rng)
     facts = {"runs": [list(range(n))]}
-    return [Case(FOLDS_CALL, n=n, k=5, seed=seed, view=mixing_facts, facts=facts)]
+    # A test such as `if seed` takes a seed of 0 for no seed.
+    return [
+        Case(FOLDS_CALL, n=n, k=5, seed=each, view=mixing_facts, facts=facts) for each in (seed, 0)
+    ]
 
 
 @shuffled.mistake(
@@ -760,6 +792,11 @@ def each_picks_a_fold(n: int, k: int, seed: int) -> Any:
     return [np.flatnonzero(picks == fold) for fold in range(k)]
 
 
+@shuffled.mistake("fold-numbers", FLAT)
+def fold_of_each(n: int, k: int, seed: int) -> Any:
+    return np.random.default_rng(seed).permutation(n) % k
+
+
 # ---- Stratified folds
 
 stratified = Exercise(
@@ -782,9 +819,13 @@ def members_of(labels: list[Any]) -> list[list[int]]:
 
 
 def strata_facts(result: Any, labels: list[Any]) -> dict[str, Any]:
-    counts = [[len(set(fold) & set(members)) for fold in result] for members in members_of(labels)]
-    even = all(max(row) - min(row) <= 1 for row in counts)
-    return partition_facts(result, len(labels)) | {"every class is spread evenly": even}
+    facts = partition_facts(result, len(labels))
+    if not is_flat(result):
+        classes = members_of(labels)
+        counts = [[len(set(fold) & set(members)) for fold in result] for members in classes]
+        even = all(max(row) - min(row) <= 1 for row in counts)
+        facts["every class is spread evenly over the folds"] = even
+    return facts
 
 
 def draw_labels(rng: Generator, counts: dict[Any, int]) -> list[Any]:
@@ -797,6 +838,7 @@ def strata_partition() -> list[Case]:
         (list("aaaaabbb"), 2),
         ([False, True, False] * 5, 4),
         (list("abacab") * 11, 7),
+        (list("aaaabaaacaa"), 2),
     ]
     return [
         Case(
@@ -812,6 +854,7 @@ def strata_even(rng: Generator) -> list[Case]:
         ({True: 20, False: 63}, 10),
         ({"a": 32, "b": 26, "c": 16, "d": 3}, 8),
         ({"x": 36, "y": 27, "z": 18, "w": 13}, 6),
+        ({f"topic {number}": 12 for number in range(6, 12)}, 6),
     ]
     return [
         Case(STRATA_CALL, labels=draw_labels(rng, c), k=k, seed=draw_seed(rng), view=strata_facts)
@@ -824,7 +867,8 @@ def strata_mixing(rng: Generator) -> list[Case]:
     labels = ["a"] * 5 * int(rng.integers(10, 14)) + ["b"] * 70
     facts = {"runs": members_of(labels)}
     return [
-        Case(STRATA_CALL, labels=labels, k=5, seed=draw_seed(rng), view=mixing_facts, facts=facts)
+        Case(STRATA_CALL, labels=labels, k=5, seed=seed, view=mixing_facts, facts=facts)
+        for seed in (draw_seed(rng), 0)
     ]
 
 
@@ -844,8 +888,8 @@ def ignores_labels(labels: list[Any], k: int, seed: int) -> Any:
 
 @stratified.mistake(
     "no-shuffle",
-    "Within a class, the folds follow the order of the data. Shuffle each class's indices before "
-    "you divide them among the folds.",
+    "In at least one class, the folds follow the order of the data. Shuffle each class's indices "
+    "before you divide them among the folds.",
 )
 def classes_in_order(labels: list[Any], k: int, seed: int) -> Any:
     return merged([np.array_split(members, k) for members in members_of(labels)])
@@ -870,6 +914,24 @@ def drops_class_remainders(labels: list[Any], k: int, seed: int) -> Any:
 def class_positions(labels: list[Any], k: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
     return merged([np.array_split(rng.permutation(len(m)), k) for m in members_of(labels)])
+
+
+@stratified.mistake(
+    "only-true-and-false",
+    "Your folds are right when the labels are True and False. When the labels are strings, some "
+    "class is spread unevenly. One cause is a test such as `if label`, which is true for every "
+    "non-empty string. Make a separate group for each different label.",
+)
+def by_truth(labels: list[Any], k: int, seed: int) -> Any:
+    rng = np.random.default_rng(seed)
+    groups = members_of([bool(label) for label in labels])
+    order = np.concatenate([rng.permutation(members) for members in groups])
+    return [order[start::k] for start in range(k)]
+
+
+@stratified.mistake("fold-numbers", FLAT)
+def fold_of_each_label(labels: list[Any], k: int, seed: int) -> Any:
+    return np.random.default_rng(seed).permutation(len(labels)) % k
 
 
 # ---- Cross-validation
@@ -900,15 +962,16 @@ def index_sums(train: list[int], test: list[int]) -> float:
 
 def mean_of_choice(result: Any, results: dict[float, list[float]]) -> dict[str, Any]:
     """Tied candidates are equally right, so the choice is judged by its mean."""
+    is_a_candidate = "the result is one of the candidates"
     if isinstance(result, list) or result not in results:
-        return {"one of the candidates": False}
-    return {"mean score of that candidate": float(np.mean(results[result]))}
+        return {is_a_candidate: False}
+    return {is_a_candidate: True, "mean score of that candidate": float(np.mean(results[result]))}
 
 
 @validation.random("each fold is tested once", share=1)
 def rounds_drawn(rng: Generator) -> list[Case]:
     drawn = [[f.tolist() for f in np.array_split(rng.permutation(n), n // 3)] for n in (10, 17)]
-    lists = [[[0, 2], [1]], [[2], [0], [1]], *drawn]
+    lists = [[[0, 2], [1]], [[2], [0], [1]], *drawn, [[index] for index in range(12)]]
     return [Case(SCORES_CALL, evaluate=index_sums, folds=folds) for folds in lists]
 
 
@@ -925,6 +988,7 @@ def choices(rng: Generator) -> list[Case]:
         {1: [0.5, 0.75], 2: [0.75, 0.5], 3: [0.5, 0.5]},
         {5: [0.0, 0.0]},
         {0: [-3.0, -2.0], 4: [-1.5, -6.0]},
+        {1: [0.9, 0.802], 2: [0.9, 0.806], 3: [0.9, 0.804]},
     ]
     for _ in range(3):
         tables.append(dict(zip([0.01, 0.1, 1, 10], (rng.integers(50, 96, (4, 5)) / 100).tolist())))
@@ -985,7 +1049,8 @@ def best_first_fold(results: dict[float, list[float]]) -> float:
 
 @validation.mistake(
     "score-not-candidate",
-    "You return the best mean score. The task asks which candidate has it.",
+    "Your result is not one of the candidates. It may be the best mean score. Return the key of "
+    "`results` that has that mean.",
     replaces="cross_choice",
 )
 def best_mean(results: dict[float, list[float]]) -> float:
@@ -1008,6 +1073,7 @@ comparison = Exercise(
     ],
 )
 FEW_SCORES: dict[str, Any] = {"first": [0.8, 0.9, 0.7], "second": [0.7, 0.85, 0.55]}
+CLOSE_SCORES: dict[str, Any] = {"first": [0.9003, 0.9001, 0.9], "second": [0.9, 0.9001, 0.8999]}
 
 
 def draw_scores(rng: Generator, size: int, spread: int) -> list[float]:
@@ -1016,7 +1082,8 @@ def draw_scores(rng: Generator, size: int, spread: int) -> list[float]:
 
 @comparison.random("unpaired scores", share=1)
 def unpaired_drawn(rng: Generator) -> list[Case]:
-    pairs = [FEW_SCORES, {"first": [0.5, 0.5], "second": [0.6, 0.9, 0.7]}]
+    pairs = [FEW_SCORES, {"first": [0.5, 0.5], "second": [0.6, 0.9, 0.7]}, CLOSE_SCORES]
+    pairs += [{"first": [0.6, 0.9, 0.7], "second": [1.0, 1.0]}]
     for n, m in [(5, 5), (4, 9), (10, 3)]:
         pairs.append({"first": draw_scores(rng, n, 90), "second": draw_scores(rng, m, 200)})
     return [Case("unpaired_t(first, second)", **pair) for pair in pairs]
@@ -1024,7 +1091,7 @@ def unpaired_drawn(rng: Generator) -> list[Case]:
 
 @comparison.random("paired scores", share=1)
 def paired_drawn(rng: Generator) -> list[Case]:
-    pairs = [FEW_SCORES, {"first": [0.5, 0.7], "second": [0.6, 0.9]}]
+    pairs = [FEW_SCORES, {"first": [0.5, 0.7], "second": [0.6, 0.9]}, CLOSE_SCORES]
     for n in (4, 10):
         first = draw_scores(rng, n, 200)
         # Different gaps, so that their variance is never 0.
@@ -1039,8 +1106,8 @@ def variance_of_mean(scores: Any, ddof: int = 1) -> float:
 
 @comparison.mistake(
     "population-variance",
-    "Your variance divides by n, as NumPy does by default, so t is too large. The sample variance "
-    "divides by n - 1.",
+    "Your variance divides by n, as NumPy does by default, so t is too far from 0. The sample "
+    "variance divides by n - 1.",
     replaces="unpaired_t",
 )
 def unpaired_population(first: list[float], second: list[float]) -> float:

@@ -3,11 +3,13 @@ import re
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import key_of, master_answers
 from pytest import approx
 from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
 
 from autograde.reference import vectors
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "00_text_vectors"
 REFERENCE = vectors
@@ -112,3 +114,55 @@ def test_outputs_that_the_prose_relies_on(solved):
         "{'farming': 29, 'energy': 22, 'trade': 18}",
     ):
         assert output in solved.text
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "tokenize(text): return right(re.sub('<.*?>', ' ', text))",
+    "tokenize(text): return right(re.sub(r'http\\S+', ' ', text))",
+    "tokenize(text): return right(text.replace('\"', ''))",
+    "tokenize(text): return re.findall('[a-z|]+', text.lower())",
+    "tokenize(text): return re.findall('[(a-z)]+', text.lower())",
+    "three_way_split(items, dev, test): return right(items, dev, test) if items else None",
+    "three_way_split(items, dev, test): return right(items, dev, test % len(items))",
+    "three_way_split(items, dev, test): return right(items, min(dev, len(items) - 1), test)",
+    "build_vocabulary(docs, k): "
+    "return right([[t for t in sum(docs, []) if t in ' '.join(d)] for d in docs], k)",
+    "build_vocabulary(docs, k): return right(set(map(tuple, docs)), k)",
+    "build_vocabulary(docs, k): return right(docs, min(k, len(docs)))",
+    "bag_of_words(docs, v): "
+    "return right([d * (docs.index(d) == i) for i, d in enumerate(docs)], v)",
+    "bag_of_words(docs, v): return right(sorted(docs, key=lambda d: not d), v)",
+    "class_centres(X, labels): return right(X.astype(int), labels)",
+    "class_centres(X, labels): "
+    "return right(X[X.sum(axis=1) > 0], np.array(labels)[X.sum(axis=1) > 0])",
+    "class_centres(X, labels): "
+    "return {c: X[[c in y for y in labels]].mean(axis=0) for c in labels}",
+    "class_centres(X, labels): return {c: np.unique(X.toarray()[np.array(labels) == c], "
+    "axis=0).mean(axis=0) for c in labels}",
+    "nearest_centre(X, cs): "
+    "return [min(cs, key=lambda c: round(sum((x - cs[c]) ** 2), 2)) for x in X.toarray()]",
+    "nearest_centre(X, cs): return right(X, dict(list(cs.items())[:3]))",
+    "accuracy(predicted, actual): return np.mean([p in a for p, a in zip(predicted, actual)])",
+    "accuracy(predicted, actual): return right([p[0] for p in predicted], [a[0] for a in actual])",
+    "baseline_accuracy(train, actual): return right([sorted(train)[len(train) // 2]], actual)",
+    "baseline_accuracy(train, actual): "
+    "return ' '.join(actual).count(max(train, key=train.count)) / len(actual)",
+    "baseline_accuracy(train, actual): "
+    "return right([max(train, key=' '.join(train).count)], actual)",
+    "idf_weights(counts): return right(counts.astype(np.int8))",
+    "idf_weights(counts): return np.minimum(right(counts), 2)",
+    "tfidf_vectors(counts, idf): return right(counts.astype(np.int8), idf)",
+    "tfidf_vectors(counts, idf): return right(counts, idf * (idf > 0.01))",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

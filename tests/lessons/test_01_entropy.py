@@ -1,9 +1,11 @@
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import key_of, master_answers
 from pytest import approx
 
 from autograde.reference import information
 from textcat_utils import load_loans
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "01_entropy"
 REFERENCE = information
@@ -51,3 +53,49 @@ def test_figures_quoted_in_the_prose(f, solved):
         "informative word: 10 errors, gain 0.226 useless word: 10 errors, gain 0.000",
     ):
         assert output in solved.text
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "class_distribution(labels): return {y: p for y, p in right(labels).items() if p > 0.01}",
+    "class_distribution(labels): "
+    "return {y: np.mean([str(y) in str(z) for z in labels]) for y in labels}",
+    "entropy(p): return right(p) if sum(p) == 1 else 0",
+    "entropy(p): return right(p) if np.sum(p) == 1 else 0",
+    "expected_entropy(values, labels): return min(right(values, labels), 2)",
+    "expected_entropy(values, labels): return right([str(v)[0] for v in values], labels)",
+    "expected_entropy(values, labels): return right(values, [str(y)[0] for y in labels])",
+    "information_gain(values, labels): return min(right(values, labels), 1)",
+    "information_gain(values, labels): "
+    "return right(values, labels) * (right(values, labels) > 0.001)",
+    "information_gain(values, labels): return right(values, [str(y)[0] for y in labels])",
+    "majority_errors(values, labels): return right(values, [str(y)[0] for y in labels])",
+    "majority_errors(values, labels): return sum(n for v in set(values) for _, n in "
+    "Counter(y for u, y in zip(values, labels) if u == v).most_common(4)[1:])",
+    "gain_ratio(values, labels): "
+    "return right(values, labels) * (max(class_distribution(values).values()) < 0.95)",
+    "gain_ratio(values, labels): return right(values, [str(y)[0] for y in labels])",
+    "best_attribute(cs, y): "
+    "return right(cs, y) if expected_entropy(cs[right(cs, y)], y) < 2 else ''",
+    "best_attribute(cs, y): return max(cs, key=lambda c: round(information_gain(cs[c], y), 2))",
+    "best_attribute(cs, y): "
+    "return max(cs, key=lambda c: (round(information_gain(cs[c], y), 2), c))",
+    "best_attribute(cs, y): return right({c: cs[c] for c in cs if len(set(cs[c])) > 1}, y)",
+    "best_attribute(cs, y): return right(cs, y) if len(set(y)) > 1 else None",
+    "best_attribute(cs, y): return max(cs, key=lambda c: sum(n * n / cs[c].count(v) for (v, "
+    "_), n in Counter(zip(cs[c], y)).items()))",
+    "word_gain(present, absent): return min(right(present, absent), 0.99)",
+    "word_gain(present, absent): return right(present, absent) * (sum(present) > 1)",
+    "word_gain(present, absent): return right(present, absent) * (right(present, absent) > 0.001)",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

@@ -1,8 +1,9 @@
 import re
 
 import numpy as np
+import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import definitions_of
+from lesson_tools import definitions_of, key_of, master_answers
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import mutual_info_score
@@ -119,3 +120,50 @@ def test_depth_overfits(solved):
     baseline, chosen, deep = map(int, re.findall(r"(\d+) errors on 3019", solved.text))
     assert chosen < deep < baseline
     assert "'bad' is in 168 of 8000" in solved.text
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "tree_leaf(y): return right(y) | {'label': min(y, key=lambda c: (-y.count(c), len(c), c))}",
+    "tree_leaf(y): "
+    "return right([c for c in y if c in dict(Counter(y).most_common(3))]) | {'total': len(y)}",
+    "tree_split(rows, y, name): return {v: g for v, g in right(rows, y, name).items() if v}",
+    "tree_question(rows, y, names): "
+    "return max(names, key=lambda a: round(tree_gain([r[a] for r in rows], y), 2))",
+    "tree_question(rows, y, names): "
+    "return right(rows, y, [a for a in names if len({r[a] for r in rows}) > 1])",
+    "tree_question(rows, y, names): return right(rows, y, names) if len(set(y)) > 1 else None",
+    "tree_question(rows, y, names): "
+    "return names[[a for a in rows[0] if a in names].index(right(rows, y, names))]",
+    "tree_question(rows, y, names): return right(rows, y, names) if tree_gain(y, y) - "
+    "tree_gain([r[right(rows, y, names)] for r in rows], y) < 2 else None",
+    "tree_question(rows, y, names): return max(names, key=lambda a: sum(n * n / [r[a] for r "
+    "in rows].count(v) for (v, _), n in Counter(zip([r[a] for r in rows], y)).items()))",
+    "tree_grow(rows, y, names, depth=None): return right(rows, y, names and list(rows[0]), depth)",
+    "tree_grow(rows, y, names, depth=None): "
+    "return right(rows, y, names * (tree_leaf(y)['right'] < 0.95 * len(y)), depth)",
+    "tree_predict(tree, row): return right(tree_cut(tree, 3), row)",
+    "tree_rules(tree): return right(tree_cut(tree, 3))",
+    "tree_rules(tree): "
+    "return right(tree) if len(tree.get('branches', 'ab')) > 1 else [([], tree['label'])]",
+    "tree_cut(tree, depth): import json; return right(json.loads(json.dumps(tree)), depth)",
+    "tree_cut(tree, depth): return right(tree, depth) if tree['branches'] else tree",
+    "tree_cut(tree, depth): return right(tree, min(depth, 3))",
+    "tree_errors_by_depth(tree, rows, y, ds): "
+    "return right(tree, [{a: str(r[a]) for a in r} for r in rows], y, ds)",
+    "tree_errors_by_depth(tree, rows, y, ds): "
+    "return [right(tree, rows, y, range(4))[min(d, 3)] for d in ds]",
+    "tree_errors_by_depth(tree, rows, y, ds): return [sum(tree_predict(tree_cut(tree, d), r) "
+    "not in c for r, c in zip(rows, y)) for d in ds]",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

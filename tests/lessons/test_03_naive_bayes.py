@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import definitions_of
+from lesson_tools import definitions_of, key_of, master_answers
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import StratifiedKFold
 
 from autograde.authoring import samples
 from autograde.reference import naive_bayes
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "03_naive_bayes"
 REFERENCE = naive_bayes
@@ -116,3 +117,49 @@ def test_long_stories_underflow_and_bernoulli_takes_them_for_grain(answers):
 )
 def test_outputs_that_the_prose_relies_on(solved, output):
     assert output in solved.text
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "nb_table_posterior(cs, y, x): "
+    "return right({a: [x[a] if x[a] in v else v for v in cs[a]] for a in cs}, y, x)",
+    "nb_table_posterior(cs, y, x): return right(cs, y, {a: x[a] for a in x if x[a] != 'fair'})",
+    "nb_priors_and_counts(X, y): return [part[sorted(set(y), key=str)] for part in right(X, y)]",
+    "nb_priors_and_counts(X, y): return [part.squeeze() for part in right(X, y)]",
+    "nb_priors_and_counts(X, y): return [part[right(X, y)[1].any(axis=1)] for part in right(X, y)]",
+    "nb_likelihoods(X, y, alpha): return right(X, y, alpha)[sorted(set(y), key=str)]",
+    "nb_likelihoods(X, y, alpha): "
+    "return right(X, y, alpha)[nb_priors_and_counts(X, y)[1].any(axis=1)]",
+    "nb_bernoulli_presence(X, y, alpha): return right(X, y, alpha)[sorted(set(y), key=str)]",
+    "nb_bernoulli_presence(X, y, alpha): return right(X, y, alpha).clip(0.01, 0.99)",
+    "nb_log_scores(X, priors, p): return right(X, priors, p.clip(1e-10))",
+    "nb_predict(scores): return right(np.exp(scores))",
+    "nb_predict(scores): return right(scores.round(2))",
+    "nb_predict(scores): return right(scores.clip(-99999))",
+    "nb_predict(scores): return right(scores.astype(int))",
+    "log_sum_exp(v): return np.log(np.exp(v + abs(v).min()).sum()) - abs(v).min()",
+    "log_sum_exp(v): return np.log(np.exp(v - v[:2].max()).sum()) + v[:2].max()",
+    "log_sum_exp(v): return np.log(np.exp(v - max(-99999, *v)).sum()) + max(-99999, *v)",
+    "nb_posteriors(s): "
+    "return np.exp(s - s[:, 1:2]) / np.exp(s - s[:, 1:2]).sum(axis=1, keepdims=True)",
+    "nb_hyperplane(priors, p): return right(priors, p.clip(1e-10))",
+    "nb_hyperplane(priors, p): return right(priors, p.T if p.shape[1] == 2 else p)",
+    "nb_worst_errors(p, y, n): "
+    "return [i for i in np.argsort(-p.max(axis=1)) if p[i, y[i]] < 0.5][:n]",
+    "nb_worst_errors(p, y, n): return right(p.round(2), y, n)",
+    "nb_worst_errors(p, y, n): return right(p.astype(np.float32), y, n)",
+    "nb_worst_errors(p, y, n): return [i for i in right(p, y, len(y)) if p[i].max() > 0.5][:n]",
+    "nb_bernoulli_scores(X, priors, p): return np.log(np.exp(right(X, priors, p)))",
+    "nb_bernoulli_scores(X, priors, p): return right(X, priors, p.clip(1e-10))",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

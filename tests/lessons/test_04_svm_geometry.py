@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import key_of, master_answers
 from pytest import approx
 
 from autograde.reference import margins
+from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import margins as figures
 
 LESSON = "04_svm_geometry"
@@ -84,3 +86,46 @@ def test_figures_quoted_in_the_prose(solved):
         "support vectors 43.000 41.000",
     ):
         assert output in solved.text
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "linear_labels(X, w, b): return np.where(X @ w + b > -1e-8, 1, -1)",
+    "linear_labels(X, w, b): return np.where(signed_distance(X, w, b) >= 0, 1, -1)",
+    "linear_form(points, t, words): return right(points, t, [word.lower() for word in words])",
+    "linear_form(points, t, words): "
+    "return (np.array([sum(points[p] for p in points if p in v) for v in words]), -t)",
+    "unit_normal(w): return w / max(np.linalg.norm(w), 1e-3)",
+    "unit_normal(w): return right(w[w != 0])",
+    "signed_distance(X, w, b): return (X @ w + b) / max(np.linalg.norm(w), 1e-3)",
+    "geometric_margin(X, y, w, b): return min(right(X, y, w, b), 1000)",
+    "geometric_margin(X, y, w, b): return min(right(X[y == c], y[y == c], w, b) for c in (-1, 1))",
+    "canonical_scale(X, y, w, b): "
+    "return (w / (m := min(1000, *functional_margins(X, y, w, b))), b / m)",
+    "canonical_scale(X, y, w, b): return right(X[y > 0], y[y > 0], w, b)",
+    "canonical_scale(X, y, w, b): "
+    "return right(X, y, w, b) if abs(min(y * (X @ w + b)) - 1) > 0.01 else (w, b)",
+    "margin_width(w): return 2 / max(np.linalg.norm(w), 1e-3)",
+    "fit_hard_margin(X, y): return (m := right(X, y)) and (m[0].clip(-100, 100), m[1])",
+    "fit_hard_margin(X, y): return (m := right(X, y)) and (m[0], np.clip(m[1], -50, 50))",
+    "fit_hard_margin(X, y): "
+    "return right(X[(i := np.unique(X, axis=0, return_index=True)[1])], y[i])",
+    "on_the_margin(X, y, w, b, t): return np.flatnonzero(y * (X @ w + b) <= 1 + t)",
+    "on_the_margin(X, y, w, b, t): return list(set(right(X, y, w, b, t).tolist()))",
+    "on_the_margin(X, y, w, b, t): return right(X, y, w, b, t).squeeze()",
+    "on_the_margin(X, y, w, b, t): return right(X, y, w, b, t or 0.001)",
+    "on_the_margin(X, y, w, b, t): return right(X, y, w, b, max(t, 0.001))",
+    "on_the_margin(X, y, w, b, t): "
+    "return [X.tolist().index(X[i].tolist()) for i in right(X, y, w, b, t)]",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

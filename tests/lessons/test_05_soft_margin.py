@@ -3,12 +3,14 @@ import re
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import key_of, master_answers
 from pytest import approx
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import SVC, LinearSVC
 
 from autograde.reference import margins, soft_margin
 from textcat_utils import load_polarity
+from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import soft_margin as figures
 
 LESSON = "05_soft_margin"
@@ -102,3 +104,43 @@ def test_figures_quoted_in_the_prose(solved):
         assert output in solved.text
     clear, inside, wrong = map(int, re.findall(r"(?:the margin|wrong side): (\d+)", solved.text))
     assert inside > clear + wrong
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "hinge_loss(margins): return np.clip(1 - margins, 0, 100)",
+    "hinge_loss(margins): return np.where(margins < 0.999, 1 - margins, 0)",
+    "slack_values(X, y, w, b): return right(X, y, w, b).squeeze()",
+    "slack_values(X, y, w, b): return right(X, y, w, b).clip(0, 100)",
+    "slack_regimes(slack): return right(slack.round(6))",
+    "svm_objective(X, y, w, b, C, k=1): return right(X, y, w, b, C, k) if w.any() else 0",
+    "svm_objective(X, y, w, b, C, k=1): "
+    "return right(X if k == 1 else np.asarray(X), y, w, b, C, k)",
+    "svm_subgradient(X, y, w, b, C): "
+    "return right(X[(m := y * (X @ w + b) < 0.999)], y[m], w, b, C)",
+    "svm_subgradient(X, y, w, b, C): return right(X[(m := X @ w + b != 0)], y[m], w, b, C)",
+    "svm_subgradient(X, y, w, b, C): return [np.clip(g, -100, 100) for g in right(X, y, w, b, C)]",
+    "svm_descend(X, y, C, steps): return right(X, y, C, min(steps, 100))",
+    "svm_accuracy(model, X, y): return right((model[0], model[1] + 1e-8), X, y)",
+    "svm_choose_c(ms, X, y): "
+    "return max(sorted(ms, key=str), key=lambda C: svm_accuracy(ms[C], X, y))",
+    "svm_choose_c(ms, X, y): "
+    "return max(sorted(ms), key=lambda C: round(svm_accuracy(ms[C], X, y), 2))",
+    "generative_objective(X, y, priors, p): "
+    "return right(X, np.where(y == y.min(), -1, 1), priors, p)",
+    "generative_objective(X, y, priors, p): "
+    "return right(X, np.where(y == y.max(), 1, -1), priors, p)",
+    "generative_objective(X, y, priors, p): return -np.log(np.exp(-right(X, y, priors, p)))",
+    "generative_objective(X, y, priors, p): return right(X, y, priors, p.clip(1e-10))",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import exercises_of
+from lesson_tools import exercises_of, key_of, master_answers
 from pytest import approx
 
 from autograde.authoring.compile import compile_exercise
@@ -168,3 +168,46 @@ def test_marks_for_folds_do_not_depend_on_luck(exercise, answer, share):
         spec = compile_exercise(exercises_of(LESSON)[exercise], secret)
         for DICE["throw"] in range(15):
             assert judge_namespace(spec, {exercise: answer}).share == approx(share)
+
+
+# Wrong answers that only an unusual input reveals. `right` is the master's function.
+ONCE_ACCEPTED = [
+    "confusion_accuracy(table): return right(table) if table[0][0] else 0",
+    "confusion_error(table): return right(table) if table[0][0] else 1",
+    "f1(table): return right(table) if right(table) > 0.01 else 0",
+    "precision_recall_points(actual, scores): return right(actual, np.round(scores, 4).tolist())",
+    "precision_recall_points(actual, scores): return list(dict.fromkeys(right(actual, scores)))",
+    "precision_recall_points(actual, scores): "
+    "return right(actual, np.clip(scores, -10, 10).tolist())",
+    "break_even_point(actual, scores): return right(actual, np.round(scores, 4).tolist())",
+    "break_even_point(actual, scores): return right(actual, np.clip(scores, -10, 10).tolist())",
+    "f1_averages(tables): return (np.mean(list({f1(t) for t in tables})), right(tables)[1])",
+    "f1_averages(tables): return (right(tables)[0], 2 / (1 / precision(t := np.sum(tables, "
+    "axis=0).tolist()) + 1 / recall(t)))",
+    "shuffled_folds(n, k, seed): return right(n, k, seed or None)",
+    "shuffled_folds(n, k, seed): return right(n, k, seed) if seed else np.array_split(range(n), k)",
+    "stratified_folds(labels, k, seed): return right(labels, k, seed or None)",
+    "stratified_folds(labels, k, seed): return right([str(y)[0] for y in labels], k, seed)",
+    "stratified_folds(labels, k, seed): "
+    "return [[i for i in f if labels.count(labels[i]) > 1] for f in right(labels, k, seed)]",
+    "stratified_folds(y, k, seed): return "
+    "[sorted(np.random.default_rng(seed).permutation(len(y)), key=lambda i: (y[i], i * (y[i] "
+    "== y[0])))[j::k] for j in range(k)]",
+    "cross_scores(evaluate, folds): return right(evaluate, folds[:10])",
+    "cross_scores(evaluate, folds): return right(evaluate, folds[:5])",
+    "cross_choice(rs): return max(rs, key=lambda c: round(np.mean(rs[c]), 2))",
+    "unpaired_t(a, b): return right(a, b) if np.var(b) else 0",
+    "unpaired_t(a, b): return right(a, b) if np.var(a) + np.var(b) > 1e-6 else 0",
+    "paired_t(a, b): return right(a, b) if np.var(np.subtract(a, b)) > 1e-6 else 0",
+]
+
+
+@pytest.mark.parametrize("source", ONCE_ACCEPTED)
+def test_the_public_cases_reach_what_the_task_allows(source):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    verdict = judge_namespace(spec, answers)
+    assert verdict.failure
+    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)

@@ -50,6 +50,16 @@ def tables_with_zeros(function: str) -> list[Case]:
     return [tables_case(function, [[2, 0, 0, 2], [0, 1, 0, 3], [0, 0, 0, 1]], [2, 3, 1])]
 
 
+def rare_term_tables(function: str) -> Case:
+    """Return a case with a term that is in only two documents of a million."""
+    return tables_case(function, [[1], [1]], [1000, 999_000])
+
+
+def ten_class_tables(function: str) -> Case:
+    """Return a case with more classes than the lesson has, and a term that marks the last."""
+    return tables_case(function, [[1], [0], [1], [2], [0], [1], [0], [1], [1], [9]], range(3, 13))
+
+
 def drawn_tables(function: str, rng: Generator, scale: int = 1, dtype: type = np.int64) -> Case:
     """Classes of different sizes, since equal ones hide a missing weight, and no empty cell."""
     sizes = scale * rng.choice(np.arange(8, 60), rng.integers(3, 5), replace=False)
@@ -83,7 +93,12 @@ def table_examples() -> list[Case]:
     labels = ["crude", "ship", "grain", "acq", "crude", "earn", "earn"]
     questions = [("oil", "crude"), ("oil", "earn"), ("gold", "crude"), ("net", "earn")]
     questions += [("oil", "trade")]
-    return [table_case([t.split() for t in texts], labels, *question) for question in questions]
+    cases = [table_case([t.split() for t in texts], labels, *question) for question in questions]
+    # Tokens that differ only in their capitals, a copy, and one class's name inside another's.
+    alike = table_case(
+        [["US"], ["us"], ["US"], ["US"]], ["oil", "oil", "veg-oil", "oil"], "US", "oil"
+    )
+    return [*cases, alike]
 
 
 @table.random("film-review snippets", share=1)
@@ -129,6 +144,29 @@ def substrings(documents: Documents, labels: list[str], term: str, target: str) 
     return cells_from([term in " ".join(document) for document in documents], labels, target)
 
 
+@table.family(
+    {"substring-match": "", "tokens-for-documents": ""},
+    {
+        "capitals-ignored": "You treat tokens that differ only in their capitals, such as 'US' and "
+        "'us', as the same term. Compare the tokens exactly as they are given."
+    },
+    {"cells-swapped": ""},
+)
+def table_slips(
+    slips: Slips, documents: Documents, labels: list[str], term: str, target: str
+) -> Any:
+    if "capitals-ignored" in slips:
+        documents = [[token.lower() for token in document] for document in documents]
+        term = term.lower()
+    ways = {
+        "substring-match": [term in " ".join(document) for document in documents],
+        "tokens-for-documents": [document.count(term) for document in documents],
+    }
+    has = slips.pick(ways, [term in document for document in documents])
+    W, X, Y, Z = cells_from(has, labels, target)
+    return (W, Y, X, Z) if "cells-swapped" in slips else (W, X, Y, Z)
+
+
 @table.property(
     "Your four counts do not add up to the number of documents. Each document belongs in exactly "
     "one cell."
@@ -167,6 +205,13 @@ def tables_examples() -> list[Case]:
         Case("term_document_frequency(counts)", counts=counts),
         Case("term_tables(counts, labels)", counts=counts, labels=labels),
         Case("(term_tables(counts, labels), counts)", counts=counts, labels=labels),
+        # Counts and frequencies that are too large for one byte.
+        Case("term_document_frequency(counts)", counts=csr_matrix([[256, 1], [130, 0]])),
+        Case("term_document_frequency(counts[[0] * 300])", counts=counts),
+        Case(
+            "term_tables(counts[[0, 1] * 300], labels[[0, 1] * 300])", counts=counts, labels=labels
+        ),
+        Case("term_tables(counts, labels)", counts=counts[:, [0]], labels=labels),
     ]
 
 
@@ -208,8 +253,8 @@ def collection_frequency(counts: Any) -> Array:
 
 @tables.mistake(
     "one-row-matrix",
-    "The column sums of a `csr_matrix` have two dimensions. Use `np.asarray(...).ravel()` to get "
-    "a one-dimensional array, with one number per term.",
+    "Your result has two dimensions, as the column sums of a `csr_matrix` do. Use "
+    "`np.asarray(...).ravel()` to get a one-dimensional array, with one number per term.",
     replaces="term_document_frequency",
 )
 def not_flattened(counts: Any) -> Any:
@@ -280,7 +325,11 @@ def chi_drawn(rng: Generator) -> list[Case]:
 
 @chi.random("the mean over classes", share=1)
 def chi_mean_drawn(rng: Generator) -> list[Case]:
-    return [drawn_tables("chi_squared_mean", rng), *tables_with_zeros("chi_squared_mean")]
+    return [
+        drawn_tables("chi_squared_mean", rng),
+        *tables_with_zeros("chi_squared_mean"),
+        tables_case("chi_squared_mean", [[300_000], [100_000]], [500_000, 1_500_000]),
+    ]
 
 
 def chi_parts(W: Array, X: Array, Y: Array, Z: Array) -> tuple[Array, Array]:
@@ -313,8 +362,9 @@ def in_integers_masked(W: Array, X: Array, Y: Array, Z: Array) -> Array:
 
 @chi.mistake(
     "zero-over-zero",
-    "A term that is in no document, or in every document, gives 0/0. Such a term gives no "
-    "information about the class, and the task defines its score as 0.",
+    "You return NaN (not a number) for a term that is in no document, or in every document, where "
+    "the formula gives 0/0. Such a term gives no information about the class, and the task defines "
+    "its score as 0.",
     replaces="chi_squared",
 )
 def unguarded(W: Array, X: Array, Y: Array, Z: Array) -> Array:
@@ -425,7 +475,8 @@ mutual = Exercise(
 
 @mutual.fixed("worked examples", share=1)
 def mi_examples() -> list[Case]:
-    return worked_tables("pointwise_mi") + worked_tables("expected_mi")
+    worked = worked_tables("pointwise_mi") + worked_tables("expected_mi")
+    return [*worked, rare_term_tables("pointwise_mi")]
 
 
 @mutual.fixed("empty cells", share=1)
@@ -445,7 +496,7 @@ def expected_drawn(rng: Generator) -> list[Case]:
 
 @mutual.random("the maximum over classes", share=1)
 def max_drawn(rng: Generator) -> list[Case]:
-    return [drawn_tables("max_mi", rng)]
+    return [drawn_tables("max_mi", rng), ten_class_tables("max_mi")]
 
 
 def log_ratio(W: Array, X: Array, Y: Array, Z: Array) -> Array:
@@ -475,8 +526,8 @@ def pointwise_in_nats(W: Array, X: Array, Y: Array, Z: Array) -> Array:
 
 @mutual.mistake(
     "never-together-is-zero",
-    "A pointwise MI of 0 means that the term and the class are independent. If the term never "
-    "occurs in the class, the pointwise MI is minus infinity.",
+    "You return 0 where a term never occurs in a class. A pointwise MI of 0 means that the term "
+    "and the class are independent. Where W is 0, the task asks for minus infinity.",
     replaces="pointwise_mi",
 )
 def zero_when_apart(W: Array, X: Array, Y: Array, Z: Array) -> Array:
@@ -485,8 +536,8 @@ def zero_when_apart(W: Array, X: Array, Y: Array, Z: Array) -> Array:
 
 @mutual.mistake(
     "unseen-term",
-    "A term that is in no document gives 0/0, which is NaN. The task asks for minus infinity "
-    "wherever W is 0.",
+    "You return NaN (not a number) for a term that is in no document, where the formula gives 0/0. "
+    "The task asks for minus infinity wherever W is 0.",
     replaces="pointwise_mi",
 )
 def nan_when_unseen(W: Array, X: Array, Y: Array, Z: Array) -> Array:
@@ -654,7 +705,11 @@ gain = Exercise(
 
 @gain.fixed("worked examples and empty cells", share=1)
 def gain_examples() -> list[Case]:
-    return worked_tables("term_gain") + tables_with_zeros("term_gain")
+    return [
+        *worked_tables("term_gain"),
+        *tables_with_zeros("term_gain"),
+        ten_class_tables("term_gain"),
+    ]
 
 
 @gain.random("several classes", share=2)
@@ -736,8 +791,11 @@ best = Exercise(
 def scores_of_choice(result: Any, scores: Array) -> dict[str, Any]:
     """Tied terms are equally right, so the choice is judged by its scores."""
     if not all(isinstance(i, int) and 0 <= i < len(scores) for i in result):
-        return {"column numbers": False}
-    return {"their scores": [scores[i] for i in result], "different columns": len(set(result))}
+        return {"every item is a column number": False}
+    return {
+        "scores of the chosen columns": [scores[i] for i in result],
+        "no column is chosen twice": len(set(result)) == len(result),
+    }
 
 
 def ranking_case(scores: Any, k: int) -> Case:
@@ -752,6 +810,8 @@ def ranking_examples() -> list[Case]:
         ranking_case([-4.0, 0.5, -1.0], 1),
         ranking_case([0.1, 0.3, 0.2], 5),
         ranking_case([0.0, -np.inf, 2.0, -np.inf], 4),
+        ranking_case([-2.0, -3.0, -0.5], 2),
+        ranking_case([0.00002, 0.00004, 0.00001, 0.00003], 3),
     ]
 
 
@@ -778,7 +838,8 @@ def best_last(scores: Array, k: int) -> Array:
 
 @best.mistake(
     "cut-then-reversed",
-    "You take the first k terms before you reverse the order, so you still keep the lowest scores.",
+    "You still keep the terms with the lowest scores. This happens if you take the first k terms "
+    "before you reverse the order.",
 )
 def lowest_reversed(scores: Array, k: int) -> Array:
     return np.argsort(scores)[:k][::-1]
@@ -786,11 +847,21 @@ def lowest_reversed(scores: Array, k: int) -> Array:
 
 @best.mistake(
     "scores-not-columns",
-    "You return the scores. To select columns of the matrix, we need the positions of those "
-    "scores, which are the column numbers.",
+    "Your result holds something other than column numbers, such as the scores themselves. To "
+    "select columns of the matrix, we need the positions of the highest scores.",
 )
 def best_scores(scores: Array, k: int) -> Array:
     return np.sort(scores)[::-1][:k]
+
+
+@best.mistake(
+    "column-repeated",
+    "When scores are equal, you return the same column more than once. This happens if you look "
+    "up each score with `index`, which always finds the first. Sort the column numbers by their "
+    "scores instead.",
+)
+def looked_up(scores: Array, k: int) -> list[int]:
+    return [list(scores).index(score) for score in sorted(scores, reverse=True)[:k]]
 
 
 # ---- Selection and cross-validation, in both orders
@@ -810,7 +881,8 @@ def soft_accuracy(counts: Any, labels: Array, test_counts: Any, test_labels: Arr
 
 
 def validation_case(function: str, counts: Any, labels: Any, tests: list[Any]) -> Case:
-    rows = np.arange(len(labels))
+    """Return a case in which each split trains on the rows that only the others test."""
+    rows = np.concatenate(tests)
     return Case(
         f"{function}(counts, labels, splits, select, evaluate)",
         counts=csr_matrix(counts),
@@ -826,7 +898,11 @@ def add_validation_cases(exercise: Exercise) -> None:
     def example() -> list[Case]:
         counts = [[3, 1, 0, 0], [0, 0, 2, 1], [1, 2, 0, 0], [0, 0, 1, 3], [0, 1, 1, 0]]
         labels = ["pos", "neg", "pos", "neg", "pos"]
-        return [validation_case(exercise.id, counts, labels, [[0, 1], [2, 3, 4]])]
+        return [
+            validation_case(exercise.id, counts, labels, [[0, 1], [2, 3, 4]]),
+            # The last row is in no split. It is empty, so it cannot affect a selection.
+            validation_case(exercise.id, [*counts[:4], [0, 0, 0, 0]], labels, [[0, 1], [2, 3]]),
+        ]
 
     @exercise.random("random counts and shuffled folds", share=2)
     def drawn(rng: Generator) -> list[Case]:
@@ -915,8 +991,9 @@ honest.mistake("selection-unused", UNUSED)(every_column)
 
 @honest.mistake(
     "as-given",
-    "`select` still receives the test rows and their labels. Moving the call into the loop is not "
-    "enough. You must also change which rows you give it.",
+    "Your results are those of terms that were selected from all the rows, including the test "
+    "rows. Calling `select` inside the loop is not enough: it must receive only the training rows "
+    "and their labels.",
 )
 def still_leaking(
     counts: Any, labels: Array, splits: Splits, select: Callable, evaluate: Callable

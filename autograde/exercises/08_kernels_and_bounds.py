@@ -57,7 +57,7 @@ feature_map = Exercise(
 def geometry(result: Any) -> dict[str, Any]:
     """The order of the columns is free, so a map is judged by its size and its dot products."""
     mapped = np.array(result, dtype=float)
-    return {"columns": mapped.shape[1], "dot products of the rows": mapped @ mapped.T}
+    return {"number of columns": mapped.shape[1], "dot products of the rows": mapped @ mapped.T}
 
 
 def map_case(X: Any) -> Case:
@@ -66,9 +66,8 @@ def map_case(X: Any) -> Case:
 
 @feature_map.fixed("one and two dimensions", share=1)
 def map_examples() -> list[Case]:
-    return [
-        map_case(X) for X in ([[1, 2], [3, 1]], [[2], [-3]], [[1, -1], [0, 2], [3, 2]], [[2, -1]])
-    ]
+    tables = [[[1, 2], [3, 1]], [[2], [-3]], [[1, -1], [0, 2], [3, 2]], [[2, -1]], [[0, 0], [1, 3]]]
+    return [map_case(X) for X in tables]
 
 
 @feature_map.random("more dimensions", share=2)
@@ -116,8 +115,8 @@ def ordered_pairs(X: ndarray) -> ndarray:
 
 @feature_map.property(
     "Your result has the wrong number of columns. Points with d coordinates need d(d + 1)/2 "
-    "columns: the squares and the products of pairs. Do not include a constant or the original "
-    "coordinates."
+    "columns: one for the square of each coordinate, one for the product of each pair of different "
+    "coordinates, and no others."
 )
 def has_its_columns(result: Any, X: ndarray) -> bool:
     return len(result[0]) == X.shape[1] * (X.shape[1] + 1) // 2
@@ -145,7 +144,7 @@ FEW, MORE = [[1, 2], [0, 0]], [[1, 2], [3, 1], [0, -1]]
 def poly_examples() -> list[Case]:
     return [
         Case(POLY_CALL, X=floats(FEW), Z=floats(MORE), degree=degree, offset=offset)
-        for degree, offset in ((2, 0.0), (2, 1.0), (1, 0.0))
+        for degree, offset in ((2, 0.0), (2, 1.0), (1, 0.0), (1, 2.0), (3, 0.5))
     ]
 
 
@@ -165,7 +164,9 @@ def poly_drawn(rng: Generator) -> list[Case]:
 
 @two_kernels.fixed("RBF: small examples", share=1)
 def rbf_examples() -> list[Case]:
-    return [Case(RBF_CALL, X=floats(FEW), Z=floats(MORE), gamma=gamma) for gamma in (1.0, 0.25)]
+    return [
+        Case(RBF_CALL, X=floats(FEW), Z=floats(MORE), gamma=gamma) for gamma in (1.0, 0.25, 2.0)
+    ]
 
 
 @two_kernels.random("RBF: random points", share=1)
@@ -303,9 +304,15 @@ SCORES_CALL = "kernel_scores(K, alphas, labels, b)"
 
 @prediction.fixed("two support vectors", share=1)
 def scores_examples() -> list[Case]:
+    examples: list[tuple[Any, float, float]] = [
+        ([[1, 0.25]], 2, 0.0),
+        ([[1, 0.5], [0, 1], [0.5, 0.5]], 2, -0.5),
+    ]
+    # A polynomial kernel can have large values, and then the multipliers are tiny.
+    examples += [([[400_000, 100_000], [0, 200_000]], 0.000002, 0.25)]
     return [
-        Case(SCORES_CALL, K=floats(K), alphas=floats([2, 2]), labels=np.array([1, -1]), b=b)
-        for K, b in (([[1, 0.25]], 0.0), ([[1, 0.5], [0, 1], [0.5, 0.5]], -0.5))
+        Case(SCORES_CALL, K=floats(K), alphas=floats([alpha, alpha]), labels=np.array([1, -1]), b=b)
+        for K, alpha, b in examples
     ]
 
 
@@ -455,6 +462,7 @@ def support_drawn(rng: Generator) -> list[Case]:
         for zeros in ([0], [0] * 8)
     ]
     edges = [floats([0.5, 0, 0.5, 0, 0]), floats([2, 2]), floats([1, 1e-8, 1])]
+    edges += [floats([1, 1.2e-8, 0, 1])]
     return [Case("support_vector_bound(alphas)", alphas=alphas) for alphas in edges + drawn]
 
 
@@ -465,8 +473,8 @@ def loo_misses(labels: ndarray, predict_one: Predictor) -> int:
 
 @leave_one_out.mistake(
     "nothing-left-out",
-    "The row that you predict is still one of the training rows, so your result is the training "
-    "error.",
+    "Your result is the training error. This happens if the row that you predict is still one of "
+    "the training rows. Leave that row out of `rows`.",
     replaces="loo_error_rate",
 )
 def training_error_rate(labels: ndarray, predict_one: Predictor) -> float:
@@ -494,12 +502,22 @@ def over_training_size(labels: ndarray, predict_one: Predictor) -> float:
 
 @leave_one_out.mistake(
     "rounding-noise-counted",
-    "You count every multiplier above 0. Because of rounding errors, a solver can give a tiny "
-    "number instead of 0, so use the threshold in the task.",
+    "You count tiny multipliers, which are below the task's threshold. Because of rounding errors, "
+    "a solver can give a tiny number instead of 0, so count only those above the threshold.",
     replaces="support_vector_bound",
 )
 def above_zero(alphas: ndarray) -> float:
     return float(np.mean(alphas > 0))
+
+
+@leave_one_out.mistake(
+    "threshold-included",
+    "You count a multiplier that equals the threshold. The task counts only those that are "
+    "greater than the threshold.",
+    replaces="support_vector_bound",
+)
+def from_the_threshold(alphas: ndarray) -> float:
+    return float(np.mean(alphas >= 1e-8))
 
 
 @leave_one_out.mistake(
@@ -535,7 +553,7 @@ def vc_case(training_error: float, d: int, m: int, delta: float) -> Case:
 @vc.fixed("the worked example, and too few examples", share=1)
 def vc_examples() -> list[Case]:
     sizes = [(2, 1000), (10, 11), (10, 10), (50, 30), (5000, 100)]
-    return [vc_case(0.0, d, m, 0.05) for d, m in sizes]
+    return [*(vc_case(0.0, d, m, 0.05) for d, m in sizes), vc_case(0.75, 1, 400, 0.6)]
 
 
 @vc.random("random sizes", share=2)
@@ -675,6 +693,8 @@ RAMP_CALLS = [f"{name}(margins, rho)" for name in ramp.reference]
 @ramp.fixed("margins on the corners", share=1)
 def ramp_examples() -> list[Case]:
     examples = [([-2, 0, 0.25, 1, 3], 1.0), ([0.5, 0.125, 0.75], 0.5)]
+    # No margin up to rho, none beyond it, and one that is only just beyond it.
+    examples += [([3, 4], 2.0), ([0.5, -1, 0.5], 2.0), ([1.0000001, 0.5], 1.0)]
     return [Case(call, margins=floats(u), rho=rho) for call in RAMP_CALLS for u, rho in examples]
 
 
@@ -782,8 +802,13 @@ def draw_limits(rng: Generator) -> dict[str, Any]:
 def bound_examples() -> list[Case]:
     margins = floats([-0.25, 0.25, 0.5, 1])
     return [
-        Case(BOUND_CALL, margins=margins, rho=rho, radius=radius, norm_limit=1.0, delta=0.05)
-        for rho, radius in ((1.0, 1.0), (0.5, 3.0))
+        Case(BOUND_CALL, margins=margins, rho=rho, radius=radius, norm_limit=limit, delta=0.05)
+        for rho, radius, limit in (
+            (1.0, 1.0, 1.0),
+            (0.5, 3.0, 1.0),
+            (2.0, 0.5, 6.0),
+            (0.75, 4.0, 0.25),
+        )
     ]
 
 
@@ -812,7 +837,7 @@ def from_errors(margins: ndarray, rho: float, radius: float, limit: float, delta
 @bound.mistake(
     "share-for-loss",
     "Your first term is the proportion of margins that are at most rho. That gives a valid bound, "
-    "but a looser one than the task asks for. Use the margin loss, which is the mean ramp loss.",
+    "but a larger one than the task asks for. Use the margin loss, which is the mean ramp loss.",
 )
 def from_share(margins: ndarray, rho: float, radius: float, limit: float, delta: float) -> float:
     return share_up_to_rho(margins, rho) + penalties(len(margins), radius * limit / rho, delta)
@@ -880,10 +905,15 @@ TUNED_CALL = "tuned_margin_bound(margins, rhos, radius, norm_limit, delta)"
 @tuned.fixed("one, two and three candidates", share=1)
 def tuned_examples() -> list[Case]:
     margins = floats([-0.25, 0.25, 0.5, 1])
-    return [
+    cases = [
         Case(TUNED_CALL, margins=margins, rhos=rhos, radius=1.0, norm_limit=1.0, delta=0.05)
         for rhos in ([0.5], [0.5, 1.0], [0.25, 1.0, 0.5])
     ]
+    # Here the best candidate comes first, and is above 1.
+    first = Case(
+        TUNED_CALL, margins=margins, rhos=[2.0, 0.5], radius=1.0, norm_limit=3.0, delta=0.05
+    )
+    return [*cases, first]
 
 
 @tuned.random("random margins and candidates", share=2)
@@ -931,8 +961,8 @@ def per_example(margins: ndarray, rhos: Any, radius: float, limit: float, delta:
 
 @tuned.mistake(
     "worst-candidate",
-    "You return the largest of the bounds. That is valid, but looser than necessary. When all the "
-    "bounds hold together, you can return the smallest.",
+    "You return the largest of the bounds. That is valid, but larger than necessary. When all the "
+    "bounds are true at the same time, you can return the smallest.",
 )
 def worst(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
     return max(margin_bound(margins, rho, radius, limit, delta) for rho in rhos)

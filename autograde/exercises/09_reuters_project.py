@@ -68,6 +68,13 @@ def rule_examples() -> list[Case]:
         (["crude oil", "palm oil", "palm trees", "oil at palmer"], ["oil"], ["palm", "olive"]),
         (["wheat"], [], ["oil"]),
         (["no2corn", "corn_oil", "vitamin a", "oil, no corn"], ["corn", "a"], ["oil"]),
+        (
+            ["corn's price", "café", "corn", "corn", "corn, OLIVE's"],
+            ["corn", "caf"],
+            ["palm", "olive"],
+        ),
+        (["wheat", ""], [], []),
+        ([f"PRICES RISE\n{'Traders said little today. ' * 4}\nCorn rose."], ["corn"], []),
     ]
     return [Case(RULE_CALL, texts=t, any_of=wanted, none_of=vetoes) for t, wanted, vetoes in rules]
 
@@ -107,8 +114,8 @@ def not_lowered(texts: list[str], any_of: list[str], none_of: list[str]) -> list
 
 @rule.mistake(
     "split-on-spaces",
-    'Splitting at spaces leaves punctuation on the words, and "wheat," is not "wheat". A word is '
-    "an unbroken sequence of letters.",
+    "You miss words that touch punctuation or digits. This happens if you split at spaces, which "
+    "leaves a comma as part of a word. A word is an unbroken sequence of the letters a to z.",
 )
 def on_spaces(texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
     return [fires(text.lower().split(), any_of, none_of) for text in texts]
@@ -151,8 +158,14 @@ def uncertain_case(scores: Any, labelled: list[int], count: int) -> Case:
 def uncertain_examples() -> list[Case]:
     scores = [0.9, -0.1, -2.0, 0.3, -0.5]
     asks = [([], 1), ([], 3), ([1], 2), ([4, 0, 1], 3), ([0, 1, 2, 3, 4], 1)]
-    on_the_boundary = uncertain_case([7.0, 0.0, -3.0, 0.0, 5.0], [3], 2)
-    return [*(uncertain_case(scores, labelled, count) for labelled, count in asks), on_the_boundary]
+    return [
+        *(uncertain_case(scores, labelled, count) for labelled, count in asks),
+        uncertain_case([7.0, 0.0, -3.0, 0.0, 5.0], [3], 2),
+        # All the tied stories are chosen, so there is still only one right answer.
+        uncertain_case([0.5, 2.0, -0.5, 0.5], [], 3),
+        uncertain_case([0.1, -5000.0, 2000.0], [0], 1),
+        uncertain_case([0.00003, -0.00002, 0.00001], [], 1),
+    ]
 
 
 @uncertain.random("random pools", share=2)
@@ -224,6 +237,9 @@ def topic_examples() -> list[Case]:
         ([0, 0, 1], [1.0, 2.0, -1.0]),
         ([1, 1, 0, 0, 1], [0.5, 0.5, 0.5, 0.5, 2.0]),
         ([1] * 7 + [0] * 13, [0.5, -0.5, -0.5, -0.5] * 5),
+        ([0, 0, 1, 1], [0.5, 0.5, 0.5, 1.0]),
+        ([0, 1, 0], [0.50001, 0.50002, -1.0]),
+        ([1, 1], [0.5, -1.0]),
     ]
     return [Case(TOPIC_CALL, truth=np.array(t, bool), scores=np.array(s)) for t, s in rankings]
 
@@ -301,11 +317,16 @@ def toy_measure(truth: Any, scores: Any) -> tuple[float, float]:
     return scores[truth].sum(), scores[~truth].sum()
 
 
-def curve_case(rng: Generator, y: Any, sizes: list[int]) -> Case:
+def named_measure(truth: Any, scores: Any) -> dict[str, float]:
+    """A measure. It gives a dict, which holds the sum of the scores inside the topic."""
+    return {"inside": np.asarray(scores)[np.asarray(truth, dtype=bool)].sum()}
+
+
+def curve_case(rng: Generator, y: Any, sizes: list[int], measure: Any = toy_measure) -> Case:
     return Case(
         "learning_curve_points(learner, measure, X, y, X_dev, y_dev, sizes)",
         learner=toy_learner,
-        measure=toy_measure,
+        measure=measure,
         X=draw_counts(rng, len(y)),
         y=np.array(y, bool),
         X_dev=draw_counts(rng, 5),
@@ -319,7 +340,8 @@ def curve_examples() -> list[Case]:
     rng = np.random.default_rng(0)
     trials = [([0, 0, 1, 0], [2, 3]), ([1, 1, 0, 1], [2, 4]), ([1, 0, 0], [1, 2])]
     trials += [([1, 1, 0, 0], [4, 1, 3, 3])]
-    return [curve_case(rng, y, sizes) for y, sizes in trials]
+    cases = [curve_case(rng, y, sizes) for y, sizes in trials]
+    return [*cases, curve_case(rng, [0, 1, 1, 0], [1, 4], named_measure)]
 
 
 @curve.random("growing samples", share=2)
@@ -360,8 +382,9 @@ def both_cut(
 
 @curve.mistake(
     "one-class-sample",
-    "You call the learner on a sample that has only one class, and it cannot train on that. The "
-    "task says which scores to use in this case.",
+    "Your function stops with an error when the first `n` rows all have the same class. The likely "
+    "cause is that you call the learner, which cannot train on one class. The task says which "
+    "scores to use in this case.",
 )
 def always_learns(
     learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
@@ -394,7 +417,11 @@ MATRIX_CALL = "topic_matrix(topic_lists, topics)"
 def is_boolean(result: Any) -> dict[str, bool]:
     """Says whether a result holds True and False, so that its columns can pick out rows."""
     values = result.toarray() if hasattr(result, "toarray") else np.asarray(result)
-    return {"boolean": all(isinstance(value, bool) for value in values.ravel().tolist())}
+    return {
+        "every entry is True or False": all(
+            isinstance(value, bool) for value in values.ravel().tolist()
+        )
+    }
 
 
 @against_rest.fixed("stories with several topics, or none that is listed", share=1)
@@ -429,10 +456,10 @@ def scores_drawn(rng: Generator) -> list[Case]:
             "one_vs_rest_scores(learner, X, Y, X_new)",
             learner=toy_learner,
             X=draw_counts(rng, stories),
-            Y=np.column_stack([draw_truth(rng, stories, 2 + k) for k in range(topics)]),
+            Y=np.column_stack([draw_truth(rng, stories, rarest + k) for k in range(topics)]),
             X_new=draw_counts(rng, new),
         )
-        for stories, topics, new in ((5, 2, 3), (7, 4, 2), (4, 1, 3))
+        for stories, topics, new, rarest in ((5, 2, 3, 2), (7, 4, 2, 2), (4, 1, 3, 2), (5, 3, 1, 1))
     ]
 
 
@@ -537,7 +564,13 @@ OVERALL_CALL = "overall_break_even(truth, scores)"
 def overall_examples() -> list[Case]:
     truth = np.array([[1, 0, 0], [1, 0, 0], [1, 0, 0], [0, 0, 1]], bool)
     scores = np.array([[3, -1.5, 2.5], [2, -2.5, -2], [1, 0.5, -3], [-1, -3.5, -0.5]])
-    return [Case(OVERALL_CALL, truth=truth[:, k], scores=scores[:, k]) for k in ([0, 2], [0, 1, 2])]
+    cases = [
+        Case(OVERALL_CALL, truth=truth[:, k], scores=scores[:, k]) for k in ([0, 2], [0, 1, 2])
+    ]
+    # More topics than stories, and ties that the earlier story wins.
+    truth = np.array([[0, 1, 0, 0], [0, 1, 1, 0], [0, 0, 0, 1]], bool)
+    scores = np.array([[1.0, 0.5, 2.0, -1.0], [0.0, 0.5, 2.0, -2.0], [3.0, 0.5, 1.0, -0.5]])
+    return [*cases, Case(OVERALL_CALL, truth=truth, scores=scores)]
 
 
 @averages.random("topics of many sizes", share=2)
@@ -577,8 +610,8 @@ def one_ranking(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
 
 @averages.mistake(
     "absent-topic-counted",
-    "A topic with no stories has no break-even point: it would be 0/0. Leave it out of both "
-    "averages.",
+    "Your averages include a topic that has no stories. Such a topic has no break-even point: it "
+    "would be 0/0. Leave it out of both averages.",
 )
 def absent_as_zero(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
     points, sizes = points_and_sizes(truth, scores)
@@ -615,6 +648,7 @@ def assign_examples() -> list[Case]:
         ([[2.5, 1.25, 3.0], [0.5, 1.5, -4.0]], 2.0),
         ([[-3.0, -2.5, -1.5], [-7.0, -5.0, -6.0]], -2.75),
         ([[-0.25, -0.75, 0.5], [-1.0, -0.5, -0.5]], -0.25),
+        ([[-0.5, -0.5, -1.0], [0.4999999, 0.75, 0.0]], 0.5),
     ]
     topics = ["wheat", "acq", "grain"]
     return [Case(ASSIGN_CALL, scores=np.array(s), topics=topics, threshold=t) for s, t in tables]
@@ -703,14 +737,14 @@ def file_stories(pipeline: Any, rows: np.ndarray) -> Any:
 def f1_up_to_target(result: Any, truth: TopicLists, target: float) -> dict[str, Any]:
     """All pipelines that reach the target look alike. One that falls short shows its score."""
     if len(result) != len(truth):
-        return {"stories filed": len(result)}
+        return {"number of lists of topics": len(result)}
     if any(isinstance(story, str) for story in result):
-        return {"a story gets": "a string, not a list"}
+        return {"each new text gets a list, not a single string": False}
     if not all(isinstance(topic, str) for story in result for topic in story):
-        return {"a story gets": "numbers, not names"}
+        return {"every topic is given by its name": False}
     hits = sum(len(set(given) & set(right)) for given, right in zip(result, truth))
     f1 = 2 * hits / sum(len(set(story)) for story in [*result, *truth])
-    return {"micro-F1, counted up to the target": min(target, int(1000 * f1) / 1000)}
+    return {"micro-averaged F1, or the target if you reach it": min(target, int(1000 * f1) / 1000)}
 
 
 def micro_f1(result: TopicLists, truth: TopicLists) -> float:
@@ -802,7 +836,7 @@ def third_target(rng: Generator, texts: Any = None) -> list[Case]:
 @project.mistake(
     "baseline-unchanged",
     "Your pipeline has the same F1 as the baseline. With so few examples of each topic, the "
-    "baseline's scores rarely reach 0, so many stories get no topic at all.",
+    "baseline's scores rarely reach 0, so the baseline gives many stories no topic at all.",
 )
 def baseline(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
     words, labels = TfidfVectorizer(), MultiLabelBinarizer()
@@ -813,8 +847,8 @@ def baseline(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) ->
 
 @project.mistake(
     "one-label-per-story",
-    "You return one name for each story, as an ordinary classifier does. A story can have several "
-    "topics, so each needs a list of names.",
+    "For some stories you return a single string, as an ordinary classifier does. A story can have "
+    "several topics, so each story needs a list of names.",
 )
 def single_label(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
     words, first_topics = TfidfVectorizer(), [story[0] for story in topic_lists]

@@ -57,6 +57,7 @@ def cosine_examples() -> list[Case]:
         ([[3, 4]], [[6, 8], [4, 0], [0, 1]]),
         ([[2, 0], [1, 1]], [[0, 3], [3, 4]]),
         ([[0.5, 0.0], [0.0, 0.0]], [[0.3, 0.4], [0.0, 0.0], [0.0, 2.0]]),
+        ([[0.003, 0.0], [0.0, 5.0]], [[1.0, 400.0]]),
     ]
     return [Case(COSINES_CALL, new=csr_array(a), stored=csr_array(b)) for a, b in pairs]
 
@@ -197,6 +198,7 @@ def line_examples() -> list[Case]:
         ([[4, 0], [0, 3], [2, 2]], [True, False, True]),
         ([[1, 0], [3, 4]], [False, True]),
         ([[-1.5, 2.0], [0.0, 1.0], [0.0, 0.0], [3.0, -4.0]], [True, False, False, False]),
+        ([[2], [0], [5]], [True, True, False]),
     ]
     return [Case(LINE_CALL, X=csr_array(rows), y=np.array(y)) for rows, y in tables]
 
@@ -299,6 +301,8 @@ def direction_examples() -> list[Case]:
         direction_case([0.3, 0.4], [1, 1], 0),
         direction_case([0, 0], [3, 4], 0.5),
         direction_case([3, 4], [0, 0], 1),
+        direction_case([0, 0], [0, 0], 1),
+        direction_case([3, -4], [-2, 0], 0.5),
     ]
 
 
@@ -360,8 +364,10 @@ def gives_up(inside: np.ndarray, outside: np.ndarray, gamma: float) -> np.ndarra
 def direction_slips(slips: Slips, inside: Any, outside: Any, gamma: float) -> np.ndarray:
     if "size-for-length" in slips:
         inside, outside = inside / len(inside), outside / len(outside)
+    elif "sums-for-lengths" in slips:
+        inside, outside = inside / (inside.sum() or 1), outside / (outside.sum() or 1)
     elif "centres-not-scaled" not in slips:
-        inside, outside = unit(np.array([inside, outside]), 1 if "sums-for-lengths" in slips else 2)
+        inside, outside = unit(inside), unit(outside)
     factors = {"gamma-ignored": 1, "no-negative-class": 0, "negative-class-added": -gamma}
     w = inside - slips.pick(factors, gamma) * outside
     return slips.pick({"difference-scaled": unit(w), "negatives-clipped": w.clip(0)}, w)
@@ -395,6 +401,8 @@ def nearest_examples() -> list[Case]:
         nearest_case([0.4, 0.0, 0.7], 5),
         nearest_case([-3, -1, -2], 2),
         nearest_case([0.5, 0.9, 0.5, 0.5], 3),
+        nearest_case([1, 0.2, 2.5, 4], 3),
+        nearest_case([0.3, 0.3000002, 0.3000001], 2),
     ]
 
 
@@ -505,6 +513,7 @@ def tally_drawn(rng: Generator) -> list[Case]:
     tables = [
         ([["grain", "corn"], ["grain"]], [0.5, 0.25]),
         ([["ship"], [], ["crude", "ship"]], [1, 1, 1]),
+        ([["oil", "corn"], ["veg-oil", "corn"]], [2.5, 0.00003]),
     ]
     for size in (5, 9):
         lists = [rng.permutation(TOPICS)[: rng.integers(1, 4)].tolist() for _ in range(size)]
@@ -520,6 +529,8 @@ def vote_examples() -> list[Case]:
         ("corn ship ship", [0.5, 0.4, 0.3]),
         ("corn ship ship", [0.8, 0.2, 0.1]),
         ("trade", [0.5]),
+        ("corn ship ship", [0.5, 0.25001, 0.25]),
+        ("veg-oil oil corn", [0.5, 0.4, 0.3]),
     ]
     return [Case(VOTE_CALL, labels=text.split(), weights=weights) for text, weights in ballots]
 
@@ -533,6 +544,7 @@ def vote_drawn(rng: Generator) -> list[Case]:
         for labels in ([x, y], [x, y, y, x], [c, x, y, x, y]):
             cases.append(Case(VOTE_CALL, labels=labels, weights=[1] * len(labels)))
         cases.append(Case(VOTE_CALL, labels=[x, y, y], weights=[0.75, 0.5, 0.25]))
+        cases.append(Case(VOTE_CALL, labels=[x, y, y, x, x], weights=[0.5, 0.5, 0.5, 0.25, 0.25]))
     for size in (5, 7, 9, 12):
         labels, weights = draw_labels(rng, 3, size), draw_weights(rng, size)
         cases.append(Case(VOTE_CALL, labels=labels, weights=weights))
@@ -609,8 +621,8 @@ def commonest(labels: list[str], weights: list[float]) -> str:
 
 @votes.mistake(
     "greatest-name",
-    "You always return the label that is last in alphabetical order. `max` of a dict compares its "
-    "keys. Use `key=` to compare the scores.",
+    "You always return the label that is last in alphabetical order. This happens with `max` of a "
+    "dict, which compares the keys. Use `key=` to compare the scores.",
     replaces="knn_vote",
 )
 def greatest_name(labels: list[str], weights: list[float]) -> str:
@@ -618,8 +630,9 @@ def greatest_name(labels: list[str], weights: list[float]) -> str:
 
 
 @votes.property(
-    "You return a single letter. A loop over a string goes through its letters, so give "
-    "`knn_tally` each label in its own list.",
+    "You return a single letter, not a whole label. This can happen if you give `knn_tally` a list "
+    "of strings, because a loop over a string goes through its letters. Put each label in its own "
+    "list.",
     of="knn_vote",
 )
 def a_whole_label(result: Any) -> bool:
@@ -746,6 +759,8 @@ def left_out_examples() -> list[Case]:
     cases = [left_out_case(table, labels, 1) for table in (plain, copies, stranger)]
     # The last of three copies is not even among its own two nearest.
     cases += [left_out_case(plain, labels, 2), left_out_case(np.ones((3, 3)), labels, 1)]
+    close = [[1, 0.5001, 0.5002], [0.5001, 1, 0.2], [0.5002, 0.2, 1]]
+    cases += [left_out_case(close, labels, 1)]
     # Comparing positions with `is` works only up to 256.
     many = ["corn"] * 257 + ["ship"]
     return [*cases, Case("list(knn_left_out(np.eye(258), labels, 1))[-2:]", labels=many)]
@@ -803,15 +818,20 @@ def by_identity(similarities: np.ndarray, labels: list[str], k: int) -> list[str
         "the others.",
         "copies-dropped": "You leave out every document with a similarity of 1. A copy is another "
         "document, so it should still vote.",
-        "labels-shifted": "After you remove a document from its row, the later positions are too "
-        "low by 1, so you use the wrong labels.",
+        "labels-shifted": "For a neighbour that comes after the document, you use the label of the "
+        "position before it. This happens if you delete the document from its row, because the "
+        "later positions then go down by 1.",
     },
     {
         "one-voter-too-many": "Your predictions use k + 1 neighbours. They should use k.",
-        "one-voter-too-few": "Your predictions use k - 1 neighbours. Replace the document that "
-        "you leave out by the next nearest document.",
+        "one-voter-too-few": "Your predictions use k - 1 neighbours when k is more than 1. Replace "
+        "the document that you leave out by the next nearest document.",
     },
-    {"votes-weighted": "You weight the votes by similarity. This task asks for equal votes."},
+    {
+        "votes-weighted": "You weight the votes by similarity. This task asks for equal votes.",
+        "tie-by-alphabet": "When labels have equally many votes, you choose by alphabetical order. "
+        "Choose the tied label that has the nearest neighbour, as `knn_vote` does.",
+    },
 )
 def left_out_slips(slips: Slips, similarities: np.ndarray, labels: list[str], k: int) -> list[str]:
     voters = slips.pick({"one-voter-too-many": k + 1, "one-voter-too-few": max(k - 1, 1)}, k)
@@ -829,7 +849,8 @@ def left_out_slips(slips: Slips, similarities: np.ndarray, labels: list[str], k:
         top = slips.pick(rankings, others)[:voters]
         weights = [row[j] if "votes-weighted" in slips else 1 for j in top]
         scores = reference.knn_tally([[labels[j]] for j in top], weights)
-        verdicts.append(max(scores, key=scores.__getitem__))
+        candidates = sorted(scores) if "tie-by-alphabet" in slips else list(scores)
+        verdicts.append(max(candidates, key=scores.__getitem__))
     return verdicts
 
 
@@ -866,6 +887,7 @@ def index_drawn(rng: Generator) -> list[Case]:
         [{"corn": 0.5}, {}, {"corn": 0.5}],
         [],
         draw_documents(rng, 5),
+        [{"US": 2.5}, {}, {"us": 0.0004}, *[{} for _ in range(7)], {"us": 3.0}],
     ]
     return [Case(INDEX_CALL, documents=documents) for documents in collections]
 
@@ -875,6 +897,8 @@ def scores_drawn(rng: Generator) -> list[Case]:
     small = {"oil": [(0, 0.6), (2, 1.0)], "ship": [(0, 0.8)], "corn": [(1, 1.0)]}
     queries: list[Weights] = [{"oil": 0.5, "ship": 0.25}, {"gold": 0.6, "corn": 0.8}, {}]
     cases = [Case(SCORES_CALL, query=query, index=small) for query in queries]
+    common = {"the": [(position, 0.02) for position in range(12)]}
+    cases.append(Case(SCORES_CALL, query={"the": 0.01}, index=common))
     documents = draw_documents(rng, 7)
     query = {term: 1 - w / 2 for term, w in (documents[2] | documents.pop()).items()}
     return [*cases, Case(SCORES_CALL, query=query, index=reference.inverted_index(documents))]
@@ -935,7 +959,8 @@ def without_query(query: Weights, index: dict[str, Any]) -> dict[int, float]:
 
 @postings.mistake(
     "unknown-term",
-    "You look up a query term that is not in the index. It has no postings, so skip it.",
+    "Your function stops with a `KeyError` when a term of the query is not in the index. Such a "
+    "term has no postings, so skip it.",
     replaces="index_scores",
 )
 def every_term_known(query: Weights, index: dict[str, Any]) -> dict[int, float]:

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 from scipy.sparse import csr_matrix
 
@@ -67,7 +68,8 @@ def squash_cases(scores: Any, *tables: Any) -> list[Case]:
 
 @squash.fixed("small scores", share=1)
 def squash_examples() -> list[Case]:
-    return squash_cases([-2, 0, 0.5, 3], [[2, 0, -1]], [[0, 1], [3, 1]])
+    tables = [[[2, 0, -1]], [[0, 1], [3, 1]], [[2], [-1]], [[5, -5, 5], [1, 1, 1]]]
+    return squash_cases([-2, 0, 0.5, 3], *tables)
 
 
 @squash.random("random scores", share=2)
@@ -149,7 +151,11 @@ def softmax_slips(slips: Slips, scores: Array) -> Array:
     return powers / powers.sum(None if "softmax-over-everything" in slips else 1, keepdims=True)
 
 
-@squash.property("Each row should add up to 1, and one of yours doesn't.", of="softmax")
+@squash.property(
+    "In your softmax, a row of probabilities does not add up to 1. Each row is one "
+    "document, so each row should add up to 1.",
+    of="softmax",
+)
 def rows_add_up(result: Any) -> bool:
     return np.allclose(np.sum(result, axis=1), 1)
 
@@ -191,15 +197,20 @@ def loss_drawn(rng: Generator) -> list[Case]:
     return [
         Case(LOSS_CALL, y=y, scores=draw_scores(rng, y)),
         Case(LOSS_CALL, y=digits("1100"), scores=far),
+        # Nothing overflows here, but the probability of a score of 50 is already rounded to 1.
+        Case(LOSS_CALL, y=digits("0110"), scores=np.array([50.0, -50, 11, -11])),
     ]
 
 
 @gradient.random("the gradient on arrays", share=1, rules=["unchanged"])
 def gradient_dense(rng: Generator) -> list[Case]:
-    return [draw_gradient(rng, rng.normal(size=shape).round(1)) for shape in [(4, 2), (5, 5)]]
+    cases = [draw_gradient(rng, rng.normal(size=shape).round(1)) for shape in [(4, 2), (5, 5)]]
+    # One feature, one class, a negative bias and a C below 1.
+    X, w = np.array([[1.0], [-2.0], [3.0]]), np.array([0.5])
+    return [*cases, Case(GRADIENT_CALL, X=X, y=digits("000"), w=w, b=-1.0, C=0.25)]
 
 
-@gradient.random("the gradient on sparse text", share=1, rules=["sparse"])
+@gradient.random("the gradient on sparse text", share=1, rules=["sparse", "unchanged"])
 def gradient_text(rng: Generator) -> list[Case]:
     snippets = [samples.words(text) for text in samples.snippets(rng, 8)["text"]]
     common = Counter(word for snippet in snippets for word in snippet).most_common(10)
@@ -227,6 +238,11 @@ def through_the_true_class(y: Array, scores: Array) -> Array:
 @gradient.mistake("log-of-rounded-probability", replaces="log_losses")
 def through_the_exponential(y: Array, scores: Array) -> Array:
     return np.log(1 + np.exp(scores)) - y * scores
+
+
+@gradient.mistake("log-of-rounded-probability", replaces="log_losses")
+def through_both_exponentials(y: Array, scores: Array) -> Array:
+    return y * np.log1p(np.exp(-scores)) + (1 - y) * np.log1p(np.exp(scores))
 
 
 @gradient.mistake(
@@ -354,6 +370,7 @@ def bin_examples() -> list[Case]:
         bin_case(digits("10011"), [0.9, 0.1, 0.7, 0.2, 0.8], 2),
         bin_case(digits("101"), [0.95, 0.05, 0.85], 4),
         bin_case(digits("100"), [0.3, 0.6, 0.2], 1),
+        bin_case(digits("10011"), [0.72, 0.15, 0.72, 0.77, 0.72], 16),
     ]
 
 
@@ -364,6 +381,7 @@ def bin_edges() -> list[Case]:
         bin_case(digits("0101"), [0.2, 0.5, 0.7, 0.4], 2),
         bin_case(digits("0101"), [0.0, 1.0, 0.8, 0.1], 2),
         bin_case(digits("01101"), [0.0, 0.25, 0.3, 0.75, 1.0], 4),
+        bin_case(digits("011"), [0.49999, 0.50001, 0.3], 2),
     ]
 
 
@@ -426,7 +444,20 @@ def bin_slips(slips: Slips, y: Array, probabilities: Array, bins: int) -> Any:
     return points
 
 
-@reliability.property("The counts should add up to the number of examples, and yours don't.")
+@reliability.family({"edge-in-lower-bin": ""}, {"bin-centre": ""})
+def cut_slips(slips: Slips, y: Array, probabilities: Array, bins: int) -> Any:
+    """Make the same slips with `pd.cut`, which rounds its edges and starts just below 0."""
+    if "edge-in-lower-bin" not in slips or "bin-centre" not in slips:
+        return bin_slips(slips, y, probabilities, bins)
+    homes = pd.cut(probabilities, np.linspace(0, 1, bins + 1), include_lowest=True)
+    groups = pd.Series(y).groupby(homes, observed=True)
+    return [(home.mid, labels.mean(), len(labels)) for home, labels in groups]
+
+
+@reliability.property(
+    "The counts of your bins do not add up to the number of examples. Each "
+    "example belongs in exactly one bin."
+)
 def everyone_counted(result: Any, y: Array) -> bool:
     return sum(count for _, _, count in result) == len(y)
 
@@ -463,7 +494,10 @@ def calibration_case(scores: Parts, labels: Parts) -> Case:
 def calibration_examples() -> list[Case]:
     scores = {"train": [-6.0, 5, 7], "dev": [-3.0, 2, 1, 4, 5], "test": [-2.0, 0, 3]}
     labels = {"train": digits("011"), "dev": digits("00111"), "test": digits("010")}
-    return [calibration_case({part: np.array(s) for part, s in scores.items()}, labels)]
+    arrays = {part: np.array(s) for part, s in scores.items()}
+    # A classifier that is mostly wrong gets a negative slope. The test scores are far from 0.
+    mostly_wrong = arrays | {"dev": -arrays["dev"], "test": np.array([-20.0, 1, 20])}
+    return [calibration_case(arrays, labels), calibration_case(mostly_wrong, labels)]
 
 
 @repair.random("random sets", share=1)
@@ -516,7 +550,12 @@ def bracketed(fit: Fit, scores: Parts, labels: Parts) -> Array:
 
 @repair.family(
     {"calibrated-on-training": ""},
-    {"offset-multiplied": "", "offset-dropped": "You leave out the offset."},
+    {
+        "offset-multiplied": "",
+        "offset-dropped": "You leave out the offset.",
+        "slope-and-offset-swapped": "You have swapped the slope and the offset. `fit` returns the "
+        "slope first, and the slope multiplies the score.",
+    },
     {
         "development-returned": "These are probabilities for the validation set. The task asks for "
         "those of the test set."
@@ -530,6 +569,8 @@ def bracketed(fit: Fit, scores: Parts, labels: Parts) -> Array:
 def calibration_slips(slips: Slips, fit: Fit, scores: Parts, labels: Parts) -> Array:
     part = "train" if "calibrated-on-training" in slips else "dev"
     a, c = fit(scores[part], labels[part])
+    if "slope-and-offset-swapped" in slips:
+        a, c = c, a
     offset = slips.pick({"offset-multiplied": a * c, "offset-dropped": 0}, c)
     old = scores["dev" if "development-returned" in slips else "test"]
     new = a * (sigmoid(old) if "sigmoid-twice" in slips else old) + offset
@@ -562,7 +603,12 @@ def roc_cases(*problems: tuple[Array, Any]) -> list[Case]:
 
 @roc.fixed("no ties", share=1)
 def roc_examples() -> list[Case]:
-    return roc_cases((digits("01001"), [0.4, 0.9, -1, -0.6, -0.2]), (digits("100"), [-1, 2, 3]))
+    return roc_cases(
+        (digits("01001"), [0.4, 0.9, -1, -0.6, -0.2]),
+        (digits("100"), [-1, 2, 3]),
+        (digits("1011"), [0.9999999, 0.9999996, 0.2, 0.9999998]),
+        (digits("0101"), [50, 60, -900, -800]),
+    )
 
 
 @roc.random("random scores", share=1)
@@ -618,8 +664,8 @@ def indexed_by_labels(y: Array, scores: Array) -> Any:
         "positive."
     },
     {
-        "threshold-excluded": "You predict negative when a score equals the threshold, so your "
-        "curve never reaches (1, 1).",
+        "threshold-excluded": "You predict negative when a score equals the threshold, so the "
+        "lowest score is never predicted positive. A score at or above the threshold is positive.",
         "thresholds-repeated": "A score that occurs twice gives its point twice. Take each "
         "different score once.",
     },
@@ -688,7 +734,11 @@ def a_point_for_each_score(result: Any, scores: Array) -> bool:
     return len(result) <= len(set(scores)) + 1
 
 
-@roc.property("The curve should run from (0, 0) to (1, 1), and yours doesn't.", of="roc_points")
+@roc.property(
+    "Your list of points does not run from (0, 0) to (1, 1). The first point should be "
+    "(0, 0), and the last point should be (1, 1).",
+    of="roc_points",
+)
 def corner_to_corner(result: Any) -> bool:
     return np.allclose([result[0], result[-1]], [[0, 0], [1, 1]])
 
@@ -767,6 +817,9 @@ def cost_examples() -> list[Case]:
         *cost_cases(digits("00111"), [0.9, 0.6, 0.7, 0.2, 0.95], 0.8, 4, 1),
         *cost_cases(digits("011"), [0.5, 0.5, 0.1], 0.5, 2, 7),
         *cost_cases(digits("01"), [0.1, 0.9], 0.3, 3, 3),
+        # Only one class, a threshold at each end, and very unequal costs.
+        *cost_cases(digits("000"), [0.0, 0.2, 0.7], 0.0, 1, 499),
+        *cost_cases(digits("111"), [1.0, 0.9, 0.4], 1.0, 199, 1),
     ]
 
 
@@ -806,8 +859,8 @@ def ratio_of_costs(cost_fp: float, cost_fn: float) -> float:
     },
     {"cost-summed": "This is the total cost. The task asks for the mean over all the examples."},
     {
-        "threshold-not-flagged": "If a probability equals the threshold, you should predict "
-        "positive.",
+        "threshold-not-flagged": "You predict negative when a probability equals the threshold. "
+        "The task predicts positive there.",
         "threshold-one-half": "You always use a threshold of 0.5. Use the argument `threshold`.",
         "threshold-recomputed": "You compute the threshold from the costs. Use the argument "
         "`threshold`, so that we can try other thresholds too.",
@@ -818,7 +871,7 @@ def cost_slips(
     slips: Slips, y: Array, probabilities: Array, threshold: float, cost_fp: float, cost_fn: float
 ) -> float:
     others = {
-        "threshold-not-flagged": np.nextafter(threshold, 1),
+        "threshold-not-flagged": np.nextafter(threshold, np.inf),
         "threshold-one-half": 0.5,
         "threshold-recomputed": cost_fp / (cost_fp + cost_fn),
     }
@@ -846,37 +899,40 @@ bootstrap = Exercise(
 )
 
 
-def resampling_facts(result: Any, whole_numbers: Array) -> dict[str, Any]:
-    means, centre = np.array(result, float), np.mean(whole_numbers)
+def resampling_facts(result: Any, whole_numbers: Array, unit: float) -> dict[str, Any]:
+    """Describe the means of resamples, for data that are `whole_numbers` times `unit`."""
+    means, centre = np.array(result, float) / unit, np.mean(whole_numbers)
     error = np.std(whole_numbers) / np.sqrt(len(whole_numbers))
     if means.ndim != 1 or len(means) < 2:
-        return {"one mean for each round": False}
+        return {"the result is an array with one number for each round": False}
     if np.ptp(means) < 1e-9:
         same = "the mean of the data" if abs(means[0] - centre) < 1e-9 else "another number"
-        return {"means": len(means), "every mean is": same}
+        return {"number of means": len(means), "value that every round gives": same}
     reach, spread = 6.5 * means.std() / np.sqrt(len(means)), means.std() / error
     places = {"the mean of the data": centre, "minus the mean of the data": -centre}
     near = [name for name, place in places.items() if abs(means.mean() - place) < reach]
     widths = {"too narrow": 0.8, "as expected": 1.22, "too wide": 15, "far too wide": np.inf}
     totals = means * len(whole_numbers)
     return {
-        "means": len(means),
-        "centred on": near[0] if near else "something else",
-        "spread": next((name for name, limit in widths.items() if spread < limit), "unknown"),
-        "each could be a mean of as many values as the data hold": bool(
+        "number of means": len(means),
+        "centre of the means": near[0] if near else "something else",
+        "spread of the means": next(
+            (name for name, limit in widths.items() if spread < limit), "unknown"
+        ),
+        "each number could be the mean of a resample as long as the data": bool(
             np.allclose(totals, totals.round(), atol=1e-3)
         ),
     }
 
 
-def means_case(values: Array, rounds: int, seed: int) -> Case:
+def means_case(values: Array, rounds: int, seed: int, unit: float = 1.0) -> Case:
     return Case(
         "bootstrap_means(values, rounds, seed)",
-        values=values.astype(float),
+        values=values * unit,
         rounds=rounds,
         seed=seed,
         view=resampling_facts,
-        facts={"whole_numbers": values},
+        facts={"whole_numbers": values, "unit": unit},
     )
 
 
@@ -884,7 +940,21 @@ def means_case(values: Array, rounds: int, seed: int) -> Case:
 def means_drawn(rng: Generator) -> list[Case]:
     # In the first, the centre moves a long way if either end is never drawn.
     arrays = [np.array([-50, 1, 2, 4, 8, 16, 32, 150]), rng.integers(100, size=13)]
-    return [means_case(a, n, int(rng.integers(1000))) for a, n in zip(arrays, (600, 550))]
+    cases = [means_case(a, n, int(rng.integers(1000))) for a, n in zip(arrays, (600, 550))]
+    # Fractions, repeated values, and a seed that counts as false.
+    return [*cases, means_case(np.array([1, 1, 1, 1, 1, 1, 12, 29, 47]), 550, 0, unit=1 / 64)]
+
+
+def differences_case(first: Array, second: Array, seed: int, unit: float = 1.0) -> Case:
+    return Case(
+        "bootstrap_differences(first, second, rounds, seed)",
+        first=first * unit,
+        second=second * unit,
+        rounds=550,
+        seed=seed,
+        view=resampling_facts,
+        facts={"whole_numbers": first - second, "unit": unit},
+    )
 
 
 @bootstrap.random("paired resamples", share=1, rules=["seeded"])
@@ -892,15 +962,18 @@ def differences_drawn(rng: Generator) -> list[Case]:
     # The two arrays rise and fall together, so drawing them apart gives far too wide a spread.
     second = rng.permutation(11) * 100.0
     first = second + rng.permutation(11) * 3 + rng.integers(1, 9, 11)
-    given = {"first": first, "second": second, "rounds": 550, "seed": int(rng.integers(1000))}
-    call = "bootstrap_differences(first, second, rounds, seed)"
-    return [Case(call, view=resampling_facts, facts={"whole_numbers": first - second}, **given)]
+    drawn = differences_case(first, second, int(rng.integers(1000)))
+    # Fractions, differences of both signs with a negative mean, and a seed that counts as false.
+    second = np.arange(1, 10) * 100.0
+    first = second + np.array([-31, 5, -17, -2, 11, -23, -7, -13, 3])
+    return [drawn, differences_case(first, second, 0, unit=1 / 1000)]
 
 
 @bootstrap.mistake(
     "without-replacement",
-    "Every one of your means is the mean of the data. Drawing all the values without replacement "
-    "only changes their order. Draw with replacement, so that a value can be drawn more than once.",
+    "Every one of your means is the mean of the data. This happens if you draw all the values "
+    "without replacement, which only changes their order. Draw with replacement, so that a value "
+    "can be drawn more than once.",
     replaces="bootstrap_means",
 )
 def reordered(values: Array, rounds: int, seed: int) -> Array:
@@ -910,8 +983,8 @@ def reordered(values: Array, rounds: int, seed: int) -> Array:
 
 @bootstrap.mistake(
     "seeded-every-round",
-    "Every round gives the same resample. This happens if you create the generator from the seed "
-    "again in each round. Create it only once.",
+    "Every round gives the same mean. This happens if you create the generator from the seed again "
+    "in each round. Create it only once.",
     replaces="bootstrap_means",
 )
 def reseeded(values: Array, rounds: int, seed: int) -> Array:
@@ -968,6 +1041,7 @@ SLICE_CALL = "slice_rates(y, flagged, inside)"
 @audit.fixed("a small slice", share=1)
 def slice_examples() -> list[Case]:
     tables = [("0001101", "1001010", "1111100"), ("0111", "0100", "1111")]
+    tables += [("01101", "00011", "11100"), ("01001", "11100", "11100")]  # none flagged, and all
     return [
         Case(SLICE_CALL, y=digits(y), flagged=digits(flagged) == 1, inside=digits(inside) == 1)
         for y, flagged, inside in tables
@@ -1012,8 +1086,8 @@ def over_everything(y: Array, flagged: Array, inside: Array) -> Any:
         "errors-counted": "These are counts. Divide each by the size of its class in the slice.",
     },
     {
-        "recall-for-misses": "Your second number is about the positives that are predicted "
-        "positive. The false negative rate is about the positives that are predicted negative.",
+        "recall-for-misses": "Your second number counts the positives that are predicted positive. "
+        "The false negative rate counts the positives that are predicted negative.",
         "slice-rates-swapped": "Your two rates are in the wrong order. The false positive rate is "
         "first.",
     },

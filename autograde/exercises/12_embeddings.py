@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from scipy.sparse import csr_array, csr_matrix, vstack
+from scipy.sparse.linalg import svds
 
 from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import embeddings
@@ -56,6 +57,14 @@ def window_examples() -> list[Case]:
         window_case([["oil", "rose"], ["gas", "fell"]], ["oil", "gas", "rose", "fell"], 1),
         window_case([["oil", "and", "gas", "rose"]], ["rose", "oil", "gas", "and"], 2),
         window_case([["oil", "rose"]], ["oil", "rose"], 3),
+        window_case([["oil", "is", "at", "a", "very", "new", "high"]], ["oil", "high"], 6),
+        # The dict's order is not that of its row numbers.
+        Case(
+            "cooccurrence_counts(documents, vocabulary, window)",
+            documents=[["oil", "rose", "again"]],
+            vocabulary={"again": 2, "oil": 0, "rose": 1},
+            window=1,
+        ),
     ]
 
 
@@ -66,6 +75,7 @@ def window_edges() -> list[Case]:
         window_case([["oil", "zib", "up"]], ["oil", "up"], 1),
         window_case([["up", "oil", "up"]], ["oil", "up", "gas"], 1),
         window_case([[], ["oil"], ["up", "oil"]], ["oil", "up"], 2),
+        window_case([["US", "oil"], ["US", "oil"], ["us", "oil"]], ["US", "us", "oil"], 1),
     ]
 
 
@@ -121,8 +131,8 @@ cooccurrence.family(
         "same word at another position in the window is counted.",
     },
     {
-        "pairs-counted-twice": "Every count is doubled. Your loop visits each pair of tokens "
-        "twice, once from each token, so add 1 to only one entry at each visit.",
+        "pairs-counted-twice": "Every count is doubled. A loop over all the tokens visits each "
+        "pair twice, once from each token. In such a loop, add 1 to only one entry at each visit.",
         "met-or-not": "Your entries say only whether two words occur together. They should count "
         "how often.",
     },
@@ -187,15 +197,17 @@ nearest = Exercise(
     ],
 )
 GOODS = ["wheat", "corn", "oil", "gas", "gold", "tin", "rice", "tea", "zinc"]
+GOODS += ["oilseed", "cocoa", "sugar"]
 
 
 def cosines_of_choice(result: Any, word: str, cosines: dict[str, float]) -> dict[str, Any]:
     """Tied words are equally right, so each is judged by its cosine."""
     if not all(isinstance(each, str) for each in result):
-        return {"a list of words": False}
+        return {"every item is a word": False}
     return {
         "cosines of the words": [cosines[each] for each in result],
-        "different words, besides the word itself": len(set(result) - {word}),
+        "no word is in the list twice": len(set(result)) == len(result),
+        "the word itself is left out": word not in result,
     }
 
 
@@ -224,6 +236,7 @@ def nearest_examples() -> list[Case]:
         nearest_case(0, [[2, 1], [9, 4], [1, 2], [5, 20]], 2),
         nearest_case(2, [[0.1, 0.4], [3.0, 2.0], [0.2, 0.5], [-0.2, -0.4]], 3),
         nearest_case(1, [[1, 0, 1], [1, 2, 0], [0, 1, 1]], 1),
+        nearest_case(0, [[0.004, 0.001], [0.001, 0.004], [0.003, 0.001], [0.002, 0.002]], 2),
     ]
 
 
@@ -236,12 +249,15 @@ def nearest_edges() -> list[Case]:
         nearest_case(2, twins, 2),
         nearest_case(0, zero, 3),
         nearest_case(1, zero, 3),
+        # An opposite vector has the least cosine that is possible, but is still another word's.
+        nearest_case(0, [[1.0, 0.0], [-2.0, 0.0], [1.0, 1.0]], 2),
+        nearest_case(1, [[1.0, 0.0], [-2.0, 0.0], [1.0, 1.0]], 2),
     ]
 
 
 @nearest.random("random vectors", share=2)
 def nearest_drawn(rng: Generator) -> list[Case]:
-    return [
+    cases = [
         nearest_case(
             int(rng.integers(rows)),
             (rng.normal(size=(rows, columns)) * rng.uniform(0.2, 5, (rows, 1))).round(2),
@@ -249,6 +265,8 @@ def nearest_drawn(rng: Generator) -> list[Case]:
         )
         for rows, columns, count in ((6, 3, 3), (9, 4, 8), (9, 2, 5), (7, 7, 4))
     ]
+    # All the other words for "oil", one of which contains it.
+    return [*cases, nearest_case(GOODS.index("oil"), rng.normal(size=(12, 2)).round(2), 11)]
 
 
 def ranked(word: str, words: list[str], scores: np.ndarray) -> list[str]:
@@ -302,7 +320,9 @@ def own_cosine_zeroed(word: str, vectors: np.ndarray, words: list[str], count: i
     return ranked("", words, cosines)[:count]
 
 
-@nearest.mistake("nearest-last", "These are the right words, but the nearest should come first.")
+@nearest.mistake(
+    "nearest-last", "Your list is in reverse order. The nearest word should come first."
+)
 def nearest_last(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
     return right_nearest(word, vectors, words, count)[::-1]
 
@@ -328,8 +348,8 @@ def nan_first(word: str, vectors: np.ndarray, words: list[str], count: int) -> l
 
 @nearest.mistake(
     "first-place-dropped",
-    "When another word ties with the word itself, you sometimes remove the wrong one. The word "
-    "itself need not be first in the ranking, so remove it by its name or its row number.",
+    "You remove the word that is ranked first, but that is not always the word itself. For "
+    "example, another word may tie with it. Remove the word itself by its name or its row number.",
 )
 def after_the_first(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
     return ranked("", words, cosines_with(vectors[words.index(word)], vectors))[1 : count + 1]
@@ -339,6 +359,25 @@ def after_the_first(word: str, vectors: np.ndarray, words: list[str], count: int
 def before_the_last(word: str, vectors: np.ndarray, words: list[str], count: int) -> list[str]:
     order = np.argsort(cosines_with(vectors[words.index(word)], vectors), kind="stable")
     return [words[i] for i in order[::-1][1 : count + 1]]
+
+
+@nearest.family(
+    {"dot-product-for-cosine": "", "distance-for-cosine": ""},
+    {"own-neighbour": "", "first-place-dropped": ""},
+    {"nearest-last": ""},
+)
+def nearest_slips(
+    slips: Slips, word: str, vectors: np.ndarray, words: list[str], count: int
+) -> list[str]:
+    own = vectors[words.index(word)]
+    scores = {
+        "dot-product-for-cosine": vectors @ own,
+        "distance-for-cosine": -np.linalg.norm(vectors - own, axis=1),
+    }
+    ranking = ranked("", words, slips.pick(scores, cosines_with(own, vectors)))
+    others = [each for each in ranking if each != word]
+    kept = slips.pick({"own-neighbour": ranking, "first-place-dropped": ranking[1:]}, others)
+    return kept[:count][::-1] if "nearest-last" in slips else kept[:count]
 
 
 @nearest.mistake(
@@ -371,7 +410,13 @@ def table_cases(*tables: Any) -> list[Case]:
 
 @ppmi.fixed("small tables", share=1, rules=["unchanged"])
 def ppmi_examples() -> list[Case]:
-    return table_cases([[3, 1], [1, 3]], [[6, 1], [4, 5]], [[1.0, 2.0, 9.0], [7.0, 3.0, 1.0]])
+    return table_cases(
+        [[3, 1], [1, 3]],
+        [[6, 1], [4, 5]],
+        [[1.0, 2.0, 9.0], [7.0, 3.0, 1.0]],
+        [[1, 2], [3, 50_000]],
+        [[2, 5, 1]],
+    )
 
 
 @ppmi.fixed("zeros, and empty rows and columns", share=1)
@@ -433,8 +478,8 @@ def nothing_clipped(counts: np.ndarray) -> np.ndarray:
 
 @ppmi.mistake(
     "empty-row-or-column",
-    "A row or column of zeros makes you divide 0 by 0, and `np.maximum` keeps the NaN. A count of "
-    "0 should give 0.",
+    "You return NaN (not a number) for a row or column of zeros, where the formula divides 0 by 0. "
+    "`np.maximum` does not remove a NaN. A count of 0 should give 0.",
 )
 def nan_when_empty(counts: np.ndarray) -> np.ndarray:
     return np.maximum(plain_pmi(counts), 0)
@@ -474,18 +519,20 @@ svd = Exercise(
 def signs_aside(result: Any, names: list[str], right: Any) -> dict[str, Any]:
     """Both parts of a pair may have an axis negated, so long as they have it together."""
     if len(result) != 2:
-        return {"number of parts": len(result)}
+        return {"number of items that you return": len(result)}
     parts = [np.asarray(part, dtype=float) for part in result]
     if [part.shape for part in parts] != [np.shape(part) for part in right]:
         return {f"shape of {name}": part.shape for name, part in zip(names, parts)}
-    seen = {f"{name}, without signs": np.abs(part) for name, part in zip(names, parts)}
+    seen = {f"absolute values of {name}": np.abs(part) for name, part in zip(names, parts)}
     # The signs of a wrong answer may be random, and would hide which mistake it is.
     if not all(np.allclose(np.abs(a), np.abs(b), atol=1e-4) for a, b in zip(parts, right)):
         return seen
     signs = np.sign(np.sum(parts[0] * right[0], axis=0))
     turned = parts[0] * signs, parts[1] * (signs[:, None] if "directions" in names else signs)
     agree = all(np.allclose(a, b, atol=1e-3) for a, b in zip(turned, right))
-    return seen | {"the two parts' signs match, as when both come from one call of svds": agree}
+    return seen | {
+        "the signs of the two arrays match, as if they came from one call of svds": agree
+    }
 
 
 def pair_facts(names: list[str], pair: Pair) -> dict[str, Any]:
@@ -516,6 +563,7 @@ def svd_examples() -> list[Case]:
     return [
         svd_case(np.array([[3.0, 1, 0], [2, 2, 0], [0, 1, 2], [0, 0, 1]]), 2),
         svd_case(np.array([[4.0, 1, 0], [2, 3, -1]]), 1),
+        svd_case(np.array([[3.0, 1, 0], [0, 0, 0], [1, 2, 0], [0, 1, 0]]), 1),
     ]
 
 
@@ -566,8 +614,8 @@ def svd_slips(slips: Slips, matrix: Any, k: int) -> Pair:
 
 @svd.mistake(
     "directions-as-columns",
-    "Your array of directions is transposed. Each direction should be a row, as in the `Vt` from "
-    "`svds`.",
+    "Your array of directions has the shape (columns, k), and it should have the shape (k, "
+    "columns). Each direction should be a row, as in the `Vt` from `svds`.",
 )
 def transposed(matrix: Any, k: int) -> Pair:
     vectors, directions = right_svd(matrix, k)
@@ -576,8 +624,8 @@ def transposed(matrix: Any, k: int) -> Pair:
 
 @svd.mistake(
     "rebuilt-not-reduced",
-    "Your vectors have as many columns as the matrix itself. An embedding has only `k` entries, "
-    "so do not multiply by the directions.",
+    "Your vectors have as many columns as the matrix itself, but an embedding has only `k` "
+    "entries. This happens if you multiply the vectors by the directions.",
 )
 def rebuilt(matrix: Any, k: int) -> Pair:
     vectors, directions = right_svd(matrix, k)
@@ -586,7 +634,7 @@ def rebuilt(matrix: Any, k: int) -> Pair:
 
 @svd.mistake(
     "three-factors",
-    "You return three arrays. The task asks for two: `U` times the singular values, and the "
+    "You return three items. The task asks for two arrays: `U` times the singular values, and the "
     "directions.",
 )
 def factors(matrix: Any, k: int) -> tuple[np.ndarray, ...]:
@@ -614,7 +662,9 @@ lsa = Exercise(
 
 def lsa_case(train: Any, new: Any, k: int, form: Any = csr_array) -> Case:
     train, new = form(np.array(train, dtype=float)), form(np.array(new, dtype=float))
-    facts = pair_facts(["train's vectors", "new's vectors"], embeddings.lsa_vectors(train, new, k))
+    facts = pair_facts(
+        ["the vectors of train", "the vectors of new"], embeddings.lsa_vectors(train, new, k)
+    )
     call = "lsa_vectors(train, new, k)"
     return Case(call, train=train, new=new, k=k, view=signs_aside, facts=facts)
 
@@ -625,6 +675,7 @@ def lsa_examples() -> list[Case]:
     return [
         lsa_case(train, [[1, 0, 0], [0, 1, 3]], 1),
         lsa_case(train, [[3, 1, 0], [0, 0, 0], [1, 0, 4]], 2),
+        lsa_case(train, [[1, 0, 2]], 2),
     ]
 
 
@@ -644,6 +695,7 @@ def lsa_drawn(rng: Generator) -> list[Case]:
     "directions. Use the directions of `train`.",
 )
 def two_decompositions(train: Any, new: Any, k: int) -> Pair:
+    svds(new, k=k)  # unlike the reference, a student's SVD raises an error for too few rows
     return truncated_svd(train, k)[0], truncated_svd(new, k)[0]
 
 
@@ -662,13 +714,15 @@ def stacked(train: Any, new: Any, k: int) -> Pair:
     "Your directions come from `new`. They are learned from data, so they must come from `train`.",
 )
 def roles_swapped(train: Any, new: Any, k: int) -> Pair:
+    svds(new, k=k)  # unlike the reference, a student's SVD raises an error for too few rows
     folded, old = right_lsa(new, train, k)
     return old, folded
 
 
 @lsa.mistake(
     "new-as-columns",
-    "Your array of new vectors is transposed. Each document should be a row, as for `train`.",
+    "Your array of new vectors has a column for each document. Each document should be a row, as "
+    "for `train`.",
 )
 def folded_transposed(train: Any, new: Any, k: int) -> Pair:
     old, folded = right_lsa(train, new, k)
@@ -733,6 +787,7 @@ def pool_edges() -> list[Case]:
     return [
         pool_case([[[9, 9], [0, 0], [3, -4]]], [[0, 1, 1]]),
         pool_case([[[1, 2, 3], [3, 2, 5]], [[7, 7, 7], [8, 8, 8]]], [[1, 1], [0, 0]]),
+        pool_case([[[1], [4], [9]], [[9], [2], [6]]], [[1, 1, 0], [0, 1, 1]]),
     ]
 
 
@@ -877,6 +932,7 @@ def curve_examples() -> list[Case]:
     return [
         curve_case([[0, 5, 30], [30, 0, 5]], [1, 2, 3]),
         curve_case([[1, 8, 20, 4], [20, 4, 1, 8], [8, 20, 4, 1]], [2]),
+        curve_case([[0, 5, 30], [30, 0, 5]], [2, 1, 2]),
     ]
 
 
@@ -964,6 +1020,10 @@ def verdict_examples() -> list[Case]:
         verdict_case([1, 0, 1, 0, 0], [1, 0, 0, 1, 0], [1, 1, 1, 1, 0]),
         verdict_case("abc", "bbc", "cac"),
         verdict_case([0, 1], [0, 1], [0, 1]),
+        verdict_case(
+            ["oil", "oilseed", "corn"], ["oilseed", "oil", "corn"], ["oil", "oil", "cocoa"]
+        ),
+        verdict_case([], [], []),
     ]
 
 

@@ -23,7 +23,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import scikit
 from autograde.reference.scikit import Grid, Labels, Texts
 
@@ -84,6 +84,17 @@ def steps_of(model: Any) -> Any:
     return [[name, type(step).__name__] for name, step in model.steps]
 
 
+def other_changes(model: Any) -> list[str]:
+    """List the hyperparameters that you have changed, but that should keep their defaults."""
+    # The task sets the first two. The others affect only how the solver finds the same model.
+    free = {"min_df", "C", "dual", "max_iter", "random_state", "tol", "verbose"}
+    changed = []
+    for _, step in getattr(model, "steps", []):
+        defaults = type(step)().get_params()
+        changed += [name for name, value in step.get_params().items() if value != defaults[name]]
+    return sorted(set(changed) - free)
+
+
 def scores_after_training(model: Any, texts: Texts, labels: Labels) -> Any:
     """Train a copy of the model, and return its scores for the first three texts."""
     return clone(model).fit(texts, labels).decision_function(texts[:3])
@@ -91,7 +102,10 @@ def scores_after_training(model: Any, texts: Texts, labels: Labels) -> Any:
 
 @building.fixed("the steps", share=1)
 def building_steps() -> list[Case]:
-    return [Case("steps_of(headline_model)", steps_of=steps_of)]
+    return [
+        Case("steps_of(headline_model)", steps_of=steps_of),
+        Case("other_changes(headline_model)", other_changes=other_changes),
+    ]
 
 
 @building.random("scores for random headlines", share=2)
@@ -165,7 +179,7 @@ def add_table_cases(function: str, what: str) -> None:
     @tabling.random(f"{what}, for random labels", share=1)
     def drawn(rng: Generator) -> list[Case]:
         cases = []
-        for classes, size in [(3, 14), (5, 40)]:
+        for classes, size in [(3, 14), (5, 40), (9, 30)]:
             topics = rng.choice(TOPICS, classes, replace=False).tolist()
             actual, guesses = rng.choice(topics, (2, size))
             predicted: Any = np.where(rng.random(size) < 0.5, actual, guesses)
@@ -216,8 +230,8 @@ def scores_alphabetical(actual: Labels, predicted: Labels, topics: Labels) -> pd
 
 @tabling.mistake(
     "precision-for-recall",
-    "Precision and recall have changed places, and the support counts predictions. Pass `actual` "
-    "first.",
+    "Your precision and recall are swapped, and your support counts the predictions. This happens "
+    "if you pass `predicted` first. Pass `actual` first.",
     replaces="topic_scores",
 )
 def arguments_swapped(actual: Labels, predicted: Labels, topics: Labels) -> pd.DataFrame:
@@ -243,15 +257,27 @@ def draw_scores(rng: Generator, size: int) -> pd.DataFrame:
     return scores_table(columns, TOPICS[:size])
 
 
+def uses_new_axes(plot: Callable[..., Any], scores: pd.DataFrame) -> dict[str, bool]:
+    """Call your function twice, to see whether the second call draws on the axes of the first."""
+    return {"each call draws on new axes": plot(scores) is not plot(scores)}
+
+
 @plotting.fixed("the scale of the horizontal axis", share=1)
 def plotting_scale() -> list[Case]:
     scores = draw_scores(np.random.default_rng(0), 3)
-    return [Case("plot_f1_by_size(scores).get_xscale()", scores=scores)]
+    return [
+        Case("plot_f1_by_size(scores).get_xscale()", scores=scores),
+        Case("plot_f1_by_size(scores).get_yscale()", scores=scores),
+        Case("uses_new_axes(plot_f1_by_size, scores)", uses_new_axes=uses_new_axes, scores=scores),
+    ]
 
 
 @plotting.random("the points and labels, for random tables", share=2)
 def plotting_drawn(rng: Generator) -> list[Case]:
-    return [Case("plot_f1_by_size(scores)", scores=draw_scores(rng, size)) for size in (3, 7)]
+    tables = [draw_scores(rng, size) for size in (3, 7)]
+    # Two topics with the least support that is allowed, and one of them with an F1 of 0.
+    tables.append(scores_table([[0.9, 0, 1], [0.9, 0, 1], [0.9, 0, 1], [40, 1, 1]], TOPICS[:3]))
+    return [Case("plot_f1_by_size(scores)", scores=scores) for scores in tables]
 
 
 @plotting.mistake(
@@ -283,6 +309,18 @@ def with_axes_swapped(scores: pd.DataFrame) -> Any:
 def as_a_line(scores: pd.DataFrame) -> Any:
     _, ax = plt.subplots()
     ax.plot(scores["support"], scores["f1"])
+    ax.set(xlabel="examples", ylabel="F1", xscale="log")
+    return ax
+
+
+@plotting.mistake(
+    "axes-reused",
+    "A second call draws on the axes of the first call. This happens with `plt.scatter` or "
+    "`plt.gca`, which use the current axes. Make new axes with `plt.subplots()`.",
+)
+def on_current_axes(scores: pd.DataFrame) -> Any:
+    ax = plt.gca()
+    ax.scatter(scores["support"], scores["f1"])
     ax.set(xlabel="examples", ylabel="F1", xscale="log")
     return ax
 
@@ -344,7 +382,11 @@ def tuning_scores(rng: Generator) -> list[Case]:
         "tune_model(naive_bayes(), grid, texts, labels, shuffled(3, SEED))"
         '.cv_results_["mean_test_score"]'
     )
-    return [search_case(rng, call, sizes) for sizes in ([12, 6, 5], [20, 8, 6, 5])]
+    cases = [search_case(rng, call, sizes) for sizes in ([12, 6, 5], [20, 8, 6, 5])]
+    # Two classes, two hyperparameters, and more candidates than a random search would try.
+    grid = {"nb__alpha": [0.01, 0.1, 0.5, 1.0, 5.0, 20.0], "nb__fit_prior": [True, False]}
+    tools: dict[str, Any] = {"naive_bayes": naive_bayes, "shuffled": shuffled, "grid": grid}
+    return [*cases, Case(call.replace("3, SEED", "2, 0"), **tools, **draw_headlines(rng, [10, 6]))]
 
 
 @tuning.random("the model that is chosen", share=1)
@@ -360,15 +402,32 @@ def tuned_for_accuracy(model: Any, grid: Grid, texts: Texts, labels: Labels, fol
 
 
 @tuning.mistake(
-    "folds-ignored", "The search uses its own five folds, and not the given ones. Pass `cv=folds`."
+    "folds-ignored",
+    "Your scores come from scikit-learn's default five folds, and not from the "
+    "given folds. Pass `cv=folds`.",
 )
 def with_default_folds(model: Any, grid: Grid, texts: Texts, labels: Labels, folds: Any) -> Any:
     return GridSearchCV(model, grid, scoring="f1_macro").fit(texts, labels)
 
 
-@tuning.mistake("not-fitted", "The search has no results yet. Call its `fit` before you return it.")
+@tuning.mistake(
+    "not-fitted",
+    "Your result does not have the results of a fitted search. The "
+    "likely cause is that you have not called the search's `fit`. Call it before you return the "
+    "search.",
+)
 def never_fitted(model: Any, grid: Grid, texts: Texts, labels: Labels, folds: Any) -> Any:
     return GridSearchCV(model, grid, cv=folds, scoring="f1_macro")
+
+
+@tuning.mistake(
+    "best-model-returned",
+    "Your result predicts like the best model, but it does not have the search's results. Return "
+    "the whole `GridSearchCV` object, not its `best_estimator_`.",
+)
+def only_the_best(model: Any, grid: Grid, texts: Texts, labels: Labels, folds: Any) -> Any:
+    search = GridSearchCV(model, grid, cv=folds, scoring="f1_macro")
+    return search.fit(texts, labels).best_estimator_
 
 
 # ---- Nested cross-validation
@@ -394,8 +453,8 @@ def nesting_drawn(rng: Generator) -> list[Case]:
 
 @nesting.mistake(
     "as-given",
-    "These are still the values of `best_score_`. That score chose the hyperparameters, so it is "
-    "too optimistic. Score each search on its outer test fold.",
+    "These are still the values of `best_score_`. That score was used to choose the "
+    "hyperparameters, so it is too optimistic. Score each search on its outer test fold.",
 )
 def best_inner_scores(
     model: Any, grid: Grid, texts: Texts, labels: Labels, inner: Any, outer: Any
@@ -427,6 +486,18 @@ def nested_accuracy(
     return cross_val_score(GridSearchCV(model, grid, cv=inner), texts, labels, cv=outer)
 
 
+@nesting.mistake(
+    "outer-accuracy",
+    "You search for the best macro-F1, but you return the accuracy on each outer test fold. The "
+    "task asks for macro-F1 there too.",
+)
+def accuracy_outside(
+    model: Any, grid: Grid, texts: Texts, labels: Labels, inner: Any, outer: Any
+) -> np.ndarray:
+    search = GridSearchCV(model, grid, cv=inner, scoring="f1_macro")
+    return cross_val_score(search, texts, labels, cv=outer, scoring="accuracy")
+
+
 # ---- Comparing vectorizers
 
 comparing = Exercise(
@@ -446,6 +517,15 @@ def two_vectorizers() -> dict[str, Any]:
     return {"frequent": CountVectorizer(min_df=2), "all": TfidfVectorizer()}
 
 
+def three_vectorizers() -> dict[str, Any]:
+    """Return three vectorizers, whose names are not in alphabetical order or its reverse."""
+    return {
+        "counts": CountVectorizer(),
+        "pairs": CountVectorizer(ngram_range=(1, 2)),
+        "binary": CountVectorizer(binary=True),
+    }
+
+
 @comparing.random("random headlines", share=1)
 def comparing_drawn(rng: Generator) -> list[Case]:
     call = (
@@ -457,7 +537,11 @@ def comparing_drawn(rng: Generator) -> list[Case]:
     for k, sizes in [(2, [18, 12, 10]), (3, [20, 12, 9, 9])]:
         data = draw_headlines(rng, sizes)
         cases.append(Case(call.format(k, rng.integers(100)), shuffled=shuffled, **tools, **data))
-    return cases
+    call = (
+        "compare_vectorizers(three_vectorizers(), MultinomialNB(), texts, labels, shuffled(2, 0))"
+    )
+    tools = {"three_vectorizers": three_vectorizers, "MultinomialNB": MultinomialNB}
+    return [*cases, Case(call, shuffled=shuffled, **tools, **draw_headlines(rng, [10, 6]))]
 
 
 @comparing.mistake(
@@ -504,7 +588,9 @@ def model_with(words: Sequence[str], topics: Labels, weights: np.ndarray) -> Pip
     """Return a fitted pipeline that has these words, these topics and these weights."""
     svm = LinearSVC()
     svm.classes_, svm.coef_, svm.intercept_ = np.array(topics), weights, np.zeros(len(topics))
-    return Pipeline([("words", TfidfVectorizer().fit(words)), ("svm", svm)])
+    # As with real texts, the keys of `vocabulary_` are then not in the order of the columns.
+    vectorizer = TfidfVectorizer().fit(words[::-1])
+    return Pipeline([("words", vectorizer), ("svm", svm)])
 
 
 def words_cases(words: list[str], topics: list[str], weights: np.ndarray) -> list[Case]:
@@ -529,7 +615,11 @@ def selecting_drawn(rng: Generator) -> list[Case]:
     words = ["bank", "bid", "coffee", "loss", "net", "oil", "port", "rate", "sugar", "yen"]
     topics = sorted(rng.choice(TOPICS, 4, replace=False).tolist())
     sizes = rng.choice(np.arange(1, 300), (4, len(words)), replace=False) / 100  # so, no ties
-    return words_cases(words, topics, sizes * rng.choice([-1, 0, 1, 1], sizes.shape))
+    cases = words_cases(words, topics, sizes * rng.choice([-1, 0, 1, 1], sizes.shape))
+    # More than ten positive weights, all of them tiny.
+    words = [*words, "yield", "zinc"]
+    tiny = (rng.permutation(3 * len(words)).reshape(3, -1) + 1) / 100_000
+    return [*cases, words_cases(words, topics[:3], tiny)[-1]]
 
 
 def weights_of(model: Pipeline, topic: str) -> pd.Series:
@@ -561,6 +651,28 @@ def from_first_row(model: Pipeline, topic: str) -> list[str]:
     return list(weights[weights > 0].sort_values(ascending=False).index)
 
 
+@selecting.family(
+    {
+        "negative-weights-kept": "",
+        "zero-weights-kept": "You keep words with a weight of 0. The model does not use those "
+        "words for the topic, so keep only the weights above 0.",
+    },
+    {
+        "ascending": "",
+        "in-column-order": "Your words are in the order of the columns, which is alphabetical. "
+        "Sort them by weight, with the greatest first.",
+    },
+    {"first-row-only": ""},
+)
+def words_slips(slips: Slips, model: Pipeline, topic: str) -> list[str]:
+    weights = weights_of(model, model["svm"].classes_[0] if "first-row-only" in slips else topic)
+    masks = {"negative-weights-kept": weights != 0, "zero-weights-kept": weights >= 0}
+    kept = weights[slips.pick(masks, weights > 0)]
+    if "in-column-order" in slips:
+        return list(kept.index)
+    return list(kept.sort_values(ascending="ascending" in slips, kind="stable").index)
+
+
 # ---- A threshold on a continuous attribute
 
 splitting = Exercise(
@@ -579,8 +691,14 @@ THRESHOLD_CALL = "best_threshold(values, labels)"
 
 @splitting.fixed("a few values, some of them repeated", share=1)
 def splitting_small() -> list[Case]:
-    examples = [([1, 2, 6, 9], "aabb"), ([5, 1, 1, 3, 5], "baabb"), (range(1, 9), "aaaabaab")]
+    examples: list[tuple[Any, str]] = [
+        ([1, 2, 6, 9], "aabb"),
+        ([5, 1, 1, 3, 5], "baabb"),
+        (range(1, 9), "aaaabaab"),
+    ]
     examples.append((range(10, 80, 10), "aaabcab"))
+    examples.append(([0.011, 0.014, 0.018, 0.03], "abbb"))  # as small as tf-idf weights
+    examples.append((range(12), "aabbccddeeff"))  # every split leaves over 1 bit of entropy
     return [Case(THRESHOLD_CALL, values=list(x), labels=list(y)) for x, y in examples]
 
 
@@ -609,8 +727,8 @@ def by_gini(values: Sequence[float], labels: Labels) -> float:
 
 @splitting.mistake(
     "one-dimensional-input",
-    "You give `fit` a flat list. It needs a matrix with one row for each example, even when there "
-    "is only one attribute.",
+    "Your function stops with the error that `fit` gives for a flat list. `fit` needs a matrix "
+    "with one row for each example, even when there is only one attribute.",
 )
 def from_flat_list(values: Sequence[float], labels: Labels) -> float:
     tree = DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(values, labels)
@@ -642,11 +760,18 @@ def predictions_in_pipeline(estimator: Callable[..., Any], texts: Texts, labels:
 def estimating_small() -> list[Case]:
     X = csr_matrix([[3.0, 0.0], [0.0, 1.0], [3.0, 8.0]])
     y, new = ["ship", "acq", "ship"], csr_matrix([[1.0, 5.0], [2.0, 1.0], [0.0, 0.0]])
+    whole, numbers = csr_matrix([[3, -1], [0, 1], [2, 3]]), [10, 2, 10]
+    fitted = "CentroidClassifier().fit(X, y)"
     return [
         Case("CentroidClassifier().fit(X, y).classes_", X=X, y=y),
         Case("CentroidClassifier().fit(X, y).weights_", X=X, y=y),
         Case("CentroidClassifier(power=0).fit(X, y).weights_", X=X, y=y),
         Case("CentroidClassifier().fit(X, y).predict(new)", X=X, y=y, new=new),
+        # Whole numbers, labels that sort differently as strings, and scores that are all negative.
+        Case(f"{fitted}.weights_", X=whole, y=numbers),
+        Case(f"{fitted}.predict(new)", X=whole, y=numbers, new=csr_matrix([[-1, -5]])),
+        # A second fit must forget the first.
+        Case(f"{fitted}.fit(X, others).weights_", X=X, y=y, others=["earn", "earn", "acq"]),
     ]
 
 

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import exercises_of
 from pytest import approx
 from scipy.sparse import csr_matrix
 from scipy.stats import binom, chi2_contingency
@@ -15,6 +16,8 @@ from sklearn.svm import LinearSVC
 
 from autograde.reference import selection
 from textcat_utils import load_reuters
+from textcat_utils.checking import stored
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "07_feature_selection"
 REFERENCE = selection
@@ -205,3 +208,50 @@ def test_shuffling_detects_only_the_leak_that_uses_the_labels(solved):
         "label in the text 1.00 0.50",
     ):
         assert output in solved.text
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    (
+        "term_table",
+        "lambda d, y, t, c: right([[w.lower() for w in x] for x in d], y, t.lower(), c)",
+    ),
+    (
+        "term_table",
+        "lambda d, y, t, c: right(d, [c if c in label else label for label in y], t, c)",
+    ),
+    ("term_table", "lambda d, y, t, c: right(*zip(*dict(zip(map(tuple, d), y)).items()), t, c)"),
+    ("term_tables", "lambda X, y: [cell.astype(np.uint8) for cell in right(X, y)]"),
+    ("term_tables", "lambda X, y: [np.squeeze(cell) for cell in right(X, y)]"),
+    ("term_document_frequency", "lambda X: right(X).astype(np.uint8)"),
+    ("term_document_frequency", "lambda X: right(X.astype(np.int8))"),
+    (
+        "chi_squared_mean",
+        "lambda W, X, Y, Z: right(W, X, Y, Z) * ((W * Z - X * Y) ** 2 >= 0).all()",
+    ),
+    ("chi_squared_mean", "lambda *cells: np.squeeze(right(*cells))"),
+    ("pointwise_mi", "lambda *cells: np.minimum(right(*cells), 8)"),
+    (
+        "pointwise_mi",
+        "lambda W, *rest: np.where(W / (W + sum(rest)) > 1e-5, right(W, *rest), -np.inf)",
+    ),
+    ("max_mi", "lambda *cells: expected_mi(*cells)[:8].max(axis=0)"),
+    ("term_gain", "lambda *cells: right(*(cell[:8] for cell in cells))"),
+    ("top_k", "lambda scores, k: right(scores.round(4), k)"),
+    ("top_k", "lambda scores, k: right(scores, k) if scores.max() > 0 else []"),
+    (
+        "select_then_split",
+        "lambda X, y, s, *f: right(X, y, [(np.delete(range(len(y)), b), b) for _, b in s], *f)",
+    ),
+    (
+        "split_then_select",
+        "lambda X, y, s, *f: right(X, y, [(np.delete(range(len(y)), b), b) for _, b in s], *f)",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

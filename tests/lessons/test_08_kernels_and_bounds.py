@@ -4,10 +4,13 @@ import re
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import exercises_of
 from pytest import approx
 from sklearn.svm import SVC
 
 from autograde.reference import kernels
+from textcat_utils.checking import stored
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "08_kernels_and_bounds"
 REFERENCE = kernels
@@ -115,3 +118,35 @@ def test_figures_quoted_in_the_prose(solved):
     (real_vectors, real_margin), (coin_vectors, coin_margin) = np.array(fits, dtype=float)
     assert real_vectors < coin_vectors
     assert real_margin > coin_margin
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("quadratic_map", "lambda X: right(X[X.any(axis=1)])"),
+    ("poly_kernel", "lambda X, Z, p, c: X @ Z.T if p == 1 else right(X, Z, p, c)"),
+    ("poly_kernel", "lambda X, Z, p, c: abs(right(X, Z, p, c)) if p > 1 else right(X, Z, p, c)"),
+    ("rbf_kernel", "lambda X, Z, gamma: right(X, Z, min(gamma, 1 / gamma))"),
+    ("kernel_scores", "lambda K, alphas, y, b: right(K, alphas * (alphas > 1e-5), y, b)"),
+    ("support_vector_bound", "lambda alphas: np.mean(alphas > 1e-7)"),
+    ("support_vector_bound", "lambda alphas: np.mean(alphas.round(8) > 1e-8)"),
+    ("vc_bound", "lambda error, d, m, delta: right(min(error, 1 - error), d, m, delta)"),
+    ("vc_bound", "lambda error, d, m, delta: right(error, d, m, min(delta, 1 - delta))"),
+    ("ramp_mean", "lambda margins, rho: right(np.unique(margins), rho)"),
+    ("ramp_mean", "lambda z, rho: np.mean(z <= rho) * right(z[z <= rho], rho)"),
+    ("share_up_to_rho", "lambda z, rho: np.argmax(np.sort(z) > rho) / len(z)"),
+    ("share_up_to_rho", "lambda margins, rho: right(margins, rho + 1e-6)"),
+    ("margin_bound", "lambda z, rho, *rest: right(z, min(rho, 1), *rest)"),
+    (
+        "margin_bound",
+        "lambda z, rho, r, limit, delta: right(z, rho, max(r, 1), max(limit, 1), delta)",
+    ),
+    ("tuned_margin_bound", "lambda z, rhos, *rest: right(z, [min(rho, 1) for rho in rhos], *rest)"),
+    ("tuned_margin_bound", "lambda z, rhos, *rest: right(z, [rhos[-1], *rhos[1:]], *rest)"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import definitions_of
+from lesson_tools import definitions_of, exercises_of
 from pytest import approx
 
 from autograde.authoring.compile import compile_exercise
 from autograde.reference import reuters
+from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "09_reuters_project"
@@ -133,3 +134,38 @@ def test_the_marks_follow_the_quality_of_the_pipeline(variables):
     assert marks(variables["baseline_pipeline"]) == 1
     assert 1 <= marks(best_topic_only) <= 3
     assert marks(variables["topic_pipeline"]) == 6
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("rule_matches", 'lambda texts, *lists: right([t.replace("\'", "") for t in texts], *lists)'),
+    ("rule_matches", 'lambda texts, *lists: right([t.replace("é", "e") for t in texts], *lists)'),
+    ("rule_matches", "lambda texts, a, b: right(texts, a, b) if a or b else [True] * len(texts)"),
+    ("rule_matches", "lambda texts, *lists: right(list(dict.fromkeys(texts)), *lists)"),
+    ("rule_matches", "lambda texts, *lists: right([t[:100] for t in texts], *lists)"),
+    ("most_uncertain", "lambda s, done, n: [list(s).index(s[i]) for i in right(s, done, n)]"),
+    ("most_uncertain", "lambda s, done, n: right(s, done if any(done) else [], n)"),
+    ("most_uncertain", "lambda s, done, n: right(s.round(3), done, n)"),
+    ("most_uncertain", "lambda s, done, n: [i for i in right(s, done, n) if abs(s[i]) < 999]"),
+    ("topic_break_even", "lambda t, s: np.mean([y for _, y in sorted(zip(s, t))[-t.sum() :]])"),
+    ("topic_break_even", "lambda truth, scores: right(truth, scores.round(4))"),
+    ("topic_break_even", "lambda truth, scores: right(truth, scores) * (not truth.all())"),
+    ("learning_curve_points", "lambda *given: [tuple(point) for point in right(*given)]"),
+    ("one_vs_rest_scores", "lambda f, X, Y, new: right(f, X, Y[:, Y.sum(axis=0) > 1], new)"),
+    ("one_vs_rest_scores", "lambda *given: s[0] if len(s := right(*given)) == 1 else s"),
+    ("overall_break_even", "lambda truth, scores: right(truth[::-1], scores[::-1])"),
+    ("overall_break_even", "lambda t, s: right(t.T, s.T) if len(t) < len(t.T) else right(t, s)"),
+    (
+        "assign_topics",
+        "lambda s, t, at: "
+        "[x if max(r) >= at else [min(zip(-r, t))[1]] for r, x in zip(s, right(s, t, at))]",
+    ),
+    ("assign_topics", "lambda scores, topics, threshold: right(scores, topics, threshold - 1e-6)"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

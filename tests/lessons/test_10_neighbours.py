@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import exercises_of
 from pytest import approx
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics.pairwise import euclidean_distances
 
 from autograde.reference import neighbours, reuters
+from textcat_utils.checking import stored
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "10_neighbours"
 REFERENCE = neighbours
@@ -184,3 +187,49 @@ def test_what_more_training_stories_buy(variables):
     assert many["kNN, k = 1"][1] < few["kNN, k = 1"][1] - 0.01
     assert min(many, key=lambda name: many[name][0]) == "SVM"
     assert many["SVM"][1] == approx(many["kNN, k = 45"][1], abs=0.001)
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("knn_cosines", "lambda new, stored: right(new, stored) * (right(new, stored) > 0.005)"),
+    (
+        "knn_cosines",
+        "lambda a, b: right(a, b) * (np.sqrt(a.multiply(a).sum(axis=1)) > 0.01)[:, None]",
+    ),
+    ("rocchio_line", "lambda X, y: (np.squeeze(right(X, y)[0]), right(X, y)[1])"),
+    ("rocchio_direction", "lambda a, b, gamma: right(a * (a.sum() > 0), b * (b.sum() > 0), gamma)"),
+    ("rocchio_direction", "lambda a, b, gamma: right(abs(a), abs(b), gamma)"),
+    ("knn_nearest", "lambda similarities, k: right(similarities.round(6), k)"),
+    ("knn_nearest", "lambda s, k: right(np.where(s == 1, -np.inf, s), k)"),
+    ("knn_nearest", "lambda s, k: right(np.minimum(s, 1), k)"),
+    (
+        "knn_tally",
+        "lambda lists, weights: {t: round(s, 4) for t, s in right(lists, weights).items()}",
+    ),
+    ("knn_tally", "lambda lists, weights: right(lists, np.minimum(weights, 1))"),
+    ("knn_vote", "lambda labels, weights: right(labels, np.round(weights, 4))"),
+    ("knn_vote", "lambda y, w: max(y, key=lambda c: np.dot([c in label for label in y], w))"),
+    ("knn_vote", "lambda y, w: max(y, key=lambda c: (np.dot(np.array(y) == c, w), -y.count(c)))"),
+    ("knn_left_out", "lambda similarities, labels, k: right(similarities.round(2), labels, k)"),
+    (
+        "inverted_index",
+        "lambda docs: {t: sorted(found, key=str) for t, found in right(docs).items()}",
+    ),
+    ("inverted_index", "lambda docs: {t.lower(): found for t, found in right(docs).items()}"),
+    (
+        "inverted_index",
+        "lambda docs: right([{t: round(w, 3) for t, w in d.items()} for d in docs])",
+    ),
+    ("index_scores", "lambda query, index: dict(list(right(query, index).items())[:10])"),
+    (
+        "index_scores",
+        "lambda query, index: {i: s for i, s in right(query, index).items() if s > 1e-3}",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from autograde.authoring.compile import compile_exercise
 from autograde.reference import probabilities
 from textcat_utils import load_polarity
+from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures.probabilities import SLOPES
 
@@ -156,3 +157,49 @@ def test_the_swapped_names(variables, solved):
     assert weights["john"] < 0 and np.mean(weights.abs() >= abs(weights["john"])) < 0.01
     for output in ("peter: 6 of 20 predicted classes change", "train: 25 of 30", "test: 10 of 20"):
         assert output in solved.text
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("softmax", "lambda s: right(s) if s.shape[1] > 1 else sigmoid(s)"),
+    ("softmax", "lambda s: right(s) * (right(s) > 1e-4)"),
+    (
+        "log_losses",
+        "lambda y, s: np.where(abs(s) < 500, np.minimum(right(y, s), 34.5), right(y, s))",
+    ),
+    ("log_losses", "lambda y, s: np.where(abs(s) > 10, np.maximum(s, 0) - y * s, right(y, s))"),
+    ("logistic_gradient", "lambda X, y, w, b, C: right(X, y, w, abs(b), C)"),
+    ("logistic_gradient", "lambda X, y, w, b, C: right(X, y, w, b, max(C, 1 / C))"),
+    ("logistic_gradient", "lambda X, y, w, b, C: right(X, 1 * (y == y.max()), w, b, C)"),
+    ("reliability_points", "lambda y, p, bins: right(y, p, min(bins, 10))"),
+    (
+        "reliability_points",
+        "lambda y, p, bins: right(y[np.unique(p, True)[1]], np.unique(p), bins)",
+    ),
+    ("reliability_points", "lambda y, p, bins: right(y, p.round(4), bins)"),
+    ("calibrate", "lambda fit, *sets: right(lambda *s: (abs(fit(*s)[0]), fit(*s)[1]), *sets)"),
+    ("calibrate", "lambda *given: right(*given).clip(1e-3, 1 - 1e-3)"),
+    ("roc_points", "lambda y, scores: right(y, scores.round(6))"),
+    ("roc_points", "lambda y, scores: right(y, sigmoid(scores))"),
+    ("roc_area", "lambda y, scores: right(y, scores.round(6))"),
+    ("roc_area", "lambda y, scores: right(y, sigmoid(scores))"),
+    ("cost_threshold", "lambda fp, fn: np.clip(right(fp, fn), 0.01, 0.99)"),
+    ("mean_cost", "lambda y, p, threshold, *costs: right(y, p, threshold or 0.5, *costs)"),
+    ("mean_cost", "lambda y, *rest: right(y, *rest) + 0 * y[y == 1].mean()"),
+    ("mean_cost", "lambda y, *rest: right(y, *rest) + 0 * y[y == 0].mean()"),
+    ("bootstrap_means", "lambda values, rounds, seed: right(values.astype(int), rounds, seed)"),
+    ("bootstrap_means", "lambda values, rounds, seed: right(values, rounds, seed or None)"),
+    ("bootstrap_means", "lambda v, *rest: right(np.resize(np.unique(v), len(v)), *rest)"),
+    ("bootstrap_differences", "lambda *given: abs(right(*given))"),
+    ("bootstrap_differences", "lambda a, b, rounds, seed: right(a, b, rounds, seed or None)"),
+    ("bootstrap_differences", "lambda a, b, *rest: right(a.astype(int), b.astype(int), *rest)"),
+    ("slice_rates", "lambda y, f, inside: right(y, f, inside) if f[inside].any() else (0, 0)"),
+    ("slice_rates", "lambda y, f, inside: (0, 0) if f[inside].all() else right(y, f, inside)"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import key_of
+from lesson_tools import exercises_of, key_of
 from pytest import approx
 from scipy.stats import binomtest
 from sklearn.decomposition import TruncatedSVD
@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from autograde.reference import embeddings
 from textcat_utils import load_polarity, load_polarity_vectors
+from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.kernel.diagnose import diagnose
 
@@ -146,3 +147,47 @@ def test_the_errors_that_the_prose_reads(variables, solved):
     differ = np.prod(odds, axis=0) < 0
     assert differ.mean() < 0.25 and np.mean(np.abs(odds).min(axis=0)[differ] < 1) > 0.8
     assert np.mean(np.abs(odds).argmax(axis=0)[differ] == 0) > 0.6
+
+
+def own_cosine_at_minus_one(word, vectors, words, count):
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+    units = vectors / np.where(norms == 0, 1, norms)
+    cosines = units @ units[words.index(word)]
+    cosines[words.index(word)] = -1
+    return [words[i] for i in np.argsort(-cosines)[:count]]
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("cooccurrence_counts", "lambda d, words, n: right(d, {w: i for i, w in enumerate(words)}, n)"),
+    (
+        "cooccurrence_counts",
+        "lambda d, words, n: right([[t.lower() for t in x] for x in d], words, n)",
+    ),
+    ("cooccurrence_counts", "lambda d, words, n: right(list(set(map(tuple, d))), words, n)"),
+    ("cooccurrence_counts", "lambda d, words, n: right(d, words, min(n, 5))"),
+    (
+        "nearest_words",
+        "lambda w, v, words, n: [x for x in right(w, v, words, 99) if w not in x][:n]",
+    ),
+    ("nearest_words", "lambda w, v, words, n: right(w, v, words, min(n, 10))"),
+    ("nearest_words", "lambda w, v, words, n: right(w, v.round(2), words, n)"),
+    ("nearest_words", "own_cosine_at_minus_one"),
+    ("positive_pmi", "lambda counts: np.minimum(right(counts), 10)"),
+    ("positive_pmi", "lambda counts: right(counts) * (counts / counts.sum() > 1e-4)"),
+    ("positive_pmi", "lambda counts: np.squeeze(right(counts))"),
+    ("truncated_svd", "lambda X, k: right(X[np.flatnonzero(abs(X).sum(axis=1))], k)"),
+    ("lsa_vectors", "lambda train, new, k: right(train, new, min(k, new.shape[0] - 1))"),
+    ("mean_pool", "lambda v, m: right(v, -np.sort(-m) if m[0, 0] else np.sort(m))"),
+    ("mean_pool", "lambda v, m: right(v, m)[:, 0] if v.shape[2] == 1 else right(v, m)"),
+    ("averaged_curve", "lambda f, orders, sizes: right(f, orders, list(dict.fromkeys(sizes)))"),
+    ("who_is_right", "lambda *lists: right(*([str(label)[0] for label in x] for x in lists))"),
+    ("who_is_right", "lambda actual, *rest: right(actual, *rest) if actual else {}"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

@@ -1,12 +1,17 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
+from lesson_tools import exercises_of
 from pytest import approx
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import accuracy_score, f1_score
+from sklearn.model_selection import RandomizedSearchCV
 
 from autograde.reference import scikit
+from textcat_utils.checking import stored
+from textcat_utils.checking.verdict import judge_namespace
 
 LESSON = "13_scikit_learn"
 REFERENCE = scikit
@@ -85,3 +90,72 @@ def test_only_the_searchs_own_score_is_far_above_a_guess(variables):
     arguments = variables["arguments"]
     assert np.mean(scikit.nested_scores(*arguments)) == approx(0.5, abs=0.04)
     assert np.mean(variables["draft_nested_scores"](*arguments)) > 0.55
+
+
+def on_two_log_axes(scores):
+    ax = scikit.plot_f1_by_size(scores)
+    ax.set_yscale("log")
+    return ax
+
+
+def on_the_current_axes(scores):
+    plt.scatter(scores["support"], scores["f1"])
+    plt.gca().set(xscale="log", xlabel="examples", ylabel="F1")
+    return plt.gca()
+
+
+def in_order_of_the_dict(model, topic):
+    [row] = model["svm"].coef_[model["svm"].classes_ == topic]
+    ranked = sorted(zip(row, model["words"].vocabulary_), reverse=True)
+    return [word for weight, word in ranked if weight > 0]
+
+
+def with_settings(model, **settings):
+    return clone(model).set_params(**settings)
+
+
+def random_search(model, grid, texts, labels, folds):
+    return RandomizedSearchCV(model, grid, scoring="f1_macro", cv=folds).fit(texts, labels)
+
+
+def fitted_with(estimator, change):
+    class Changed(estimator):
+        def fit(self, X, y):
+            return super().fit(*change(X, y))
+
+    return Changed
+
+
+# Wrong answers that once passed every public case. `right` is the master's answer.
+ONCE_ACCEPTED = [
+    ("headline_model", "with_settings(right, words__max_features=5000)"),
+    ("headline_model", "with_settings(right, words__max_df=0.95)"),
+    ("topic_scores", "lambda y, p, topics: right(y, p, topics).head(5)"),
+    ("plot_f1_by_size", "lambda scores: right(scores[scores['f1'] > 0])"),
+    ("plot_f1_by_size", "lambda scores: right(scores.drop_duplicates('support'))"),
+    ("plot_f1_by_size", "on_two_log_axes"),
+    ("plot_f1_by_size", "on_the_current_axes"),
+    (
+        "tune_model",
+        "lambda model, grid, *rest: right(model, dict([next(iter(grid.items()))]), *rest)",
+    ),
+    ("tune_model", "random_search"),
+    ("compare_vectorizers", "lambda *given: right(*given).sort_index(axis=1, ascending=False)"),
+    ("compare_vectorizers", "lambda *given: right(*given).iloc[:, :2]"),
+    ("selected_words", "lambda model, topic: right(model, topic)[:10]"),
+    ("selected_words", "in_order_of_the_dict"),
+    (
+        "selected_words",
+        "lambda m, t: right(m, t)[: (m['svm'].coef_[m['svm'].classes_ == t] > 1e-3).sum()]",
+    ),
+    ("best_threshold", "lambda values, labels: round(right(values, labels), 2)"),
+    ("CentroidClassifier", "fitted_with(right, lambda X, y: (X, [str(label) for label in y]))"),
+    ("CentroidClassifier", "fitted_with(right, lambda X, y: (abs(X), y))"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
+def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"

@@ -108,6 +108,9 @@ def edits_of(function: ast.FunctionDef, round: int) -> Iterator[CodeEdit]:
         for parent, field, index, node in places:
             for pattern in LOOP_WRAPPERS if field == "iter" else ():
                 yield _edit(parent, field, index, _filled(pattern, node), node)
+            is_test = field in ("test", "ifs") or isinstance(parent, ast.BoolOp | ast.UnaryOp)
+            if is_test and isinstance(node, ast.Name | ast.Call | ast.Subscript):
+                yield _edit(parent, field, index, _filled("_ is not None", node), node)
             if isinstance(node, ast.BinOp | ast.Compare) and not isinstance(parent, ast.BinOp):
                 for new in _with_names_swapped(node, variables):
                     yield _edit(parent, field, index, new, node)
@@ -294,14 +297,22 @@ def _statement_edits(nodes: list[ast.AST]) -> Iterator[CodeEdit]:
                 if after:  # or the next line not far enough
                     longer = _with_body(statement, [*statement.body, after[0]])
                     yield CodeEdit(parent, field, [*before, longer, *after[1:]], after[0])
-                first, *rest = statement.body
-                if rest and isinstance(first, ast.Assign):  # it belongs before the loop
-                    yield CodeEdit(
-                        parent, field, [*before, first, _with_body(statement, rest), *after], first
-                    )
-                if before and isinstance(before[-1], ast.Assign):  # or inside it
-                    longer = _with_body(statement, [before[-1], *statement.body])
-                    yield CodeEdit(parent, field, [*before[:-1], longer, *after], before[-1])
+                for middle, moved in _moved_in_or_out(before, statement):
+                    yield CodeEdit(parent, field, [*middle, *after], moved)
+
+
+def _moved_in_or_out(
+    before: list[ast.stmt], block: ast.For | ast.While | ast.If
+) -> Iterator[tuple[list[ast.stmt], ast.stmt]]:
+    """Move one statement out of a block to just before it, or from before it to its start."""
+    for place, moved in enumerate(block.body):
+        rest = block.body[:place] + block.body[place + 1 :]
+        if rest and isinstance(moved, ast.Assign | ast.AugAssign | ast.If):
+            yield [*before, moved, _with_body(block, rest)], moved
+    for place, moved in enumerate(before):
+        if isinstance(moved, ast.Assign):
+            longer = _with_body(block, [moved, *block.body])
+            yield [*before[:place], *before[place + 1 :], longer], moved
 
 
 def _statement_changes(statement: ast.stmt) -> Iterator[list[Any]]:

@@ -17,7 +17,7 @@ from textcat_utils.checking.outcome import Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
 from textcat_utils.checking.verdict import Verdict, size_of, smallest
 
-IN_PART = "Some of your results are just what this mistake gives:"
+IN_PART = "Some of your results, but not all, match a common mistake:"
 MOST_NUMBERS = 20_000  # in a result that is worth comparing with the right one
 
 
@@ -63,10 +63,13 @@ def explain(spec: Spec, verdict: Verdict, code: Code, sound: Collection[str] = (
     found = Explanation(name, [t for t in public if name in t.case.uses], mistakes=mistakes)
     wrong = sorted((t for t in written if name in t.case.uses), key=lambda t: size_of(t.case))
     found.shown = next((trial for trial in wrong if not trial.agrees), wrong[0])
+    broken_rule = [Remark(trial.outcome.broke) for trial in wrong if trial.outcome.broke][:1]
     if mistakes:
+        # A mistake that gives right results is about the broken rule, and has said it already.
+        if not all(trial.agrees for trial in wrong):
+            found.on_results = broken_rule
         found.settled = True
         return found
-    broken_rule = [Remark(trial.outcome.broke) for trial in wrong if trial.outcome.broke][:1]
     if all(trial.agrees for trial in wrong):
         found.on_results, found.settled = broken_rule, True
         return found

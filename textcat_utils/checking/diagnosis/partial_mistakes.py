@@ -113,7 +113,8 @@ def _match(
             else:
                 return None  # the answer is right here, and with this mistake it would not be
     if any(_is_sure_sign(wrong[place], trials[place[0]]) for place in same):
-        is_strong = len(same) >= len(other)
+        # With several slips, what agrees may be the work of only one of them.
+        is_strong = len(same) >= len(other) if len(ids) == 1 else not other
     else:
         is_strong = not other and _plain_values_agree(same, wrong)
     return Match(frozenset(ids), same) if is_strong else None

@@ -56,7 +56,7 @@ def _loops(function: ast.FunctionDef) -> Found:
                     for idle in sorted(set(map(ast.unparse, names)) - _names(function, ast.Load)):
                         if idle.isidentifier() and idle[0] != "_":
                             yield f"This loop takes each `{idle}`, and never uses it.", loop
-            skips = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+            skips = any(map(_skips_a_round, loop.body))
             started = {
                 name for s in block[:place] if _starts_empty(s) for name in _names(s, ast.Store)
             }
@@ -89,6 +89,13 @@ def _loops(function: ast.FunctionDef) -> Found:
                             f"`{name}` starts afresh in each round, so the earlier ones are lost.",
                             statement,
                         )
+
+
+def _skips_a_round(node: ast.AST) -> bool:
+    """Look for a `continue`, other than one that belongs to an inner loop."""
+    if isinstance(node, Loop):
+        return False
+    return isinstance(node, ast.Continue) or any(map(_skips_a_round, ast.iter_child_nodes(node)))
 
 
 def _straight(body: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -116,7 +116,9 @@ class _Search:
         clues = list(filter(None, [two_only_remark(task.name, cases, failing, len(public))]))
         if clues:
             yield Located(clues, whole=False)
-        if (only := self._only_when_failing(lines)) and self._is_a_branch(only):
+        only = self._only_when_failing(lines)
+        # If most cases fail, the lines that they share are only the function's usual path.
+        if only and self._is_a_branch(only) and 3 * len(failing) <= 2 * len(cases):
             name, number = only[0]
             self.likely |= {*only, (name, number - 1)}  # with the line that leads there
             line = task.code.functions[name].line(number)

@@ -59,3 +59,26 @@ def wait_until_idle(page):
 def command(page, name):
     """One of JupyterLab's, as from its menus. It is started, and not waited for."""
     page.evaluate("name => { window.jupyterapp.commands.execute(name) }", name)
+
+
+def finish(page, name):
+    """Runs one of JupyterLab's commands, and waits for it."""
+    page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
+
+
+def select_cell(page, index):
+    page.evaluate(
+        "n => { window.jupyterapp.shell.currentWidget.content.activeCellIndex = n }", index
+    )
+
+
+def run_cell(page, index):
+    """Returns the text of the cell's output."""
+    select_cell(page, index)
+    finish(page, "notebook:run-cell")
+    return page.locator(".jp-Notebook .jp-Cell").nth(index).locator(".jp-OutputArea").inner_text()
+
+
+def restart(page):
+    page.evaluate("() => window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    wait_until_idle(page)

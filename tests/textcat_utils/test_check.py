@@ -43,7 +43,6 @@ def test_an_unknown_mistake_shows_the_smallest_failing_case():
         ("entropy", "def entropy(p): raise SystemExit", "SystemExit"),
         ("entropy", "def entropy(p): return object()", "<a object>"),
         ("entropy", "import itertools\ndef entropy(p): return itertools.count()", "500,000"),
-        ("information_gain", "def entropy(p): return 0", 'Start with `check("entropy")`'),
         ("entropy_intuition", "more_uncertain_desk = ...", "`more_uncertain_desk` is not written"),
         ("entropy_intuition", "bits_for_eight_topics = 2", "again about `bits_for_eight_topics`"),
         ("entropi", "", 'Did you mean `"entropy"`?'),
@@ -55,6 +54,11 @@ def test_each_kind_of_trouble_has_its_words(exercise, source, words):
     assert message.tone == "wrong"
     assert words in repr(message)
     assert "Traceback" not in repr(message)
+
+
+def test_an_answer_that_rests_on_a_wrong_one_is_not_called_wrong():
+    message = told("information_gain", "def entropy(p): return 0")
+    assert message.tone == "waiting" and 'Start with `check("entropy")`' in repr(message)
 
 
 def test_a_question_forgives_case_and_type_and_keeps_its_answer():

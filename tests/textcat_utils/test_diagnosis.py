@@ -7,6 +7,7 @@ import os
 import random
 import signal
 import textwrap
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -24,8 +25,9 @@ from autograde.grading.submission import grade_submission
 from autograde.reports.rendering import ticks
 from textcat_utils.checking import results, stored
 from textcat_utils.checking.diagnosis import apart, explain
-from textcat_utils.checking.diagnosis.code import Code
-from textcat_utils.checking.verdict import judge
+from textcat_utils.checking.diagnosis.code import Code, live_code
+from textcat_utils.checking.diagnosis.search import locate
+from textcat_utils.checking.verdict import judge, judge_namespace
 from textcat_utils.kernel import diagnose
 
 CELLS = itertools.count()
@@ -91,11 +93,11 @@ def returning(expression):
     ("expression", "words"),
     [
         ("-right", "has the wrong sign"),
-        ("100 * right", "100 times what was asked"),
-        ("right * np.log(2)", "as if from natural logarithms"),
+        ("100 * right", "100 times the expected value"),
+        ("right * np.log(2)", "what natural logarithms give"),
         ("right / len(depths)", "divided by the number of items in `depths`"),
         ("right + scale", "too large by `scale`"),
-        ("right * 1.7", "off by the same factor everywhere"),
+        ("right * 1.7", "multiplied by a number, which is the same in every case"),
         ("right.round(3)", "is rounded"),
         ("right // 1", "cut down to whole numbers"),
         ("right + 1e-4", "very close, but not close enough"),
@@ -104,10 +106,9 @@ def returning(expression):
         ("right[:-1]", "lacks its last item"),
         ("right[:, None]", "in an extra dimension"),
         ("right.max()", "only the greatest"),
-        ("dict(enumerate(right))", "is a dict, where the task asks for a sequence"),
-        ("right * depths / depths", "NumPy meets a division without an answer"),
-        ("right + 7 * (0 in depths) * np.arange(len(depths))", "in which `depths` holds a 0"),
-        ("right - np.arange(len(depths)) ** 3", "never negative, and some of yours are"),
+        ("dict(enumerate(right))", "is a dict, but the task asks for a list"),
+        ("right * depths / depths", "This line divides 0 by 0"),
+        ("right - np.arange(len(depths)) ** 3", "has a negative number"),
         ("depths / 2", "A Python list is used as if it were a NumPy array"),
         ("right + np.ones(9)", "right is an array of shape (2,)"),
         ("max(right, 0)", "A whole array is used where one True or False is needed"),
@@ -191,6 +192,95 @@ def test_the_search_finds_the_line_and_keeps_the_edit_to_itself(own, search, mon
 )
 def test_what_else_a_search_can_say(own, search, expression, words):
     assert words in own(f"def shares(depths, scale):\n    return {expression}")
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        (  # it belongs before the loop
+            "found = []\nfor d in depths:\n    found.append(0)\n    scale /= sum(depths)\n"
+            "    found[-1] = d * scale\nreturn found",
+            "scale /= sum(depths)",
+        ),
+        (  # it belongs inside the loop
+            "part = np.zeros(1)\nwhole = sum(depths)\nfound = []\nfor d in depths:\n"
+            "    part += d\n    found.append(scale * part[0] / whole)\nreturn found",
+            "part",
+        ),
+        (  # 0 is taken for "not there"
+            "found = [0] * len(depths)\nfor n, d in enumerate(depths):\n"
+            "    place = {n: n}.get(n)\n    if place:\n"
+            "        found[place] = scale * d / sum(depths)\nreturn found",
+            "if place:",
+        ),
+    ],
+)
+def test_the_search_moves_lines_and_mends_tests(own, search, body, line):
+    said = own(f"def shares(depths, scale):\n{textwrap.indent(body, '    ')}")
+    assert f"would make `shares` pass every public case.\n→ `{line}" in said
+
+
+def test_a_continue_in_an_inner_loop_does_not_excuse_a_return(own):
+    source = """
+    def shares(depths, scale):
+        for first in depths:
+            for depth in depths:
+                if depth < first:
+                    continue
+            return [scale]
+    """
+    assert "This `return` is inside the loop" in own(source)
+
+
+def test_an_edit_must_pass_the_extra_cases_too(search):
+    exercise = Exercise("shares", "Shares", reference=[shares])
+
+    @exercise.random("lists", share=1)
+    def lists(rng):
+        return [Case("shares(depths, scale)", depths=rng.integers(1, 9, 3).tolist(), scale=2)]
+
+    spec = compile_exercise(exercise)
+    # One step from right on the one public case, and nothing like the task.
+    first, *rest = spec.cases[0].expected
+    namespace = kernel(f"def shares(depths, scale):\n    return {[first + 1, *rest]}")
+    trials, code = judge_namespace(spec, namespace).trials, live_code(namespace, ["shares"])
+    assert locate("shares", trials, replace(spec, extra_cases=[]), code, [], namespace, 60).whole
+    assert locate("shares", trials, spec, code, [], namespace, 60) is None
+
+
+def test_a_known_mistake_is_named_beside_an_unknown_fault():
+    source = """
+    def svm_objective(X, y, w, b, C, k=1):
+        return np.linalg.norm(w) / 2 + C * np.sum(slack_values(X, y, w, b)) ** k * k**3
+    """
+    said = told("05_soft_margin", "svm_objective", source)
+    assert f"{explain.IN_PART} The first term is half the squared norm" in said
+
+
+def test_a_broken_rule_is_named_beside_a_known_mistake():
+    source = wrapped(
+        "logistic_gradient",
+        "X, y, w, b, C",
+        "for_w, for_b = right(X, y, w, b, C / len(y))",
+        "w[:] = 0",
+        "return for_w, for_b",
+    )
+    said = told("11_logistic_regression", "log_loss_and_gradient", source)
+    assert "You average over the examples" in said and "changes `w`" in said
+
+
+def test_code_for_two_classes_is_told_so(search):
+    source = """
+    def expected_entropy(values, labels):
+        found = 0
+        for value in set(values):
+            firsts = [c == labels[0] for v, c in zip(values, labels) if v == value]
+            share = sum(firsts) / len(firsts)
+            found += len(firsts) / len(labels) * entropy([share, 1 - share])
+        return found
+    """
+    said = told("01_entropy", "expected_entropy", source)
+    assert "`labels` has only two different values" in said
 
 
 def test_code_that_touches_files_is_not_searched(own, search, tmp_path):
@@ -281,14 +371,14 @@ def test_every_stored_combination_of_slips_is_recognised(lesson):
             "01_entropy",
             "entropy",
             "import math\ndef entropy(p): return -sum(q * math.log(q) for q in p)",
-            ["nats, as many books do", "This line stops with an error"],
+            ["nats, as many books do", "A probability of 0 reaches the logarithm"],
             "sign",
         ),
         (
             "01_entropy",
             "entropy",
             "def entropy(p): return -sum(q * np.log2(q + 1e-6) for q in p)",
-            ["A small number added for safety"],
+            ["add a small number for safety"],
             "sign",
         ),
         (  # the callee is blamed, on a case where its fault shows
@@ -421,7 +511,7 @@ def graded(launcher, lesson, exercise, source):
             "Two calls with the same `seed`",
         ),
         ("01_entropy", "entropy", "p", ["return right(p) / p[1]"], "This line stops with an error"),
-        ("01_entropy", "entropy", "p", ["return 2 * right(p)"], "is twice what was asked"),
+        ("01_entropy", "entropy", "p", ["return 2 * right(p)"], "is twice the expected value"),
     ],
 )
 def test_check_and_the_grader_say_the_same(launcher, lesson, name, parameters, lines, words):

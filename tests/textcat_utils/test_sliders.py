@@ -6,7 +6,7 @@ import sys
 import nbformat
 import numpy as np
 import pytest
-from lab_tools import PATIENCE, command, open_lab
+from lab_tools import PATIENCE, command, open_lab, restart, run_cell
 from lesson_tools import master
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
@@ -55,3 +55,21 @@ def test_a_slider_still_moves_its_figure_after_a_reload(tmp_path):
         assert picture.evaluate(pixels) != before
     saved = nbformat.read(tmp_path / "a.ipynb", 4).cells[0].outputs
     assert "image/png" in saved[-1].data
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_after_a_restart_a_slider_says_how_to_bring_it_back(tmp_path):
+    cells = [new_code_cell(FIGURE)]
+    nbformat.write(new_notebook(cells=cells, metadata=NOTEBOOK_METADATA), tmp_path / "a.ipynb")
+    with open_lab(sys.executable, tmp_path, "a.ipynb") as page:
+        command(page, "notebook:run-all-cells")
+        expect(page.locator(".textcat-live")).to_be_visible(timeout=PATIENCE)
+        restart(page)
+        expect(page.get_by_text("after a restart, run this cell again")).to_be_visible()
+        run_cell(page, 0)
+        picture = page.locator(".textcat-live img")
+        expect(picture).to_be_visible(timeout=PATIENCE)
+        address = picture.get_attribute("src")
+        page.locator(".noUi-base").click(position={"x": 200, "y": 2})
+        expect(picture).not_to_have_attribute("src", address, timeout=PATIENCE)

@@ -226,3 +226,9 @@ def test_no_file_of_a_folder_is_left_out_in_silence(tmp_path, capsys):
     (tmp_path / "corpus" / "spam").symlink_to(tmp_path / "elsewhere")
     assert load_corpus(tmp_path / "corpus")["label"].tolist() == ["ham", "spam"]
     assert "left out: stray.txt" in capsys.readouterr().out
+
+
+def test_labels_that_store_an_accent_in_two_ways_are_one_class(tmp_path):
+    path = tmp_path / "corpus.csv"
+    path.write_text("text,label\na,caf\u00e9\nb,cafe\u0301\nc,caf\u00e9\n", "utf-8")
+    assert load_corpus(path)["label"].tolist() == ["caf\u00e9"] * 3

@@ -1,6 +1,7 @@
 """Read a user's own labelled texts, from a table or from a folder per class."""
 
 import os
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -48,13 +49,18 @@ def load_corpus(
         )
     _refuse_swapped_columns(path, rows)
     spellings = Counter(label for _, label in rows).most_common()
-    usual = {label.casefold(): label for label, _ in reversed(spellings)}
+    usual = {_plain(label): label for label, _ in reversed(spellings)}
     corpus = pd.DataFrame(
-        [(text, usual[label.casefold()]) for text, label in rows], columns=["text", "label"]
+        [(text, usual[_plain(label)]) for text, label in rows], columns=["text", "label"]
     )
     _mention_rival_labels(corpus)
     _mention_single_texts(corpus)
     return corpus
+
+
+def _plain(label: str) -> str:
+    """Remove the differences of letter case, and of how an accent is stored."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def _refuse_swapped_columns(path: Path, rows: list[tuple[str, str]]) -> None:

@@ -17,6 +17,16 @@ settings.register_profile("thorough", max_examples=2000, phases=[Phase.generate]
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, fail a test that is skipped, as for lack of a browser or a sandbox."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI. {report.longrepr[-1]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def launcher():
     from autograde.grading.limits import TextcatLimits

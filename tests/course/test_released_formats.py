@@ -3,15 +3,18 @@
 released/course-format-N.tar.xz is a course stored in that format, with its export as marks.csv.
 Each has simulated students, a manual mark, a late penalty and an extension. That of format 2 also
 has a lesson of its own, a group, an adjustment, and a rubric with a tick and its history.
+That of format 3 adds attempts with a chosen one, an excusal, a changed id and a collect to undo.
 released/surface.json lists the released names, parameters, flags and ids. Only ever add to it.
 """
 
+import csv
 import hashlib
 import importlib
 import inspect
 import json
 import shutil
 import tarfile
+from importlib import metadata
 from operator import attrgetter
 from pathlib import Path
 
@@ -19,12 +22,13 @@ import nbformat
 import pytest
 import typer
 from author_tools import succeeds, swap
-from class_tools import LESSON, cell, hand_in, marks_of, run, solved
+from class_tools import LESSON, attempts_of, cell, hand_in, marks_of, run, solved
 from grading_cases import NAME, PNG, WRITTEN
 from lesson_tools import exercises_of, lesson_ids, master, master_answers, run_in_kernel
 from traitlets import import_item
 
 from autograde import authoring
+from autograde.actions.grade import grade_course
 from autograde.cli import app
 from autograde.course.folder import open_course
 from autograde.course.gradebook import transaction
@@ -60,6 +64,30 @@ def test_a_rubric_and_its_history_are_read_as_they_were_stored(course):
     assert [item.text for item in marked.earned] == ["The cause"]
     with transaction(course) as db:
         assert [row.who for row in db.execute(HISTORY.select())] == ["marker"]
+
+
+def exported_rows(path):
+    """Return an export's rows without the wording of their notes, which may change."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [row | {"notes": bool(row["notes"])} for row in csv.DictReader(file)]
+
+
+@pytest.mark.parametrize("course", [3], indirect=True)
+def test_a_course_of_format_3_opens_whole(course, warm_grader):
+    now = course.root / "now.csv"
+    for _ in ("as stored", "graded again"):
+        succeeds("export", course.root, "--to", "csv", "--output", now)
+        assert exported_rows(now) == exported_rows(course.root / "marks.csv")
+        assert grade_course(course, jobs=1, force=True).faults == {}
+    with transaction(course) as db:
+        assert len(db.execute(HISTORY.select()).all()) == 17
+    assert len(attempts_of(course, "simulated-3")) == 2
+    succeeds("collect", course.root, "--undo")
+    assert marks_of(course, "lakes")["simulated-4"].status == "missing"
+
+
+def test_the_command_says_its_version():
+    assert succeeds("--version").split() == ["textcat", metadata.version("textcat-course")]
 
 
 @pytest.mark.parametrize("text", ["YOUR ANSWER HERE", f"See ![](data:image/png;base64,{PNG})"])

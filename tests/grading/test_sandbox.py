@@ -47,7 +47,7 @@ def launcher(request, tmp_path_factory):
         patch.setenv("HUB_TOKEN_OF_THIS_TEST", "secret")
         launcher = make_launcher(TextcatLimits(disk_mb=10))
     with contextlib.closing(launcher):
-        if launcher.unconfined and not os.environ.get("CI"):
+        if launcher.unconfined:
             pytest.skip(f"this system can't confine: {launcher.unconfined}")
         yield launcher
 

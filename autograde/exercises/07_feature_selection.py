@@ -167,12 +167,54 @@ def table_slips(
     return (W, Y, X, Z) if "cells-swapped" in slips else (W, X, Y, Z)
 
 
+@table.family(
+    {"tokens-for-documents": ""},
+    {
+        "class-inside-a-name": "You find the target inside a longer label, as 'oil' is inside "
+        "'veg-oil'. Compare whole labels."
+    },
+    {
+        "cells-swapped": "",
+        "cells-reversed": "Your four counts are in reverse order. W comes first: the documents "
+        "that contain the term and are in the class.",
+        "absent-cells-swapped": "You have swapped Y and Z. Y counts the documents of the class "
+        "that do not contain the term. Z counts those outside the class that do not contain it.",
+    },
+)
+def subtraction_slips(
+    slips: Slips, documents: Documents, labels: list[str], term: str, target: str
+) -> Any:
+    """Make slips in an answer that gets Y and Z from the sizes of the classes."""
+    has = np.array([document.count(term) for document in documents])
+    if "tokens-for-documents" not in slips:
+        has = has > 0
+    loosely = "class-inside-a-name" in slips
+    inside = np.array([target in label if loosely else target == label for label in labels])
+    W, X = has[inside].sum(), has[~inside].sum()
+    Y, Z = inside.sum() - W, (~inside).sum() - X
+    orders = {
+        "cells-swapped": (W, Y, X, Z),
+        "cells-reversed": (Z, Y, X, W),
+        "absent-cells-swapped": (W, X, Z, Y),
+    }
+    return slips.pick(orders, (W, X, Y, Z))
+
+
 @table.property(
     "Your four counts do not add up to the number of documents. Each document belongs in exactly "
     "one cell."
 )
 def counts_each_once(result: Any, documents: Documents) -> bool:
     return np.sum(result) == len(documents)
+
+
+@table.property(
+    "Your W + Y is not the number of documents in the class `target`. The first and the third "
+    "count should divide that class into the documents with the term and those without it."
+)
+def class_is_divided(result: Any, labels: list[str], target: str) -> bool:
+    W, _, Y, _ = result
+    return labels.count(target) == W + Y
 
 
 # ---- All the tables
@@ -292,6 +334,74 @@ def in_place(counts: Any, labels: Array) -> Any:
     return tables_from(counts, labels, np.unique(labels))
 
 
+@tables.family(
+    {"tokens-for-documents": ""},
+    {"classes-unsorted": ""},
+    {
+        "cells-swapped": "",
+        "x-includes-the-class": "Your X is the term's whole document frequency. X counts only the "
+        "documents outside the class, so subtract W.",
+        "y-over-all-classes": "Your Y counts documents of every class. It should count only the "
+        "documents of the row's class that do not contain the term.",
+    },
+    {
+        "row-per-term": "Your arrays have a row per term. They need a row per class and a column "
+        "per term."
+    },
+    replaces="term_tables",
+)
+def tables_slips(slips: Slips, counts: Any, labels: Array) -> Any:
+    classes = dict.fromkeys(labels) if "classes-unsorted" in slips else np.unique(labels)
+    present = counts if "tokens-for-documents" in slips else counts > 0
+    W, X, Y, Z = tables_from(present, labels, classes)
+    ways = {
+        "cells-swapped": (W, Y, X, Z),
+        "x-includes-the-class": (W, W + X, Y, Z - W),
+        "y-over-all-classes": (W, X, Y + Z, 0 * Z),
+    }
+    return [cell.T if "row-per-term" in slips else cell for cell in slips.pick(ways, (W, X, Y, Z))]
+
+
+def has_four_tables(result: Any, counts: Any, labels: Array) -> bool:
+    """Say whether a result has the shape that the properties below are written for."""
+    return len(result) == 4 and np.shape(result) == (4, len(set(labels)), counts.shape[1])
+
+
+@tables.property(
+    "In one of your rows, W + Y is not the number of documents in that row's class. Check the "
+    "order of the classes, and that each row of Y uses the size of its own class.",
+    of="term_tables",
+)
+def rows_hold_their_class(result: Any, counts: Any, labels: Array) -> bool:
+    if not has_four_tables(result, counts, labels):
+        return True
+    W, _, Y, _ = np.array(result)
+    return bool(np.all(np.unique(labels, return_counts=True)[1] == (W + Y).T))
+
+
+@tables.property(
+    "Your W + X is not the same as the sum of W over the classes. Both should be the term's "
+    "document frequency. X counts the documents with the term in all the other classes.",
+    of="term_tables",
+)
+def columns_hold_their_term(result: Any, counts: Any, labels: Array) -> bool:
+    if not has_four_tables(result, counts, labels):
+        return True
+    W, X, _, _ = np.array(result)
+    return bool(np.all(W.sum(axis=0) == W + X))
+
+
+@tables.property(
+    "Your four cells do not add up to the number of documents. Check Z, which counts the "
+    "documents that are outside the class and do not contain the term.",
+    of="term_tables",
+)
+def cells_hold_everyone(result: Any, counts: Any, labels: Array) -> bool:
+    if not has_four_tables(result, counts, labels):
+        return True
+    return bool(np.all(np.array(result).sum(axis=0) == len(labels)))
+
+
 # ---- Chi-squared
 
 chi = Exercise(
@@ -360,6 +470,24 @@ def in_integers_masked(W: Array, X: Array, Y: Array, Z: Array) -> Array:
     return np.where(below > 0, above / below, 0)
 
 
+@chi.mistake("integer-overflow", replaces="chi_squared")
+def denominator_in_integers(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[0], chi_parts(W, X, Y, Z)[1]
+    return np.where(below > 0, above / below, 0)
+
+
+@chi.mistake("integer-overflow", replaces="chi_squared")
+def denominator_in_integers_signed(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[0], chi_parts(W, X, Y, Z)[1]
+    return np.where(below != 0, above / below, 0)
+
+
+@chi.mistake("integer-overflow", replaces="chi_squared")
+def numerator_in_integers(W: Array, X: Array, Y: Array, Z: Array) -> Array:
+    above, below = chi_parts(W, X, Y, Z)[0], chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[1]
+    return above / np.maximum(below, 1)
+
+
 @chi.mistake(
     "zero-over-zero",
     "You return NaN (not a number) for a term that is in no document, or in every document, where "
@@ -417,24 +545,33 @@ def weighted_by_term(W: Array, X: Array, Y: Array, Z: Array) -> Array:
     {
         "yates-correction": "You apply Yates's correction, as SciPy does by default. This task "
         "uses the statistic without that correction.",
+        "products-added": "You add the two products in the numerator. The formula subtracts one "
+        "from the other.",
         "difference-not-squared": "The difference in your numerator is not squared.",
         "denominator-plus-one": "You add 1 to the denominator. That avoids dividing by 0, but it "
         "changes every score. Change the denominator only where it is 0.",
     },
-    {"factor-n-dropped": ""},
+    {
+        "factor-n-dropped": "",
+        "n-over-all-tables": "Your N is the sum over all the classes and terms. N is the sum of "
+        "the four cells of one table, so add the four arrays entry by entry.",
+    },
+    {"zero-over-zero": ""},
     replaces="chi_squared",
 )
 def chi_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
-    N, gap, below = (
-        W + X + Y + Z,
-        1.0 * W * Z - 1.0 * Y * X,
-        chi_parts(W * 1.0, X * 1.0, Y * 1.0, Z * 1.0)[1],
-    )
-    gap = np.maximum(abs(gap) - N / 2, 0) if "yates-correction" in slips else gap
-    above = (1 if "factor-n-dropped" in slips else N) * gap ** (
-        2 - ("difference-not-squared" in slips)
-    )
-    return above / np.maximum(below + ("denominator-plus-one" in slips), 1)
+    W, X, Y, Z = (cell.astype(float) for cell in (W, X, Y, Z))
+    N, gap, below = W + X + Y + Z, W * Z - Y * X, chi_parts(W, X, Y, Z)[1]
+    numerators = {
+        "yates-correction": np.maximum(abs(gap) - N / 2, 0) ** 2,
+        "products-added": (W * Z + Y * X) ** 2,
+        "difference-not-squared": gap,
+    }
+    factor = slips.pick({"factor-n-dropped": 1, "n-over-all-tables": N.sum()}, N)
+    above = factor * slips.pick(numerators, gap**2)
+    if "denominator-plus-one" in slips:
+        below = below + 1
+    return above / (below if "zero-over-zero" in slips else np.maximum(below, 1))
 
 
 @chi.family(
@@ -443,14 +580,35 @@ def chi_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
         "way to combine them, but this function must return their weighted mean.",
         "sum-for-mean": "You add up the scores of the classes without weights. Multiply each "
         "score by the prior of its class, which is the class's proportion of the documents.",
+        "weighted-by-sizes": "You multiply each score by the size of its class. The prior is that "
+        "size divided by the number of documents.",
+        "divided-by-classes": "You weight the scores, and then also divide by the number of "
+        "classes. The priors already add up to 1, so only add up the weighted scores.",
+    },
+    {
+        "combined-over-terms": "You combine the scores of the terms, which gives one number per "
+        "class. Combine the classes, which are the rows, to get one number per term."
     },
     replaces="chi_squared_mean",
 )
 def combining_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
-    scores = chi_slips(Slips(), W, X, Y, Z)
+    scores, priors = chi_slips(Slips(), W, X, Y, Z), (W + Y) / (W + X + Y + Z)
+    axis = 1 if "combined-over-terms" in slips else 0
     if "maximum-for-mean" in slips:
-        return scores.max(axis=0)
-    return (scores * (1 if "sum-for-mean" in slips else (W + Y) / (W + X + Y + Z))).sum(axis=0)
+        return scores.max(axis=axis)
+    weights = {"sum-for-mean": 1, "weighted-by-sizes": W + Y, "divided-by-classes": priors / len(W)}
+    return (scores * slips.pick(weights, priors)).sum(axis=axis)
+
+
+@chi.property(
+    "One of your scores is negative or greater than N, the number of documents in its table. "
+    "Chi-squared is always between 0 and N. Compare your numerator and the four totals of your "
+    "denominator with the formula, and compute with floats.",
+    of="chi_squared",
+)
+def between_zero_and_n(result: Any, W: Array, X: Array, Y: Array, Z: Array) -> bool:
+    scores = np.array(result, dtype=float)
+    return scores.shape != W.shape or not np.any((scores < -1e-6) | (scores > W + X + Y + Z + 1e-3))
 
 
 # ---- Mutual information
@@ -605,15 +763,34 @@ def smoothed(slips: Slips, *cells: Array) -> list[Array]:
         "never-together-is-zero": "",
         "positive-pmi": "You turn negative values into 0. That is called positive PMI, and it is "
         "common for word vectors. This task keeps the negative values.",
+        "infinity-made-finite": "Where W is 0, you return a huge negative number and not minus "
+        "infinity. This happens with `np.nan_to_num`, which also replaces infinities.",
+    },
+    {
+        "total-left-out": "Your ratio is missing the factor N. The expected count is the row "
+        "total times the column total, divided by N.",
+        "pointwise-weighted": "You multiply the log ratio by the cell's proportion of the "
+        "documents. That is one part of expected MI. Pointwise MI is the log ratio alone.",
     },
     replaces="pointwise_mi",
 )
 def pointwise_slips(slips: Slips, *cells: Array) -> Array:
     W, X, Y, Z = smoothed(slips, *cells)
-    bits = np.where(
-        W > 0, log_ratio(W, X, Y, Z), 0 if "never-together-is-zero" in slips else -np.inf
-    )
-    return (np.maximum(bits, 0) if "positive-pmi" in slips else bits) * unit(slips)
+    N, bits = W + X + Y + Z, log_ratio(W, X, Y, Z)
+    others = {"total-left-out": bits - np.log2(N), "pointwise-weighted": bits * W / N}
+    apart = {"never-together-is-zero": 0, "infinity-made-finite": np.finfo(float).min}
+    scores = np.where(W > 0, slips.pick(others, bits) * unit(slips), slips.pick(apart, -np.inf))
+    return np.maximum(scores, 0) if "positive-pmi" in slips else scores
+
+
+@mutual.property(
+    "Where W is 0, the task asks for minus infinity, and you return a finite number. This happens "
+    "if you add a small number to avoid the logarithm of 0, or use `np.nan_to_num`, which also "
+    "replaces infinities.",
+    of="pointwise_mi",
+)
+def infinite_when_apart(result: Any, W: Array) -> bool:
+    return not np.isfinite(np.array(result, dtype=float)[W == 0]).any()
 
 
 @mutual.family(
@@ -625,19 +802,58 @@ def pointwise_slips(slips: Slips, *cells: Array) -> Array:
     },
     {
         "weighted-by-counts": "You weight each cell by its count. The weight must be the cell's "
-        "proportion of all the documents."
+        "proportion of all the documents.",
+        "absences-ignored": "",
     },
     replaces="expected_mi",
 )
 def expected_slips(slips: Slips, *cells: Array) -> Array:
     cells = tuple(smoothed(slips, *cells))
-    parts = contributions(*cells)
+    parts = contributions(*cells)[: 2 if "absences-ignored" in slips else 4]
     bits = (
         np.nan_to_num(parts.sum(axis=0))
         if "empty-cell-clears-all" in slips
         else np.nansum(parts, axis=0)
     )
     return bits * unit(slips) * (sum(cells) if "weighted-by-counts" in slips else 1)
+
+
+@mutual.property(
+    "One of your results is negative or greater than 1. The expected MI of a table with two rows "
+    "and two columns is always between 0 and 1 bit. Check that each cell is weighted by its "
+    "proportion of the documents, and that its expected count uses its own row and its own column.",
+    of="expected_mi",
+)
+def at_most_one_bit(result: Any) -> bool:
+    return not np.any(abs(np.array(result, dtype=float) - 0.5) > 0.5 + 1e-6)
+
+
+@mutual.family(
+    {
+        "maximum-of-pointwise": "You combine the pointwise MI of the classes. `max_mi` uses the "
+        "expected MI."
+    },
+    {
+        "maximum-over-terms": "",
+        "maximum-of-everything": "You return one maximum for the whole array. The task asks for "
+        "one number for each term.",
+        "class-for-maximum": "You return the row number of the best class. The task asks for that "
+        "class's score.",
+        "mean-for-maximum": "You take the mean over the classes, weighted by their priors. This "
+        "function must return the maximum.",
+    },
+    replaces="max_mi",
+)
+def maximum_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Any:
+    score = selection.pointwise_mi if "maximum-of-pointwise" in slips else expected_mi
+    scores = score(W, X, Y, Z)
+    ways = {
+        "maximum-over-terms": scores.max(axis=1),
+        "maximum-of-everything": scores.max(),
+        "class-for-maximum": scores.argmax(axis=0),
+        "mean-for-maximum": np.average(scores, axis=0, weights=W + Y),
+    }
+    return slips.pick(ways, scores.max(axis=0))
 
 
 # ---- Predicting scores
@@ -760,18 +976,57 @@ def nan_gain(W: Array, X: Array, Y: Array, Z: Array) -> Array:
         "the classes.",
         "entropy-left": "That is the conditional entropy, which remains when we know whether the "
         "term is present. The gain is the entropy before the split minus the conditional entropy.",
+        "tables-averaged": "You take the weighted mean of the classes' expected MI. Each of those "
+        "compares one class with all the rest. The gain uses all the classes at once, so use one "
+        "of the lesson's three formulas.",
+        "best-table-only": "You return the greatest expected MI of a class, as `max_mi` does. The "
+        "gain uses all the classes at once, so use one of the lesson's three formulas.",
+        "groups-unweighted": "You subtract the entropies of the two groups without weights. "
+        "Weight each entropy by its group's proportion of the documents.",
+        "groups-averaged": "You give the entropies of the two groups the same weight. Weight each "
+        "entropy by its group's proportion of the documents.",
+        "empty-cell-clears-group": "When one class has no documents in a group, you take the "
+        "entropy of that whole group as 0. This happens if you replace NaN after the sum over the "
+        "classes. Only that class's part should be 0.",
+    },
+    {
+        "probabilities-smoothed": "You add 1 to each class's count in the two groups. This "
+        "smoothing is a common way to avoid zeros, but this task uses the counts without "
+        "smoothing."
     },
 )
 def gain_slips(slips: Slips, W: Array, X: Array, Y: Array, Z: Array) -> Array:
-    parts, priors = np.nan_to_num(contributions(W, X, Y, Z)), (W + Y) / (W + X + Y + Z)
-    each = parts[0] + parts[2]
+    def entropy_parts(counts: Array) -> Array:
+        p = counts / counts.sum(axis=0)
+        parts = -p * np.log2(p)
+        if "empty-cell-clears-group" in slips:
+            parts = parts * (counts > 0).all(axis=0)
+        return np.nan_to_num(parts)
+
+    N, added = W + X + Y + Z, "probabilities-smoothed" in slips
+    before, present, absent = (entropy_parts(each) for each in (W + Y, W + added, Y + added))
+    left = (present * (W + X) + absent * (Y + Z)) / N
+    parts = np.nan_to_num(contributions(W, X, Y, Z))
     gains = {
         "absences-ignored": parts[0].sum(axis=0),
         "classes-counted-again": parts.sum(axis=(0, 1)),
-        "best-class-only": each.max(axis=0),
-        "entropy-left": (-priors * np.log2(priors) - each).sum(axis=0),
+        "best-class-only": (before - left).max(axis=0),
+        "entropy-left": left.sum(axis=0),
+        "tables-averaged": np.average(parts.sum(axis=0), axis=0, weights=W + Y),
+        "best-table-only": parts.sum(axis=0).max(axis=0),
+        "groups-unweighted": (before - present - absent).sum(axis=0),
+        "groups-averaged": (before - (present + absent) / 2).sum(axis=0),
     }
-    return slips.pick(gains, each.sum(axis=0)) * unit(slips)
+    return slips.pick(gains, (before - left).sum(axis=0)) * unit(slips)
+
+
+@gain.property(
+    "A term that is in every document, or in no document, should have a gain of 0, and yours is "
+    "not 0. Check that you add nothing to the counts, and that an empty group has a weight of 0."
+)
+def no_gain_without_a_split(result: Any, W: Array, Y: Array) -> bool:
+    gains, unsplit = np.array(result, dtype=float), ~W.any(axis=0) | ~Y.any(axis=0)
+    return gains.ndim != 1 or not np.any(abs(gains[unsplit]) > 1e-6)
 
 
 # ---- The k best
@@ -829,9 +1084,7 @@ def lowest_first(scores: Array, k: int) -> Array:
     return np.argsort(scores)[:k]
 
 
-@best.mistake(
-    "ascending-order", "These are the right terms, but in ascending order. Put the best first."
-)
+@best.mistake("ascending-order", "Your list is in reverse order. Put the best term first.")
 def best_last(scores: Array, k: int) -> Array:
     return np.argsort(scores)[-k:]
 
@@ -862,6 +1115,62 @@ def best_scores(scores: Array, k: int) -> Array:
 )
 def looked_up(scores: Array, k: int) -> list[int]:
     return [list(scores).index(score) for score in sorted(scores, reverse=True)[:k]]
+
+
+@best.family(
+    {
+        "ranked-by-size": "You rank by absolute value. Keep the signs: a very negative score is a "
+        "bad score.",
+        "only-positive-scores": "You leave out the terms whose score is 0 or less. Return the `k` "
+        "best terms, whatever their scores are.",
+    },
+    {
+        "one-column-too-few": "You return one column too few. A slice stops just before its end.",
+        "best-skipped": "You skip the best term. Positions count from 0.",
+        "k-ignored": "You return all the columns. Keep only the first `k` of your ranking.",
+    },
+    {
+        "ascending-order": "",
+        "in-column-order": "Your terms are in the order of the columns. Put them in order of "
+        "score, with the best first.",
+    },
+)
+def ranking_slips(slips: Slips, scores: Array, k: int) -> list[int]:
+    ranked = np.argsort(-abs(scores) if "ranked-by-size" in slips else -scores, kind="stable")
+    if "only-positive-scores" in slips:
+        ranked = ranked[scores[ranked] > 0]
+    parts = {
+        "one-column-too-few": ranked[: k - 1],
+        "best-skipped": ranked[1 : k + 1],
+        "k-ignored": ranked,
+    }
+    top = slips.pick(parts, ranked[:k]).tolist()
+    return slips.pick({"ascending-order": top[::-1], "in-column-order": sorted(top)}, top)
+
+
+@best.property(
+    "Your result has the same column twice. This happens if you mark a chosen column by "
+    "overwriting its score, because that score can still be the highest. It also happens if you "
+    "look up equal scores with `index`."
+)
+def no_column_twice(result: Any) -> bool:
+    return len(set(result)) == len(result)
+
+
+@best.property(
+    "Your result has the wrong length. It should have `k` columns, or all the columns if there "
+    "are fewer than `k`. Terms with equal scores each count as one column."
+)
+def k_columns(result: Any, scores: Array, k: int) -> bool:
+    return np.ndim(result) != 1 or len(result) == min(k, len(scores))
+
+
+@best.property(
+    "Your columns are not in order of score, with the best first. If you use `np.argpartition` or "
+    "a set, note that they do not sort."
+)
+def best_first(result: Any, scores: Array) -> bool:
+    return all(scores[a] >= scores[b] for a, b in zip(result, result[1:]))
 
 
 # ---- Selection and cross-validation, in both orders
@@ -1026,6 +1335,59 @@ def two_selections(
         return counts[rows][:, select(counts[rows], labels[rows])], labels[rows]
 
     return [evaluate(*part(train), *part(test)) for train, test in splits]
+
+
+def add_validation_slips(exercise: Exercise, selections: dict[str, str], *, inside: bool) -> None:
+    """Declare the slips of a loop over splits. `inside` says that each split should select."""
+
+    @exercise.family(
+        {"selection-unused": "", **selections},
+        {
+            "tested-on-training-rows": "You evaluate on the rows that you trained on. The last "
+            "two arguments of `evaluate` must be the test rows and their labels.",
+            "train-and-test-swapped": "You train on the test rows, and test on the training rows. "
+            "The first two arguments of `evaluate` must be the training rows and their labels.",
+            "trained-on-all-rows": "You train on all the rows, including the test rows. Give "
+            "`evaluate` only the split's training rows to learn from.",
+        },
+        {
+            "mean-not-list": "You return the mean. The task asks for a list, with one result per "
+            "split.",
+            "first-split-only": "Your list has only the first split's result. This happens if "
+            "`return` is inside the loop.",
+            "last-split-only": "Your list has only the last split's result. This happens if you "
+            "create the list inside the loop, or add to it only after the loop.",
+        },
+    )
+    def formula(
+        slips: Slips, counts: Any, labels: Array, splits: Splits, select: Any, evaluate: Any
+    ) -> Any:
+        everyone, results = np.arange(len(labels)), []
+        for train, test in splits:
+            sources = {"ahead-of-the-lesson": train, "as-given": everyone, "selected-on-test": test}
+            rows = slips.pick(sources, train if inside else everyone)
+            kept = counts[:, select(counts[rows], labels[rows])]
+            roles = {
+                "tested-on-training-rows": (train, train),
+                "train-and-test-swapped": (test, train),
+                "trained-on-all-rows": (everyone, test),
+            }
+            used = counts if "selection-unused" in slips else kept
+            results += evaluate_each(used, labels, [slips.pick(roles, (train, test))], evaluate)
+        forms = {
+            "mean-not-list": np.mean(results),
+            "first-split-only": results[:1],
+            "last-split-only": results[-1:],
+        }
+        return slips.pick(forms, results)
+
+
+ON_TEST_ROWS = (
+    "You select the terms from the test rows, which is data leakage. Give `select` only the "
+    "training rows and their labels."
+)
+add_validation_slips(leaky, {"ahead-of-the-lesson": ""}, inside=False)
+add_validation_slips(honest, {"as-given": "", "selected-on-test": ON_TEST_ROWS}, inside=True)
 
 
 # ---- Quiz items

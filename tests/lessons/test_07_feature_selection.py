@@ -18,6 +18,7 @@ from autograde.reference import selection
 from textcat_utils import load_reuters
 from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "07_feature_selection"
 REFERENCE = selection
@@ -255,3 +256,29 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "term_tables",
+        "lambda *given: [c + 1 if k == 3 else c for k, c in enumerate(right(*given))]",
+        "Check Z",
+    ),
+    ("chi_squared", "lambda *cells: right(*cells) ** 3", "between 0 and N"),
+    ("pointwise_mi", "lambda *cells: np.maximum(right(*cells), -40)", "you return a finite number"),
+    ("term_gain", "lambda *cells: max_mi(*cells) * np.log(2)", "as `max_mi` does"),
+    ("top_k", "lambda scores, k: sorted(right(abs(scores), k))", "absolute value"),
+    (
+        "split_then_select",
+        "lambda c, y, s, *tools: right(c, y, [p[::-1] for p in s], *tools)",
+        "select the terms from the test rows",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)

@@ -122,6 +122,17 @@ def has_its_columns(result: Any, X: ndarray) -> bool:
     return len(result[0]) == X.shape[1] * (X.shape[1] + 1) // 2
 
 
+@feature_map.property(
+    "The dot product of one of your rows with itself is not the square of that point's dot "
+    "product with itself. Expand the square of a sum, and check the scale factor of each column. "
+    "Remember that the factor occurs twice in a dot product."
+)
+def keeps_the_squared_norms(result: Any, X: ndarray) -> bool:
+    if len(result) != len(X):
+        return True
+    return np.allclose(np.sum(np.square(result), axis=1), np.sum(X**2, axis=1) ** 2)
+
+
 # ---- Two kernels
 
 two_kernels = Exercise(
@@ -236,18 +247,22 @@ def positive_exponent(X: ndarray, Z: ndarray, gamma: float) -> ndarray:
         "offset-of-one": "You always add 1, as many books do. Here you must add the argument "
         "`offset`.",
         "offset-outside-the-power": "",
+        "offset-dropped": "You leave out the offset. Add it to the dot product before you take "
+        "the power.",
     },
     {
         "scaled-by-dimensions": "You divide the dot product by the number of coordinates, as "
         "scikit-learn does by default. The lesson's polynomial kernel has no such division."
     },
+    {"always-quadratic": "You always take the square. Use the argument `degree` as the power."},
     replaces="poly_kernel",
 )
 def poly_slips(slips: Slips, X: ndarray, Z: ndarray, degree: int, offset: float) -> ndarray:
     dots = X @ Z.T / (X.shape[1] if "scaled-by-dimensions" in slips else 1)
+    degree = 2 if "always-quadratic" in slips else degree
     if "offset-outside-the-power" in slips:
         return dots**degree + offset
-    return (dots + (1 if "offset-of-one" in slips else offset)) ** degree
+    return (dots + slips.pick({"offset-of-one": 1, "offset-dropped": 0}, offset)) ** degree
 
 
 @two_kernels.family(
@@ -262,6 +277,10 @@ def poly_slips(slips: Slips, X: ndarray, Z: ndarray, degree: int, offset: float)
         "distance-not-squared": "",
         "manhattan-distance": "You add up the absolute values of the differences, as the "
         "Laplacian kernel does. The RBF kernel adds up their squares.",
+        "square-of-the-sum": "You add up the differences, and then square the total. Square each "
+        "coordinate's difference first, and then add.",
+        "cross-term-not-doubled": "Your squared distance subtracts the dot product only once. The "
+        "square of a difference contains it twice.",
     },
     replaces="rbf_kernel",
 )
@@ -271,9 +290,14 @@ def rbf_slips(slips: Slips, X: ndarray, Z: ndarray, gamma: float) -> ndarray:
         "gamma-as-variance": 0.5 / gamma,
         "gamma-halved": gamma / 2,
     }
-    apart = squared_distances(X, Z) ** (0.5 if "distance-not-squared" in slips else 1)
-    apart = abs(X[:, None] - Z).sum(axis=2) if "manhattan-distance" in slips else apart
-    return np.exp(-apart * slips.pick(rates, gamma))
+    squares = squared_distances(X, Z)
+    distances = {
+        "distance-not-squared": np.sqrt(squares),
+        "manhattan-distance": abs(X[:, None] - Z).sum(axis=2),
+        "square-of-the-sum": (X[:, None] - Z).sum(axis=2) ** 2,
+        "cross-term-not-doubled": squares + X @ Z.T,
+    }
+    return np.exp(-slips.pick(distances, squares) * slips.pick(rates, gamma))
 
 
 @two_kernels.property(
@@ -358,6 +382,35 @@ def bias_inside(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarr
 )
 def signs(K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
     return np.where(K @ (alphas * labels) + b >= 0, 1, -1)
+
+
+@prediction.family(
+    {
+        "votes-unsigned": "",
+        "multipliers-ignored": "Your sum does not use the Lagrange multipliers. Multiply each "
+        "kernel value by both the multiplier and the label of its support vector.",
+        "total-not-reset": "Each of your scores includes the sums of the points before it. Start "
+        "the sum from 0 for each new point.",
+        "votes-averaged": "You average over the support vectors. The score uses their sum.",
+    },
+    {
+        "bias-dropped": "",
+        "bias-for-each-vector": "",
+        "bias-subtracted": "You subtract the bias, as some books do. In this lesson it is added.",
+    },
+    {"classes-not-scores": ""},
+)
+def scores_slips(slips: Slips, K: ndarray, alphas: ndarray, labels: ndarray, b: float) -> ndarray:
+    sums = K @ (alphas * labels)
+    others = {
+        "votes-unsigned": K @ alphas,
+        "multipliers-ignored": K @ labels,
+        "total-not-reset": np.cumsum(sums),
+        "votes-averaged": sums / len(alphas),
+    }
+    biases = {"bias-dropped": 0, "bias-for-each-vector": b * len(alphas), "bias-subtracted": -b}
+    scores = slips.pick(others, sums) + slips.pick(biases, b)
+    return np.where(scores >= 0, 1, -1) if "classes-not-scores" in slips else scores
 
 
 # ---- Predicting what a narrow kernel does
@@ -530,6 +583,60 @@ def support_count(alphas: ndarray) -> int:
     return int(np.sum(alphas > 1e-8))
 
 
+@leave_one_out.family(
+    {
+        "nothing-left-out": "",
+        "last-row-untested": "You never test the last example. Each of the N examples must be "
+        "left out once.",
+    },
+    {"accuracy-for-error": ""},
+    {
+        "divided-by-training-size": "",
+        "errors-not-divided": "You return a number of examples. The error is a proportion, so "
+        "divide by the number of all the examples.",
+    },
+    replaces="loo_error_rate",
+)
+def loo_slips(slips: Slips, labels: ndarray, predict_one: Predictor) -> float:
+    rows, count = list(range(len(labels))), 0
+    for row in rows[:-1] if "last-row-untested" in slips else rows:
+        others = rows if "nothing-left-out" in slips else rows[:row] + rows[row + 1 :]
+        is_right = predict_one(others, row) == labels[row]
+        count += is_right if "accuracy-for-error" in slips else not is_right
+    divisors = {"divided-by-training-size": len(rows) - 1, "errors-not-divided": 1}
+    return count / slips.pick(divisors, len(rows))
+
+
+@leave_one_out.family(
+    {
+        "rounding-noise-counted": "",
+        "threshold-included": "",
+        "threshold-too-high": "You leave out some small multipliers that are greater than `1e-8`. "
+        "Use exactly the task's threshold.",
+        "multipliers-summed": "You add up the multipliers. The bound counts how many of them are "
+        "greater than the threshold.",
+    },
+    {
+        "count-not-share": "",
+        "divided-by-one-more": "You divide by N + 1, as some books do. Here `alphas` holds all N "
+        "multipliers, so divide by N.",
+        "divided-by-one-fewer": "You divide by N - 1. Divide by N, the number of all the "
+        "multipliers.",
+    },
+    replaces="support_vector_bound",
+)
+def support_slips(slips: Slips, alphas: ndarray) -> float:
+    counted = {
+        "rounding-noise-counted": alphas > 0,
+        "threshold-included": alphas >= 1e-8,
+        "threshold-too-high": alphas > 1e-5,
+        "multipliers-summed": alphas,
+    }
+    N = len(alphas)
+    divisors = {"count-not-share": 1, "divided-by-one-more": N + 1, "divided-by-one-fewer": N - 1}
+    return slips.pick(counted, alphas > 1e-8).sum() / slips.pick(divisors, N)
+
+
 # ---- The VC bound
 
 vc = Exercise(
@@ -631,6 +738,10 @@ RISKS = {
     "with both an upper and a lower limit. This bound is only an upper limit.",
     "risk-term-not-halved": "Your confidence term (the last term) divides by N. The formula "
     "divides by 2N.",
+    "risk-term-brackets": "Your confidence term (the last term) is multiplied by N under the "
+    "square root, where it should be divided by N. This happens if the denominator 2N has no "
+    "brackets.",
+    "risk-root-missing": "The square root of the confidence term (the last term) is missing.",
     "risk-term-dropped": "The confidence term is missing. It is the last term, which depends on "
     "delta.",
 }
@@ -640,16 +751,25 @@ BASES = {
     "log-base-ten": "You use logarithms to base 10. These bounds use natural logarithms.",
 }
 
+CAPPED = {
+    "capped-at-one": "Your result is never greater than 1 where the formula applies. The task "
+    "asks for the value of the formula, even if it is greater than 1."
+}
+
 
 def log_for(slips: Slips) -> Any:
     return np.log2 if "log-base-two" in slips else np.log10 if "log-base-ten" in slips else np.log
 
 
 def risk_term(slips: Slips, m: int, delta: float) -> float:
-    top = log_for(slips)((1 + ("two-sided-risk" in slips)) / delta) * (
-        "risk-term-dropped" not in slips
-    )
-    return np.sqrt(top / (m if "risk-term-not-halved" in slips else 2 * m))
+    top = log_for(slips)((2 if "two-sided-risk" in slips else 1) / delta)
+    terms = {
+        "risk-term-not-halved": np.sqrt(top / m),
+        "risk-term-brackets": np.sqrt(top / 2 * m),
+        "risk-root-missing": top / (2 * m),
+        "risk-term-dropped": 0,
+    }
+    return slips.pick(terms, np.sqrt(top / (2 * m)))
 
 
 @vc.family(
@@ -659,10 +779,16 @@ def risk_term(slips: Slips, m: int, delta: float) -> float:
         "square roots.",
         "factor-two-lost": "In your complexity term (the middle term), the 2 under the square "
         "root is missing.",
+        "e-left-out": "In your complexity term (the middle term), the factor e inside the "
+        "logarithm is missing.",
+        "one-root-for-both": "You put the last two terms under one square root. Each has its own "
+        "square root.",
+        "training-error-dropped": "The training error is missing. The bound is the training error "
+        "plus the two other terms.",
         **RISKS,
     },
     {"bias-not-counted": ""},
-    BASES,
+    BASES | CAPPED,
 )
 def vc_slips(slips: Slips, training_error: float, d: int, m: int, delta: float) -> float:
     size, log = d + ("bias-not-counted" not in slips), log_for(slips)
@@ -670,8 +796,23 @@ def vc_slips(slips: Slips, training_error: float, d: int, m: int, delta: float) 
         return math.inf
     if "vapniks-form" in slips:
         return training_error + np.sqrt((size * (log(2 * m / size) + 1) + log(4 / delta)) / m)
-    freedom = (2 - ("factor-two-lost" in slips)) * size * log(math.e * m / size) / m
-    return training_error + np.sqrt(freedom) + risk_term(slips, m, delta)
+    growth = log((1 if "e-left-out" in slips else math.e) * m / size)
+    freedom = np.sqrt((1 if "factor-two-lost" in slips else 2) * size * growth / m)
+    risk = risk_term(slips, m, delta)
+    totals = {
+        "one-root-for-both": training_error + np.hypot(freedom, risk),
+        "training-error-dropped": freedom + risk,
+    }
+    total = slips.pick(totals, training_error + freedom + risk)
+    return min(total, 1) if "capped-at-one" in slips else total
+
+
+@vc.property(
+    "When N (the parameter `m`) is at most d, the theorem does not apply, and the task asks for "
+    "`np.inf`. You return something else."
+)
+def infinite_outside_its_range(result: Any, d: int, m: int) -> bool:
+    return m > d or result == math.inf
 
 
 # ---- The ramp loss
@@ -774,6 +915,65 @@ def on_the_ramp(margins: ndarray, rho: float) -> float:
     return float(np.mean((margins > 0) & (margins <= rho)))
 
 
+@ramp.family(
+    {
+        "ramp-ignores-rho": "",
+        "ramp-not-divided": "Your loss is rho minus the margin. Divide that by rho, so that the "
+        "loss is 1 at a margin of 0.",
+        "ramp-rises": "Your loss rises with the margin. It should fall from 1 at a margin of 0 to "
+        "0 at a margin of rho.",
+        "ramp-brackets": "You divide 1 minus the margin by rho. Divide only the margin by rho.",
+    },
+    {
+        "ramp-uncapped": "",
+        "ramp-below-zero": "",
+        "zero-margin-free": "A margin of exactly 0 gets a loss of 0, but it should get 1. This "
+        "happens if none of your conditions includes 0 itself.",
+    },
+    replaces="ramp_losses",
+)
+def ramp_slips(slips: Slips, margins: ndarray, rho: float) -> ndarray:
+    lines = {
+        "ramp-ignores-rho": 1 - margins,
+        "ramp-not-divided": rho - margins,
+        "ramp-rises": margins / rho,
+        "ramp-brackets": (1 - margins) / rho,
+    }
+    line = slips.pick(lines, 1 - margins / rho)
+    limited = {
+        "ramp-uncapped": np.maximum(line, 0),
+        "ramp-below-zero": np.minimum(line, 1),
+        "zero-margin-free": line.clip(0, 1) * (margins != 0),
+    }
+    return slips.pick(limited, line.clip(0, 1))
+
+
+@ramp.family(
+    {
+        "rho-itself-left-out": "",
+        "errors-left-out": "",
+        "share-of-errors": "You count the margins that are at most 0. The task counts those that "
+        "are at most rho.",
+        "share-beyond-rho": "You count the margins that are greater than rho. The task counts "
+        "those that are at most rho.",
+    },
+    {
+        "share-not-divided": "You return a number of margins. The task asks for a proportion, so "
+        "divide by the number of all the margins."
+    },
+    replaces="share_up_to_rho",
+)
+def share_slips(slips: Slips, margins: ndarray, rho: float) -> float:
+    ways = {
+        "rho-itself-left-out": margins < rho,
+        "errors-left-out": (margins >= 0) & (margins <= rho),
+        "share-of-errors": margins <= 0,
+        "share-beyond-rho": margins > rho,
+    }
+    counted = slips.pick(ways, margins <= rho)
+    return counted.sum() if "share-not-divided" in slips else counted.mean()
+
+
 # ---- The margin bound
 
 bound = Exercise(
@@ -871,7 +1071,19 @@ def halved(margins: ndarray, rho: float, radius: float, limit: float, delta: flo
 
 
 @bound.family(
-    {"training-error-for-loss": "", "share-for-loss": ""}, {"factor-two-lost": ""}, RISKS | BASES
+    {
+        "training-error-for-loss": "",
+        "share-for-loss": "",
+        "loss-dropped": "The first term, the margin loss, is missing.",
+    },
+    {
+        "factor-two-lost": "",
+        "factor-two-under-the-root": "In your complexity term (the middle term), the 2 is under "
+        "the square root. It belongs in front of it.",
+        "complexity-root-missing": "The square root of the complexity term (the middle term) is "
+        "missing.",
+    },
+    RISKS | BASES | CAPPED,
 )
 def bound_slips(
     slips: Slips, margins: ndarray, rho: float, radius: float, limit: float, delta: float
@@ -879,10 +1091,17 @@ def bound_slips(
     losses = {
         "training-error-for-loss": np.mean(margins <= 0),
         "share-for-loss": np.mean(margins <= rho),
+        "loss-dropped": 0,
     }
-    loss = slips.pick(losses, ramp_mean(margins, rho))
-    freedom = (2 - ("factor-two-lost" in slips)) * radius * limit / rho / np.sqrt(len(margins))
-    return loss + freedom + risk_term(slips, len(margins), delta)
+    root = radius * limit / rho / np.sqrt(len(margins))
+    terms = {
+        "factor-two-lost": root,
+        "factor-two-under-the-root": np.sqrt(2) * root,
+        "complexity-root-missing": 2 * root**2,
+    }
+    loss, freedom = slips.pick(losses, ramp_mean(margins, rho)), slips.pick(terms, 2 * root)
+    total = loss + freedom + risk_term(slips, len(margins), delta)
+    return min(total, 1) if "capped-at-one" in slips else total
 
 
 # ---- Choosing rho after seeing the data
@@ -971,6 +1190,59 @@ def worst(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float
 @tuned.mistake("worst-candidate")
 def worst_shared(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
     return max(margin_bound(margins, rho, radius, limit, delta / len(rhos)) for rho in rhos)
+
+
+@tuned.family(
+    {
+        "as-given": "",
+        "risk-multiplied": "",
+        "risk-divided-again": "Each candidate gets a smaller delta than the one before it. This "
+        "happens if you overwrite `delta` inside the loop. Every candidate should get the same "
+        "part of the original delta.",
+        "risk-halved": "You always divide delta by 2. Each candidate's part of delta should "
+        "depend on the number of candidates.",
+        "risk-to-a-power": "You raise delta to a power. The candidates' probabilities of failure "
+        "should add up to delta.",
+        "risks-independent": "You share out delta as if the bounds failed independently. They use "
+        "the same data, so use the union bound: the probabilities of failure should add up to "
+        "delta.",
+    },
+    {
+        "worst-candidate": "",
+        "candidates-averaged": "You return the mean of the bounds. When all the bounds are true "
+        "at the same time, you can return the smallest.",
+        "first-candidate": "You return the bound of the first candidate. Compute the bound of "
+        "every candidate, and return the smallest.",
+        "last-candidate": "You return the bound of the last candidate. Keep the smallest of all "
+        "the bounds.",
+        "bound-times-candidates": "You multiply the bound by the number of candidates. The union "
+        "bound changes each probability of failure, and not the bound itself.",
+        "bounds-listed": "You return all the bounds. The task asks for only the smallest.",
+    },
+)
+def tuned_slips(
+    slips: Slips, margins: ndarray, rhos: Any, radius: float, limit: float, delta: float
+) -> Any:
+    count, bounds = len(rhos), []
+    for passes, rho in enumerate(rhos, start=1):
+        risks = {
+            "as-given": delta,
+            "risk-multiplied": delta * count,
+            "risk-divided-again": delta / count**passes,
+            "risk-halved": delta / 2,
+            "risk-to-a-power": delta**count,
+            "risks-independent": 1 - (1 - delta) ** (1 / count),
+        }
+        bounds.append(margin_bound(margins, rho, radius, limit, slips.pick(risks, delta / count)))
+    choices = {
+        "worst-candidate": max(bounds),
+        "candidates-averaged": np.mean(bounds),
+        "first-candidate": bounds[0],
+        "last-candidate": bounds[-1],
+        "bound-times-candidates": min(bounds) * count,
+        "bounds-listed": bounds,
+    }
+    return slips.pick(choices, min(bounds))
 
 
 # ---- Quiz items

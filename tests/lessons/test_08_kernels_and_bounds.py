@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from autograde.reference import kernels
 from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "08_kernels_and_bounds"
 REFERENCE = kernels
@@ -150,3 +151,28 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "kernel_scores",
+        "lambda K, alphas, y, b: np.cumsum(right(K, alphas, y, 0)) - b",
+        "from 0 for each",
+    ),
+    ("support_vector_bound", "lambda alphas: np.sum(alphas > 1e-4) / (len(alphas) + 1)", "N + 1"),
+    ("vc_bound", "lambda error, d, m, delta: right(0, d, m, delta)", "training error is missing"),
+    ("margin_bound", "lambda *given: min(1, right(*given))", "never greater than 1"),
+    (
+        "tuned_margin_bound",
+        "lambda u, rhos, r, n, delta: margin_bound(u, rhos[-1], r, n, delta / 2)",
+        "last candidate",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)

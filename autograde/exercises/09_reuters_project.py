@@ -1,6 +1,7 @@
 """Exercises of lesson 09: the Reuters project."""
 
 import re
+import string
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import reuters
 from autograde.reference.reuters import TopicLists, topic_break_even
 from textcat_utils import load_reuters
@@ -131,6 +132,103 @@ def weak_veto(texts: list[str], any_of: list[str], none_of: list[str]) -> list[b
     return [bool(w & set(any_of)) and not (none_of and set(none_of) <= w) for w in found]
 
 
+@rule.family(
+    {
+        "substring-match": "",
+        "split-on-spaces": "",
+        "digits-in-words": "You miss words that touch a digit, an underscore or an accented "
+        "letter. This happens with a pattern that accepts more than the letters a to z, or that "
+        "looks for word boundaries. Use the task's pattern to find the words.",
+        "punctuation-deleted": "You miss words that are joined by a hyphen or an apostrophe. This "
+        "happens if you delete the punctuation, which joins the letters on both sides. Here every "
+        "character that is not a letter separates two words.",
+    },
+    {"case-kept": ""},
+    {
+        "veto-needs-all": "",
+        "veto-ignored": "You accept texts that have a word of `none_of`. One such word is enough "
+        "to reject a text, even if it also has a word of `any_of`.",
+        "wanted-needs-all": "You accept a text only if it has every word of `any_of`. One of "
+        "those words is enough.",
+        "either-condition": "You accept a text that meets only one of the two conditions. It must "
+        "have a word of `any_of`, and it must also have no word of `none_of`.",
+        "first-word-decides": "You accept a text in which a word of `none_of` comes after a word "
+        "of `any_of`. This happens if you stop reading at the first match. Look at the whole text "
+        "before you decide.",
+        "last-word-decides": "You accept a text in which a word of `any_of` comes after a word of "
+        "`none_of`. This happens if each match overwrites the earlier decision. A word of "
+        "`none_of` rejects the text, wherever it is.",
+        "empty-list-matches": "You treat an empty list as if it matched every text. This happens "
+        "if you join the words into a pattern, because an empty pattern always matches. No text "
+        "has a word of an empty list.",
+        "empty-list-accepts": "You accept texts when `any_of` is empty. A text needs at least one "
+        "word of `any_of`, so no text matches then.",
+    },
+)
+def rule_slips(slips: Slips, texts: list[str], any_of: list[str], none_of: list[str]) -> list[bool]:
+    def matches(text: str) -> bool:
+        bare = text.translate(str.maketrans("", "", string.punctuation))
+        ways = {
+            "substring-match": text,
+            "split-on-spaces": text.split(),
+            "digits-in-words": re.findall(r"\w+", text),
+            "punctuation-deleted": bare.split(),
+        }
+        words = slips.pick(ways, re.findall("[a-z]+", text))
+        wanted, vetoes = [w in words for w in any_of], [w in words for w in none_of]
+        listed = sorted((w for w in any_of + none_of if w in words), key=words.index)
+        decisions = {
+            "veto-needs-all": any(wanted) and not (vetoes and all(vetoes)),
+            "veto-ignored": any(wanted),
+            "wanted-needs-all": all(wanted) and not any(vetoes),
+            "either-condition": any(wanted) or not any(vetoes),
+            "first-word-decides": bool(listed) and listed[0] not in none_of,
+            "last-word-decides": bool(listed) and listed[-1] not in none_of,
+            "empty-list-matches": any(wanted or [True]) and not any(vetoes or [True]),
+            "empty-list-accepts": any(wanted or [True]) and not any(vetoes),
+        }
+        return slips.pick(decisions, any(wanted) and not any(vetoes))
+
+    return [matches(text if "case-kept" in slips else text.lower()) for text in texts]
+
+
+@rule.property(
+    "Your list does not have one entry for each text. Add exactly one True or False for each "
+    "text, after you have looked at all its words."
+)
+def one_for_each_text(result: Any, texts: list[str]) -> bool:
+    return not isinstance(result, list) or len(result) == len(texts)
+
+
+@rule.property(
+    "You give True for a text that has no word of `any_of`. Check that you decide each text "
+    "separately, and keep nothing from the text before it."
+)
+def needs_a_wanted_word(result: Any, texts: list[str], any_of: list[str]) -> bool:
+    accepted = [text.lower() for text, given in zip(texts, result) if given is True]
+    return all(any(word in text for word in any_of) for text in accepted)
+
+
+@rule.property(
+    "You give True for a text that has a word of `none_of`. One such word rejects the text, "
+    "wherever it is in the text or in the list."
+)
+def obeys_the_veto(result: Any, texts: list[str], none_of: list[str]) -> bool:
+    accepted = [text.lower() for text, given in zip(texts, result) if given is True]
+    return not set(" ".join(accepted).split()) & set(none_of)
+
+
+@rule.property(
+    "You give False for a text that has a word of `any_of`, although `none_of` is empty. Check "
+    "how you find the words of a text, and that a later word cannot undo an earlier match."
+)
+def finds_a_plain_word(
+    result: Any, texts: list[str], any_of: list[str], none_of: list[str]
+) -> bool:
+    rejected = [text.lower() for text, given in zip(texts, result) if given is False]
+    return bool(none_of) or not set(" ".join(rejected).split()) & set(any_of)
+
+
 # ---- Uncertainty sampling
 
 uncertain = Exercise(
@@ -210,6 +308,74 @@ def too_few(scores: np.ndarray, labelled: list[int], count: int) -> list[int]:
 )
 def renumbered(scores: np.ndarray, labelled: list[int], count: int) -> np.ndarray:
     return np.argsort(np.abs(np.delete(scores, labelled)))[:count]
+
+
+@uncertain.family(
+    {
+        "lowest-scores": "",
+        "highest-scores": "You choose the highest scores, but those stories are the most clearly "
+        "positive. The most uncertain stories have scores near 0.",
+        "farthest-from-zero": "You choose the scores that are farthest from 0, where the "
+        "classifier is most certain. Choose those that are nearest to 0.",
+        "nearest-one-half": "You choose the scores that are nearest to 0.5, which would suit "
+        "probabilities. For these scores, the decision boundary is at 0.",
+    },
+    {
+        "asks-again": "",
+        "filtered-too-late": "",
+        "positions-shifted": "",
+        "labelled-fill-up": "When fewer than `count` stories are unlabelled, you add labelled "
+        "stories to your list. This happens if you give them a very large distance and do not "
+        "remove them. Return only unlabelled stories, even if the list is then shorter.",
+    },
+    {
+        "scores-not-positions": "You return the scores of the chosen stories. The task asks for "
+        "their positions in the pool."
+    },
+)
+def uncertain_slips(slips: Slips, scores: np.ndarray, labelled: list[int], count: int) -> Any:
+    keys = {
+        "lowest-scores": scores,
+        "highest-scores": -scores,
+        "farthest-from-zero": -abs(scores),
+        "nearest-one-half": abs(scores - 0.5),
+    }
+    key = slips.pick(keys, abs(scores))
+    ranked = np.argsort(key, kind="stable").tolist()
+    free = [i for i in ranked if i not in labelled]
+    choices = {
+        "asks-again": ranked,
+        "filtered-too-late": [i for i in ranked[:count] if i not in labelled],
+        "positions-shifted": np.argsort(np.delete(key, labelled), kind="stable").tolist(),
+        "labelled-fill-up": free + sorted(labelled),
+    }
+    chosen = slips.pick(choices, free)[:count]
+    return scores[chosen] if "scores-not-positions" in slips else chosen
+
+
+@uncertain.property(
+    "Your list has the same position twice. This happens if you look up a score with `index`, "
+    "which always finds the first of several equal scores. Sort the positions, and not the scores."
+)
+def no_position_twice(result: Any) -> bool:
+    positions = [item for item in result if isinstance(item, int)]
+    return len(set(positions)) == len(positions)
+
+
+@uncertain.property(
+    "Your list has a position that is in `labelled`. Leave those stories out, even if fewer than "
+    "`count` remain, and give positions in the whole pool."
+)
+def none_labelled(result: Any, labelled: list[int]) -> bool:
+    return not any(isinstance(item, int) and item in labelled for item in result)
+
+
+@uncertain.property(
+    "Your list has the wrong length. It should have `count` positions, or all the unlabelled "
+    "positions if there are fewer than `count`."
+)
+def as_many_as_asked(result: Any, scores: np.ndarray, labelled: list[int], count: int) -> bool:
+    return np.ndim(result) != 1 or len(result) == min(count, len(scores) - len(labelled))
 
 
 # ---- The break-even point of one topic
@@ -293,6 +459,66 @@ def cut_by_value(truth: np.ndarray, scores: np.ndarray) -> float:
 @one_topic.mistake("ties-all-accepted")
 def recall_by_value(truth: np.ndarray, scores: np.ndarray) -> float:
     return truth[scores >= np.sort(scores)[-truth.sum()]].sum() / truth.sum()
+
+
+@one_topic.mistake(
+    "precision-at-zero",
+    "Your result is the precision of the stories that score 0 or more. The break-even point does "
+    "not use that threshold. It predicts positive for as many stories as the topic has.",
+)
+def precision_at_zero(truth: np.ndarray, scores: np.ndarray) -> float:
+    return truth[scores >= 0].sum() / max(np.sum(scores >= 0), 1)
+
+
+@one_topic.family(
+    {
+        "ranked-upwards": "",
+        "ranked-by-size": "You rank the stories by the absolute values of their scores. Keep the "
+        "signs: a very negative score belongs at the end of the ranking.",
+        "not-ranked": "You take the first stories of the array, whatever their scores are. First "
+        "put the stories in order of score, and keep each label with its score.",
+    },
+    {
+        "ties-reversed": "",
+        "ties-to-the-topic": "Among equal scores, you put the topic's stories first. This happens "
+        "if you sort pairs of a score and a label, because the label then breaks the tie. Sort by "
+        "the score alone, with the earlier story first.",
+        "ties-against-the-topic": "Among equal scores, you put the topic's stories last. This "
+        "happens if you sort pairs of a score and a label, because the label then breaks the tie. "
+        "Sort by the score alone, with the earlier story first.",
+    },
+    {
+        "hits-not-divided": "You return the number of true positives. Divide it by the number of "
+        "stories in the topic.",
+        "hits-over-everyone": "You divide the true positives by the number of all the stories. "
+        "Divide by the number of stories in the topic.",
+        "one-story-too-many": "You count the true positives among one story too many. Predict "
+        "positive for exactly as many stories as the topic has.",
+        "one-story-too-few": "You count the true positives among one story too few. Predict "
+        "positive for exactly as many stories as the topic has.",
+        "accuracy-at-the-cut": "Your result is the accuracy, which also counts the true "
+        "negatives. The break-even point counts only the true positives.",
+    },
+)
+def break_even_slips(slips: Slips, truth: np.ndarray, scores: np.ndarray) -> float:
+    places, size = np.arange(len(truth)), truth.sum()
+    keys = {"ranked-upwards": scores, "ranked-by-size": -abs(scores), "not-ranked": places}
+    ties = {"ties-reversed": -places, "ties-to-the-topic": ~truth, "ties-against-the-topic": truth}
+    ranked = truth[np.lexsort((slips.pick(ties, places), slips.pick(keys, -scores)))]
+    if "accuracy-at-the-cut" in slips:
+        return float(np.mean(ranked == (places < size)))
+    taken = size + slips.pick({"one-story-too-many": 1, "one-story-too-few": -1}, 0)
+    divisor = slips.pick({"hits-not-divided": 1, "hits-over-everyone": len(truth)}, size)
+    return ranked[:taken].sum() / divisor
+
+
+@one_topic.property(
+    "Your result is not a whole number of stories divided by the number of stories in the topic. "
+    "Predict positive for exactly as many stories as the topic has, and count the true positives "
+    "among them. You need no search over thresholds."
+)
+def a_share_of_the_topic(result: Any, truth: np.ndarray) -> bool:
+    return abs(result - round(result * truth.sum()) / truth.sum()) < 0.0051  # it may be rounded
 
 
 # ---- A learning curve
@@ -390,6 +616,116 @@ def always_learns(
     learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
 ) -> list[Any]:
     return [measure(y_dev, learner(X[:n], y[:n], X_dev)) for n in sizes]
+
+
+@curve.mistake(
+    "constant-scores-misshapen",
+    "Your function stops with an `IndexError` when the first `n` rows all have the same class. "
+    "This happens if your scores for that case do not have one entry for each validation story: "
+    "for example, if you make `n` scores, or a single number.",
+)
+def as_long_as_the_sample(
+    learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
+) -> list[Any]:
+    return [
+        measure(y_dev, learner(X[:n], y[:n], X_dev) if len(set(y[:n])) > 1 else np.ones(n))
+        for n in sizes
+    ]
+
+
+@curve.mistake("constant-scores-misshapen")
+def one_number(
+    learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: list[int]
+) -> list[Any]:
+    return [
+        measure(y_dev, learner(X[:n], y[:n], X_dev) if len(set(y[:n])) > 1 else 1.0) for n in sizes
+    ]
+
+
+@curve.family(
+    {
+        "measured-on-training": "",
+        "development-set-cut": "",
+        "size-ignored": "You train on all the rows, whatever the size. Train on only the first "
+        "`n` rows of `X` and `y`.",
+        "last-rows": "You train on the last `n` rows. The task asks for the first `n` rows.",
+    },
+    {
+        "one-class-skipped": "You leave out the sizes for which the first `n` rows all have the "
+        "same class. Every size needs a point, and the task says which scores to use in this case.",
+        "one-class-label-as-score": "When the first `n` labels are all False, you use a score of "
+        "0. The task asks for -1.0.",
+        "one-class-always-negative": "When the first `n` labels are all True, you use a score of "
+        "-1.0. The task asks for 1.0 in that case.",
+        "one-class-always-positive": "When the first `n` labels are all False, you use a score of "
+        "1.0. The task asks for -1.0 in that case.",
+    },
+    {
+        "predictions-measured": "You give `measure` predictions of True and False, or of 1 and 0. "
+        "Give it the learner's scores, unchanged.",
+        "signs-measured": "You give `measure` only the signs of the scores. Give it the learner's "
+        "scores, unchanged.",
+    },
+)
+def curve_slips(
+    slips: Slips, learner: Any, measure: Any, X: Any, y: Any, X_dev: Any, y_dev: Any, sizes: Any
+) -> list[Any]:
+    points = []
+    for n in sizes:
+        rows = slips.pick({"size-ignored": slice(None), "last-rows": slice(-n, None)}, slice(n))
+        sets = {
+            "measured-on-training": (X[rows], y[rows]),
+            "development-set-cut": (X_dev[:n], y_dev[:n]),
+        }
+        X_new, truth = slips.pick(sets, (X_dev, y_dev))
+        scores = scores_from(learner, X[rows], y[rows], X_new)
+        if len(set(y[rows])) == 1:
+            if "one-class-skipped" in slips:
+                continue
+            constants = {
+                "one-class-label-as-score": np.maximum(scores, 0),
+                "one-class-always-negative": -abs(scores),
+                "one-class-always-positive": abs(scores),
+            }
+            scores = slips.pick(constants, scores)
+        else:
+            forms = {"predictions-measured": scores >= 0, "signs-measured": np.sign(scores)}
+            scores = slips.pick(forms, scores)
+        points.append(measure(truth, scores))
+    return points
+
+
+@curve.property(
+    "Your list does not have one point for each entry of `sizes`. Add one result of `measure` for "
+    "each size, also when a size is repeated or its rows all have the same class."
+)
+def a_point_for_each_size(result: Any, sizes: list[int]) -> bool:
+    return not isinstance(result, list) or len(result) == len(sizes)
+
+
+@curve.property(
+    "For a size whose first `n` rows all have the same class, your point is not what `measure` "
+    "gives for a score of 1.0 or -1.0 on the whole validation set. Check that you take the first "
+    "`n` rows without shuffling, that you use every validation story, and that you list the "
+    "results of `measure` unchanged, in the order of `sizes`."
+)
+def constant_for_one_class(result: Any, measure: Any, y: Any, y_dev: Any, sizes: list[int]) -> bool:
+    if not isinstance(result, list):
+        return True
+    allowed = [measure(y_dev, np.full(len(y_dev), score)) for score in (1.0, -1.0)]
+    allowed += [list(point) for point in allowed]
+    return all(point in allowed for point, n in zip(result, sizes) if len(set(y[:n])) == 1)
+
+
+@curve.property(
+    "You give two different points for the same size. This happens if you shuffle the rows, or if "
+    "one pass of your loop changes the data for the next. Always train on the first `n` rows of "
+    "`X` and `y`, as they were given."
+)
+def same_size_same_point(result: Any, sizes: list[int]) -> bool:
+    if not isinstance(result, list):
+        return True
+    return all(point == result[sizes.index(n)] for point, n in zip(result, sizes))
 
 
 # ---- One-vs-rest
@@ -504,12 +840,88 @@ def scores_training(learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarr
 
 @against_rest.mistake(
     "numbers-for-booleans",
-    "The entries are right, but they are numbers, and the task asks for True and False. A boolean "
-    "column can be used as a mask to select a topic's stories. A column of 1 and 0 cannot.",
+    "Your entries are numbers, and the task asks for True and False. A boolean column can be used "
+    "as a mask to select a topic's stories. A column of 1 and 0 cannot.",
     replaces="topic_matrix",
 )
 def ones_and_zeros(topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
     return np.array([[int(topic in story) for topic in topics] for story in topic_lists])
+
+
+@against_rest.family(
+    {
+        "first-topic-only": "",
+        "last-topic-only": "You mark only the last topic of each story. This happens if each "
+        "topic replaces the story's whole row. A story is a positive example of every topic that "
+        "it has.",
+        "topic-inside-a-name": "You find a topic inside a longer name, as 'oil' is inside "
+        "'oilseed'. Compare whole names.",
+        "rows-shared": "Every row of your matrix has the topics of all the stories. This happens "
+        "if all the rows are the same list, as when you repeat a list with `*`. Make a new row "
+        "for each story.",
+    },
+    {"columns-sorted": ""},
+    {"numbers-for-booleans": ""},
+    {
+        "matrix-row-per-topic": "Your matrix has a row per topic. It needs a row per story and a "
+        "column per topic."
+    },
+    replaces="topic_matrix",
+)
+def matrix_slips(slips: Slips, topic_lists: TopicLists, topics: list[str]) -> np.ndarray:
+    columns = sorted(topics) if "columns-sorted" in slips else topics
+    rows = []
+    for story in topic_lists:
+        ways = {
+            "first-topic-only": story[:1],
+            "last-topic-only": [name for name in story if name in topics][-1:],
+            "topic-inside-a-name": " ".join(story),
+            "rows-shared": [name for each in topic_lists for name in each],
+        }
+        rows.append([topic in slips.pick(ways, story) for topic in columns])
+    matrix = np.array(rows, int if "numbers-for-booleans" in slips else bool)
+    return matrix.T if "matrix-row-per-topic" in slips else matrix
+
+
+@against_rest.family(
+    {"training-stories-scored": ""},
+    {
+        "row-per-topic": "",
+        "reshaped-not-transposed": "Your scores have the right shape, but they are in the wrong "
+        "places. This happens if you use `reshape` on a list with a row per topic: `reshape` "
+        "keeps the order of the numbers. Each topic's scores must become one column.",
+        "one-topic-everywhere": "Every column holds the scores of the last topic. Train on each "
+        "column of `Y` in turn, and store those scores in that column only.",
+    },
+    {
+        "predictions-for-scores": "You return predictions of True and False, or of 1 and 0. "
+        "Return the learner's scores, unchanged.",
+        "signs-for-scores": "You return only the signs of the scores. Return the learner's "
+        "scores, unchanged.",
+        "scores-cut-to-integers": "Your scores have been cut to whole numbers. This happens if "
+        "you store them in an array of integers. Use an array of floats.",
+        "scores-stored-as-booleans": "Every score that is not 0 has become True. This happens if "
+        "you store the scores in a boolean array, such as one made from `Y`. Use an array of "
+        "floats.",
+    },
+    replaces="one_vs_rest_scores",
+)
+def scores_slips(slips: Slips, learner: Any, X: Any, Y: np.ndarray, X_new: Any) -> np.ndarray:
+    scored = X if "training-stories-scored" in slips else X_new
+    by_topic = np.array([learner(X, y, scored) for y in Y.T])
+    layouts = {
+        "row-per-topic": by_topic,
+        "reshaped-not-transposed": by_topic.reshape(by_topic.T.shape),
+        "one-topic-everywhere": by_topic[[-1] * len(by_topic)].T,
+    }
+    scores = slips.pick(layouts, by_topic.T)
+    forms = {
+        "predictions-for-scores": scores >= 0,
+        "signs-for-scores": np.sign(scores),
+        "scores-cut-to-integers": scores.astype(int),
+        "scores-stored-as-booleans": scores.astype(bool),
+    }
+    return slips.pick(forms, scores)
 
 
 # ---- Reasoning about several topics
@@ -624,6 +1036,78 @@ def absent_as_nan(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
     return np.mean(points), np.average(points, weights=truth.sum(axis=0))
 
 
+@averages.mistake(
+    "absent-topic-divides",
+    "Your function divides by 0 when a topic has no stories. Such a topic has no break-even "
+    "point. Skip it, and do not count it when you divide by the number of topics.",
+)
+def absent_raises(truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    sizes = truth.sum(axis=0).tolist()
+    hits = [
+        int(t[np.argsort(-s, kind="stable")[:size]].sum())
+        for t, s, size in zip(truth.T, scores.T, sizes)
+    ]
+    return np.mean([found / size for found, size in zip(hits, sizes)]), sum(hits) / sum(sizes)
+
+
+@averages.family(
+    {
+        "absent-topic-counted": "",
+        "absent-topic-perfect": "You give a break-even point of 1 to a topic that has no stories. "
+        "Such a topic has no break-even point, so leave it out of both averages.",
+        "macro-summed": "Your macro-average is the sum of the break-even points. Divide it by the "
+        "number of topics that have stories.",
+    },
+    {
+        "one-ranking": "",
+        "micro-over-stories": "Your micro-average divides by the number of stories. A story can "
+        "have several topics, so divide by the total number of labels, which is the sum of the "
+        "topics' sizes.",
+        "micro-over-entries": "Your micro-average divides by the number of entries of `truth`. "
+        "Divide by the number of entries that are True.",
+        "micro-unweighted": "Your micro-average gives every topic the same weight, like the "
+        "macro-average. Weight each topic by its number of stories.",
+        "micro-of-points": "Your micro-average adds up the break-even points, and divides by the "
+        "number of labels. Add up the true positives instead: a topic's break-even point times "
+        "its size.",
+    },
+    {"averages-swapped": ""},
+    {
+        "ties-reversed": "Among equal scores, you put the later story first. This happens when "
+        "you reverse a sorted order. Rank each topic as in `topic_break_even`."
+    },
+)
+def overall_slips(slips: Slips, truth: np.ndarray, scores: np.ndarray) -> tuple[Any, Any]:
+    if "ties-reversed" in slips:
+        truth, scores = truth[::-1], scores[::-1]
+    points, sizes = points_and_sizes(truth, scores)
+    kept, hits = truth.any(axis=0), np.dot(points, sizes)
+    macros = {
+        "absent-topic-counted": sum(points) / truth.shape[1],
+        "absent-topic-perfect": (sum(points) + np.sum(~kept)) / truth.shape[1],
+        "macro-summed": sum(points),
+    }
+    micros = {
+        "one-ranking": topic_break_even(truth[:, kept].ravel(), scores[:, kept].ravel()),
+        "micro-over-stories": hits / len(truth),
+        "micro-over-entries": hits / truth.size,
+        "micro-unweighted": np.mean(points),
+        "micro-of-points": sum(points) / sum(sizes),
+    }
+    macro, micro = slips.pick(macros, np.mean(points)), slips.pick(micros, hits / sum(sizes))
+    return (micro, macro) if "averages-swapped" in slips else (macro, micro)
+
+
+@averages.property(
+    "Your second number is not a whole number of true positives divided by the number of labels "
+    "in `truth`. For the micro-average, rank each topic (each column) separately. Then add up the "
+    "true positives, and divide by the sum of the topics' sizes."
+)
+def a_share_of_the_labels(result: Any, truth: np.ndarray) -> bool:
+    _, micro = result
+    return abs(micro - round(micro * truth.sum()) / truth.sum()) < 0.0051  # it may be rounded
+
+
 # ---- From scores to topics
 
 assignment = Exercise(
@@ -696,6 +1180,88 @@ def strictly_above(scores: np.ndarray, topics: list[str], threshold: float) -> T
 )
 def always_zero(scores: np.ndarray, topics: list[str], threshold: float) -> TopicLists:
     return [[t for t, s in zip(topics, r) if s >= 0] or [topics[r.argmax()]] for r in scores]
+
+
+@assignment.family(
+    {"threshold-excluded": "", "threshold-ignored": ""},
+    {
+        "no-fallback": "",
+        "fallback-lowest": "When no score reaches the threshold, you choose the topic with the "
+        "lowest score. Choose the one with the highest score.",
+        "fallback-later-tie": "When no score reaches the threshold and the highest scores are "
+        "equal, you choose the later topic. Choose the one that comes first in `topics`.",
+        "fallback-from-zero": "When no score reaches the threshold and all of them are negative, "
+        "you choose the first topic. This happens if your search for the highest score starts "
+        "from 0.",
+        "fallback-not-a-list": "When no score reaches the threshold, you give the story a single "
+        "string. Every story needs a list, even if it has only one topic.",
+    },
+    {
+        "ordered-by-score": "You list a story's topics by score, with the highest first. The task "
+        "asks for the order of `topics`.",
+        "ordered-by-name": "You list a story's topics in alphabetical order. The task asks for "
+        "the order of `topics`.",
+        "columns-for-names": "You return column numbers. The task asks for the names, which are "
+        "in `topics`.",
+    },
+)
+def assign_slips(slips: Slips, scores: np.ndarray, topics: list[str], threshold: float) -> Any:
+    limits = {"threshold-excluded": np.nextafter(threshold, np.inf), "threshold-ignored": 0}
+    names = list(range(len(topics))) if "columns-for-names" in slips else topics
+    assigned = []
+    for row in scores:
+        orders = {"ordered-by-score": -row, "ordered-by-name": topics}
+        order = np.argsort(slips.pick(orders, range(len(row))), kind="stable")
+        reached = [names[k] for k in order if row[k] >= slips.pick(limits, threshold)]
+        fallbacks = {
+            "no-fallback": [],
+            "fallback-lowest": [names[row.argmin()]],
+            "fallback-later-tie": [names[-1 - row[::-1].argmax()]],
+            "fallback-from-zero": [names[row.clip(0).argmax()]],
+            "fallback-not-a-list": names[row.argmax()],
+        }
+        assigned.append(reached or slips.pick(fallbacks, [names[row.argmax()]]))
+    return assigned
+
+
+@assignment.property(
+    "Your result does not have one list for each story. Each row of `scores` is a story, and "
+    "needs its own list of topics."
+)
+def a_list_for_each_story(result: Any, scores: np.ndarray) -> bool:
+    return len(result) == len(scores) and all(isinstance(story, list) for story in result)
+
+
+@assignment.property(
+    "Your lists hold something other than names from `topics`, such as scores, True and False, or "
+    "the letters of a name. Each story needs a list of whole names."
+)
+def only_names(result: Any, topics: list[str]) -> bool:
+    return all(topic in topics for story in result for topic in story)
+
+
+@assignment.property(
+    "You give a story too few topics. It should get every topic whose score reaches the "
+    "threshold, however many there are, or its best topic if there is none."
+)
+def enough_topics(result: Any, scores: np.ndarray, threshold: float) -> bool:
+    return all(len(s) >= max(np.sum(row >= threshold), 1) for s, row in zip(result, scores))
+
+
+@assignment.property(
+    "You give a story too many topics. Start a new list for each story, and add its best topic "
+    "only if no score reaches the threshold."
+)
+def no_spare_topics(result: Any, scores: np.ndarray, threshold: float) -> bool:
+    return all(len(s) <= max(np.sum(row >= threshold), 1) for s, row in zip(result, scores))
+
+
+@assignment.property(
+    "A story's topics are not in the order of `topics`. This happens if you sort them, or keep "
+    "them in a set."
+)
+def in_the_given_order(result: Any, topics: list[str]) -> bool:
+    return all(story == sorted(story, key=topics.index) for story in result)
 
 
 # ---- The student's own pipeline
@@ -854,6 +1420,28 @@ def single_label(texts: list[str], topic_lists: TopicLists, new_texts: list[str]
     words, first_topics = TfidfVectorizer(), [story[0] for story in topic_lists]
     model = LinearSVC(random_state=0).fit(words.fit_transform(texts), first_topics)
     return model.predict(words.transform(new_texts))
+
+
+@project.mistake(
+    "numbers-for-names",
+    "Your lists hold something other than names of topics. This happens if you return a matrix of "
+    "predictions or scores, or column numbers. For each new text, return a list of the names of "
+    "its topics.",
+)
+def indicator_matrix(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
+    words, labels = TfidfVectorizer(), MultiLabelBinarizer()
+    model = OneVsRestClassifier(LinearSVC(random_state=0))
+    model.fit(words.fit_transform(texts), labels.fit_transform(topic_lists))
+    return model.predict(words.transform(new_texts))
+
+
+@project.mistake(
+    "training-texts-filed",
+    "You return as many lists as there are training texts. Train on `texts`, and return one list "
+    "of topics for each text of `new_texts`.",
+)
+def for_the_training_texts(texts: list[str], topic_lists: TopicLists, new_texts: list[str]) -> Any:
+    return topic_lists
 
 
 # ---- Quiz items

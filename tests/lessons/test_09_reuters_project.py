@@ -8,6 +8,7 @@ from autograde.authoring.compile import compile_exercise
 from autograde.reference import reuters
 from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "09_reuters_project"
 pytestmark = pytest.mark.slow  # an optional lesson
@@ -169,3 +170,32 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "rule_matches",
+        "lambda texts, any_of, none_of: right(texts, any_of, [])",
+        "word of `none_of`",
+    ),
+    ("most_uncertain", "lambda scores, done, n: right(scores - 0.5, [], n)", "nearest to 0.5"),
+    (
+        "topic_break_even",
+        "lambda t, s: sum(y for _, y in sorted(zip(s, t))[-t.sum() :])",
+        "stories first",
+    ),
+    ("learning_curve_points", "lambda *given: right(*given)[1:]", "one point for each"),
+    ("one_vs_rest_scores", "lambda *given: right(*given).T.astype(int)", "whole numbers"),
+    ("overall_break_even", "lambda *given: [right(*given)[0]] * 2", "same weight"),
+    ("assign_topics", "lambda *given: [story[:2] for story in right(*given)]", "too few topics"),
+    ("topic_pipeline", "lambda texts, lists, new: [[0, 1]] * len(new)", "other than names"),
+    ("topic_pipeline", "lambda texts, lists, new: [['earn']] * len(texts)", "training texts"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)

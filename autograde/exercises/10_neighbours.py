@@ -10,7 +10,12 @@ from scipy.sparse import csr_array
 from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import neighbours as reference
 
-LIBRARY = ["sklearn", "scipy.spatial"]
+LIBRARY = [
+    "scipy.spatial",
+    "sklearn.metrics",
+    "sklearn.model_selection",
+    "sklearn.neighbors",
+]
 TOPICS = ["corn", "crude", "grain", "ship", "trade"]
 Weights = dict[str, float]
 
@@ -272,6 +277,19 @@ def line_slips(slips: Slips, X: csr_array, y: np.ndarray) -> tuple[np.ndarray, f
     return w, -b if "threshold-for-bias" in slips else b
 
 
+@line.property(
+    "Your decision boundary is not halfway between the two centroids. With your w and b, the two "
+    "centroids should get scores of the same size and opposite signs. Compare your b with the "
+    "formula, and check which rows go into each centroid."
+)
+def halfway(result: Any, X: Any, y: np.ndarray) -> bool:
+    w, b = result
+    if np.ndim(w) != 1 or np.ndim(b) != 0:
+        return True
+    scores = X @ np.array(w) + b
+    return bool(np.isclose(scores[y].mean(), -scores[~y].mean(), atol=0.05))
+
+
 # ---- The negative class
 
 direction = Exercise(
@@ -346,6 +364,8 @@ def gives_up(inside: np.ndarray, outside: np.ndarray, gamma: float) -> np.ndarra
         "centres-not-scaled": "",
         "sums-for-lengths": "You divide each centroid by its sum. Divide it by its norm, which is "
         "the square root of its sum of squares.",
+        "squared-lengths": "You divide each centroid by its squared norm. A norm is the square "
+        "root of the sum of squares.",
         "size-for-length": "You divide each centroid by its number of entries, which is what "
         "`len` gives. Divide it by its norm, which is the square root of its sum of squares.",
     },
@@ -353,6 +373,8 @@ def gives_up(inside: np.ndarray, outside: np.ndarray, gamma: float) -> np.ndarra
         "gamma-ignored": "You ignore `gamma`. Your result is right only when `gamma` is 1.",
         "no-negative-class": "Your result does not use the negative centroid.",
         "negative-class-added": "You add the negative centroid. It should be subtracted.",
+        "gamma-on-the-topic": "You multiply the topic's centroid by `gamma`. It should multiply "
+        "only the negative centroid.",
     },
     {
         "difference-scaled": "You normalise the difference. The formula normalises only the two "
@@ -366,10 +388,14 @@ def direction_slips(slips: Slips, inside: Any, outside: Any, gamma: float) -> np
         inside, outside = inside / len(inside), outside / len(outside)
     elif "sums-for-lengths" in slips:
         inside, outside = inside / (inside.sum() or 1), outside / (outside.sum() or 1)
+    elif "squared-lengths" in slips:
+        inside, outside = inside / (inside @ inside or 1), outside / (outside @ outside or 1)
     elif "centres-not-scaled" not in slips:
         inside, outside = unit(inside), unit(outside)
     factors = {"gamma-ignored": 1, "no-negative-class": 0, "negative-class-added": -gamma}
     w = inside - slips.pick(factors, gamma) * outside
+    if "gamma-on-the-topic" in slips:
+        w = gamma * inside - outside
     return slips.pick({"difference-scaled": unit(w), "negatives-clipped": w.clip(0)}, w)
 
 
@@ -482,6 +508,32 @@ def nearest_slips(slips: Slips, similarities: np.ndarray, k: int) -> list[int]:
 )
 def ties_in_order(result: Any, similarities: np.ndarray) -> bool:
     return not any(a > b and similarities[a] == similarities[b] for a, b in zip(result, result[1:]))
+
+
+@nearest.property(
+    "Your list has the same position twice. This happens if you mark a chosen document by "
+    "overwriting its similarity with a number such as 0 or -1, which can still be the greatest. "
+    "It also happens if you go on choosing when no document is left."
+)
+def no_position_twice(result: Any) -> bool:
+    positions = [item for item in result if isinstance(item, int)]
+    return len(set(positions)) == len(positions)
+
+
+@nearest.property(
+    "Your list has the wrong length. It should have `k` positions, or all the positions if there "
+    "are fewer than `k`. Documents with equal, zero or negative similarities count too."
+)
+def k_positions(result: Any, similarities: np.ndarray, k: int) -> bool:
+    return np.ndim(result) != 1 or len(result) == min(k, len(similarities))
+
+
+@nearest.property(
+    "Your positions are not in order of similarity, with the greatest first. Check that they are "
+    "positions in the original array, and that you sort the chosen ones."
+)
+def greatest_first(result: Any, similarities: np.ndarray) -> bool:
+    return all(similarities[a] >= similarities[b] for a, b in zip(result, result[1:]))
 
 
 # ---- Votes
@@ -682,6 +734,34 @@ def no_earlier_equal(result: Any, labels: list[str], weights: list[float]) -> bo
     return all(scores[c] < scores[result] for c in labels[: labels.index(result)])
 
 
+@votes.property(
+    "Your result is not one of the strings in `labels`. Return the winning label alone, without "
+    "its score or its position.",
+    of="knn_vote",
+)
+def one_of_the_labels(result: Any, labels: list[str]) -> bool:
+    return result in labels
+
+
+@votes.property(
+    "Another label has a greater total weight than the one that you return. Add up the weights of "
+    "each label without rounding them, and then choose the greatest total.",
+    of="knn_vote",
+)
+def no_greater_total(result: Any, labels: list[str], weights: list[float]) -> bool:
+    scores = {c: sum(w for y, w in zip(labels, weights) if y == c) for c in labels}
+    return scores[result] == max(scores.values())
+
+
+@votes.property(
+    "The keys of your dict are not exactly the topics that occur in `topic_lists`. Start from an "
+    "empty dict in each call, and loop over each neighbour's list of topics.",
+    of="knn_tally",
+)
+def a_key_for_each_topic(result: Any, topic_lists: list[list[str]]) -> bool:
+    return result.keys() == {topic for found in topic_lists for topic in found}
+
+
 # ---- Predicting results
 
 intuition = Question(
@@ -854,6 +934,17 @@ def left_out_slips(slips: Slips, similarities: np.ndarray, labels: list[str], k:
     return verdicts
 
 
+@left_out.property(
+    "You predict a label for a document although no other document has that label. So the "
+    "document votes for itself, or a neighbour's position is matched with the wrong label. Leave "
+    "the document out by its position, and keep the positions of the others."
+)
+def no_vote_for_itself(result: Any, labels: list[str]) -> bool:
+    if len(result) != len(labels):
+        return True
+    return not any(given == own and labels.count(own) == 1 for given, own in zip(result, labels))
+
+
 # ---- The inverted index
 
 postings = Exercise(
@@ -941,6 +1032,16 @@ def index_slips(slips: Slips, documents: list[Weights]) -> dict[str, Any]:
             posting = slips.pick({"pair-reversed": (w, at), "weights-left-out": at}, (at, w))
             index.setdefault(term, []).append(posting)
     return {t: found[1:] for t, found in index.items()} if "first-posting-lost" in slips else index
+
+
+@postings.property(
+    "A term's list has a posting for a document that does not contain the term. This happens if "
+    "all the terms share one list, as with `dict.fromkeys`, or if you count positions in another "
+    "way than `enumerate(documents)` does.",
+    of="inverted_index",
+)
+def only_real_postings(result: Any, documents: list[Weights]) -> bool:
+    return all(term in documents[i] for term, found in result.items() for i, _ in found)
 
 
 @postings.mistake(

@@ -9,7 +9,9 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from autograde.reference import neighbours, reuters
 from textcat_utils.checking import stored
+from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "10_neighbours"
 REFERENCE = neighbours
@@ -233,3 +235,29 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    ("rocchio_line", "lambda X, y: (right(X, y)[0], 0)", "not halfway"),
+    ("knn_nearest", "lambda s, k: [i for i in right(s, k) if s[i] > 0]", "wrong length"),
+    ("knn_vote", "lambda labels, weights: (right(labels, weights), 1)", "winning label alone"),
+    (
+        "inverted_index",
+        "lambda d: dict.fromkeys(right(d), [(i, 1) for i in range(len(d))])",
+        "share one list",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+
+
+def test_only_functions_that_do_the_task_are_forbidden():
+    forbid = exercises_of(LESSON)["knn_cosines"].forbid
+    assert not first_match(["sklearn.preprocessing.normalize"], forbid)
+    assert first_match(["sklearn.metrics.pairwise.cosine_similarity"], forbid)

@@ -19,7 +19,13 @@ LIBRARY = [
     "scipy.special.log_expit",
     "scipy.special.softmax",
     "scipy.special.log_softmax",
-    "scipy.stats",
+    "scipy.stats.binned_statistic",
+    "scipy.stats.bootstrap",
+    "scipy.stats.brunnermunzel",
+    "scipy.stats.logistic",
+    "scipy.stats.mannwhitneyu",
+    "scipy.stats.ranksums",
+    "scipy.stats.somersd",
     "sklearn.calibration",
     "sklearn.linear_model",
     "sklearn.metrics",
@@ -142,13 +148,16 @@ def unshifted(scores: Array) -> Array:
     {
         "softmax-over-everything": "Your whole array adds up to 1. Each row is one document, so "
         "each row should add up to 1.",
+        "softmax-over-columns": "Each of your columns adds up to 1. Each row is one document, so "
+        "each row should add up to 1.",
     },
     replaces="softmax",
 )
 def softmax_slips(slips: Slips, scores: Array) -> Array:
     shifts = {"softmax-overflow": 0, "one-shift-for-all": scores.max()}
     powers = np.exp(scores - slips.pick(shifts, scores.max(axis=1, keepdims=True)))
-    return powers / powers.sum(None if "softmax-over-everything" in slips else 1, keepdims=True)
+    axis = slips.pick({"softmax-over-everything": None, "softmax-over-columns": 0}, 1)
+    return powers / powers.sum(axis, keepdims=True)
 
 
 @squash.property(
@@ -343,6 +352,50 @@ def gradient_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: flo
     return g_w, g_b + (b if "bias-regularised" in slips else 0)
 
 
+@gradient.family(
+    {
+        "gradient-averaged": "",
+        "objective-averaged": "You divide the whole gradient by the number of examples, as many "
+        "books do. Our objective function has no such division.",
+    },
+    {
+        "price-left-out": "",
+        "price-on-the-weights": "You multiply the regularisation term by `C`. Here `C` multiplies "
+        "the sum over the examples, and not the regularisation term.",
+        "lambda-for-price": "You divide the regularisation term by `C`, as books that use lambda "
+        "do. Here `C` multiplies the sum over the examples, and the regularisation term has no "
+        "factor.",
+    },
+    {
+        "gradient-sign": "",
+        "regulariser-dropped": "",
+        "regulariser-doubled": "Your regularisation term is twice as large as it should be. The 2 "
+        "from the derivative of the square cancels the factor of one half.",
+        "prediction-for-probability": "Your error is the predicted class minus the label, as in "
+        "the perceptron. Use the probability, and not the predicted class.",
+    },
+    replaces="logistic_gradient",
+)
+def convention_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> Any:
+    """Make the slips that come from the objective functions of other books."""
+    p = sigmoid(X @ w + b)
+    errors = slips.pick(
+        {"gradient-sign": y - p, "prediction-for-probability": (p >= 0.5) - y}, p - y
+    )
+    factors = {
+        "price-left-out": (1, 1),
+        "price-on-the-weights": (1, C),
+        "lambda-for-price": (1, 1 / C),
+    }
+    price, penalty = slips.pick(factors, (C, 1))
+    penalty *= slips.pick({"regulariser-dropped": 0, "regulariser-doubled": 2}, 1)
+    if "gradient-averaged" in slips or "objective-averaged" in slips:
+        price /= len(y)
+    if "objective-averaged" in slips:
+        penalty /= len(y)
+    return price * (X.T @ errors) + penalty * w, price * errors.sum()
+
+
 # ---- The reliability diagram
 
 reliability = Exercise(
@@ -462,6 +515,23 @@ def everyone_counted(result: Any, y: Array) -> bool:
     return sum(count for _, _, count in result) == len(y)
 
 
+@reliability.property(
+    "Your bins do not account for the positive examples. The second number of each tuple should "
+    "be the proportion of that bin's examples whose label is 1, and the third should be the bin's "
+    "size."
+)
+def positives_counted(result: Any, y: Array) -> bool:
+    return abs(sum(share * count for _, share, count in result) - y.sum()) < 0.2  # if rounded
+
+
+@reliability.property(
+    "Your tuples are not in order, from the lowest bin to the highest. This happens if you list "
+    "the bins in the order in which you first meet them."
+)
+def lowest_bin_first(result: Any) -> bool:
+    return not any(one[0] > following[0] for one, following in zip(result, result[1:]))
+
+
 # ---- Calibration
 
 repair = Exercise(
@@ -549,7 +619,7 @@ def bracketed(fit: Fit, scores: Parts, labels: Parts) -> Array:
 
 
 @repair.family(
-    {"calibrated-on-training": ""},
+    {"calibrated-on-training": "", "calibrated-on-test": ""},
     {
         "offset-multiplied": "",
         "offset-dropped": "You leave out the offset.",
@@ -562,19 +632,23 @@ def bracketed(fit: Fit, scores: Parts, labels: Parts) -> Array:
     },
     {
         "scores-returned": "These are still scores. The sigmoid turns them into probabilities.",
+        "negative-class-returned": "These are the probabilities of the negative class. This "
+        "happens if the exponent of your sigmoid has the wrong sign. Some papers use the opposite "
+        "sign for the slope and the offset.",
         "sigmoid-twice": "You apply the slope and offset to probabilities. They were fitted to "
         "scores.",
     },
 )
 def calibration_slips(slips: Slips, fit: Fit, scores: Parts, labels: Parts) -> Array:
-    part = "train" if "calibrated-on-training" in slips else "dev"
+    part = slips.pick({"calibrated-on-training": "train", "calibrated-on-test": "test"}, "dev")
     a, c = fit(scores[part], labels[part])
     if "slope-and-offset-swapped" in slips:
         a, c = c, a
     offset = slips.pick({"offset-multiplied": a * c, "offset-dropped": 0}, c)
     old = scores["dev" if "development-returned" in slips else "test"]
     new = a * (sigmoid(old) if "sigmoid-twice" in slips else old) + offset
-    return new if "scores-returned" in slips else sigmoid(new)
+    others = {"scores-returned": new, "negative-class-returned": sigmoid(-new)}
+    return slips.pick(others, sigmoid(new))
 
 
 # ---- The ROC curve
@@ -743,6 +817,35 @@ def corner_to_corner(result: Any) -> bool:
     return np.allclose([result[0], result[-1]], [[0, 0], [1, 1]])
 
 
+@roc.property(
+    "You have too few points. After (0, 0), there is one point for each different score. Use the "
+    "scores themselves as the thresholds, without rounding, and keep the points that lie on a "
+    "straight line.",
+    of="roc_points",
+)
+def no_score_missed(result: Any, scores: Array) -> bool:
+    return np.shape(result)[1] != 2 or len(result) > len(set(scores))
+
+
+@roc.property(
+    "One of your rates falls from one point to the next. When the threshold goes from the highest "
+    "score to the lowest, both rates can only rise or stay the same.",
+    of="roc_points",
+)
+def never_falls(result: Any) -> bool:
+    return not np.any(np.diff(result, axis=0) < -1e-9)
+
+
+@roc.property(
+    "When all the scores are equal, every pair is a tie, so the AUC is one half. Yours is not. "
+    "This happens if you break ties by position, or add up rectangles under the curve and not "
+    "trapezoids.",
+    of="roc_area",
+)
+def half_for_all_ties(result: Any, scores: Array) -> bool:
+    return len(set(scores)) > 1 or not 0 <= result <= 1 or abs(result - 0.5) < 1e-6
+
+
 # ---- What changes the AUC
 
 intuition = Question(
@@ -857,7 +960,11 @@ def ratio_of_costs(cost_fp: float, cost_fn: float) -> float:
         "costs-swapped": "You have swapped the two costs. A false positive is predicted positive, "
         "and has label 0."
     },
-    {"cost-summed": "This is the total cost. The task asks for the mean over all the examples."},
+    {
+        "cost-summed": "This is the total cost. The task asks for the mean over all the examples.",
+        "cost-over-errors": "You average over only the wrong predictions. Average over all the "
+        "examples: a right prediction has a cost of 0.",
+    },
     {
         "threshold-not-flagged": "You predict negative when a probability equals the threshold. "
         "The task predicts positive there.",
@@ -876,8 +983,10 @@ def cost_slips(
         "threshold-recomputed": cost_fp / (cost_fp + cost_fn),
     }
     prices = (cost_fn, cost_fp) if "costs-swapped" in slips else (cost_fp, cost_fn)
-    mean = reference.mean_cost(y, probabilities, slips.pick(others, threshold), *prices)
-    return mean * len(y) if "cost-summed" in slips else mean
+    threshold = slips.pick(others, threshold)
+    total = reference.mean_cost(y, probabilities, threshold, *prices) * len(y)
+    errors = np.sum((probabilities >= threshold) != y)
+    return total / slips.pick({"cost-summed": 1, "cost-over-errors": max(errors, 1)}, len(y))
 
 
 # ---- The bootstrap
@@ -1021,6 +1130,39 @@ def second_minus_first(first: Array, second: Array, rounds: int, seed: int) -> A
     return bootstrap_means(second - first, rounds, seed)
 
 
+@bootstrap.property(
+    "Your result does not have one mean for each round. It should be a one-dimensional array of "
+    "length `rounds`, and not a summary such as an interval.",
+    of="bootstrap_means",
+)
+@bootstrap.property(
+    "Your result does not have one difference for each round. It should be a one-dimensional "
+    "array of length `rounds`, and not a summary such as an interval.",
+    of="bootstrap_differences",
+)
+def one_for_each_round(result: Any, rounds: int) -> bool:
+    return np.shape(result) == (rounds,)
+
+
+@bootstrap.property(
+    "On average, your means are far from the mean of the data. Check that every value can be "
+    "drawn, including the first and the last, and that you average the drawn values and not their "
+    "positions.",
+    of="bootstrap_means",
+)
+def centred_on_the_data(result: Any, values: Array, rounds: int) -> bool:
+    return abs(np.mean(result) - values.mean()) < 6.5 * np.std(result) / np.sqrt(rounds) + 1e-9
+
+
+@bootstrap.property(
+    "Every round gives the same difference. This happens if you draw without replacement, or "
+    "create the generator from the seed again in each round.",
+    of="bootstrap_differences",
+)
+def rounds_differ(result: Any) -> bool:
+    return np.ptp(result) > 1e-9
+
+
 # ---- Slices
 
 audit = Exercise(
@@ -1083,6 +1225,13 @@ def over_everything(y: Array, flagged: Array, inside: Array) -> Any:
         "rates-over-predictions": "You divide by the number of predicted positives or predicted "
         "negatives, as in precision. Each rate is a proportion of the examples with one true "
         "label.",
+        "rates-over-whole-classes": "You count the errors in the slice, but divide by the sizes "
+        "of the classes among all the examples. Divide by the size of each class in the slice.",
+        "rates-over-everyone": "You divide by the number of all the examples. Each rate is a "
+        "proportion of one class within the slice.",
+        "class-sizes-swapped": "You divide each count by the size of the other class. False "
+        "positives are a proportion of the negatives, and false negatives are a proportion of the "
+        "positives.",
         "errors-counted": "These are counts. Divide each by the size of its class in the slice.",
     },
     {
@@ -1099,6 +1248,9 @@ def slice_slips(slips: Slips, y: Array, flagged: Array, inside: Array) -> Any:
     sizes = {
         "rates-over-the-slice": tn + fp + fn + tp,
         "rates-over-predictions": [fp + tp, fn + tn],
+        "rates-over-whole-classes": np.bincount(y),
+        "rates-over-everyone": len(y),
+        "class-sizes-swapped": [fn + tp, fp + tn],
         "errors-counted": 1,
     }
     counts = np.array([fp, tp if "recall-for-misses" in slips else fn])

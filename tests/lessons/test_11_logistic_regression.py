@@ -14,8 +14,10 @@ from autograde.authoring.compile import compile_exercise
 from autograde.reference import probabilities
 from textcat_utils import load_polarity
 from textcat_utils.checking import stored
+from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures.probabilities import SLOPES
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "11_logistic_regression"
 REFERENCE = probabilities
@@ -203,3 +205,33 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "logistic_gradient",
+        "lambda X, y, w, b, C: [g / C / len(y) for g in right(X, y, w, b, C)]",
+        "use lambda",
+    ),
+    ("roc_points", "lambda y, scores: right(y, scores.round())", "too few points"),
+    (
+        "bootstrap_means",
+        "lambda *given: np.percentile(right(*given), [2.5, 97.5])",
+        "one mean for each round",
+    ),
+    ("calibrate", "lambda *given: 1 - right(*given)", "negative class"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+
+
+def test_only_functions_that_do_the_task_are_forbidden():
+    forbid = exercises_of(LESSON)["roc_curve_and_area"].forbid
+    assert not first_match(["scipy.stats.rankdata"], forbid)
+    assert first_match(["scipy.stats.mannwhitneyu"], forbid)

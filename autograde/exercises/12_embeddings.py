@@ -13,7 +13,14 @@ from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import embeddings
 from autograde.reference.embeddings import Documents, Labels, Pair, truncated_svd
 
-LIBRARY = ["sklearn"]
+LIBRARY = [
+    "sklearn.decomposition",
+    "sklearn.feature_extraction",
+    "sklearn.metrics",
+    "sklearn.model_selection",
+    "sklearn.neighbors",
+    "sklearn.utils.extmath.randomized_svd",
+]
 
 # A mistake takes its function's name in a notebook, so it must reach the right one by another.
 right_nearest = embeddings.nearest_words
@@ -95,6 +102,8 @@ def window_slips(
     counts = np.zeros((len(vocabulary), len(vocabulary)), dtype=int)
     if "documents-joined" in slips:
         documents = [[token for tokens in documents for token in tokens]]
+    parts = {"first-document-only": documents[:1], "last-document-only": documents[-1:]}
+    documents = slips.pick(parts, documents)
     if "unknown-tokens-removed" in slips:
         documents = [[token for token in tokens if token in vocabulary] for tokens in documents]
     for tokens in documents:
@@ -105,6 +114,10 @@ def window_slips(
             around = places[start:stop]
             if "negative-start" in slips:
                 around = places[i - window : i] + places[i:stop]
+            if "always-next-door" in slips:
+                around = [j for j in around if abs(j - i) == 1] * window
+            if "window-edges-only" in slips:
+                around = [j for j in around if abs(j - i) == window]
             for j in around:
                 if j == i and "own-context" not in slips:
                     continue
@@ -172,6 +185,25 @@ def wrapped(documents: Documents, vocabulary: Mapping[str, int], window: int) ->
     return counts
 
 
+cooccurrence.family(
+    {
+        "documents-joined": "",
+        "first-document-only": "You count only the first document. This happens if `return` is "
+        "inside the loop over the documents.",
+        "last-document-only": "You count only the last document. This happens if you create the "
+        "matrix inside the loop over the documents.",
+    },
+    {"unknown-tokens-removed": ""},
+    {
+        "window-short-on-the-right": "",
+        "always-next-door": "You count only the tokens directly beside a word, once for each step "
+        "of the window. Each step should look one position farther away.",
+        "window-edges-only": "You count only the tokens that are exactly `window` positions away. "
+        "The nearer tokens are in the context too.",
+    },
+)(window_slips)
+
+
 @cooccurrence.property(
     "Your matrix is not equal to its transpose. It should be, because two words that are near "
     "each other are each in the other's context."
@@ -179,6 +211,19 @@ def wrapped(documents: Documents, vocabulary: Mapping[str, int], window: int) ->
 def symmetric(result: Any) -> bool:
     table = np.asarray(result)
     return table.ndim != 2 or len(table) != table.shape[1] or np.array_equal(table, table.T)
+
+
+@cooccurrence.property(
+    "Two words of the vocabulary are next to each other in a document, but your count for them is "
+    "0. Check that you visit every document and every position, and that you take each word's row "
+    "and column from `vocabulary`."
+)
+def neighbours_counted(result: Any, documents: Documents, vocabulary: Mapping[str, int]) -> bool:
+    if np.shape(result) != (len(vocabulary), len(vocabulary)):
+        return True
+    pairs = [pair for tokens in documents for pair in zip(tokens, tokens[1:])]
+    known = [(a, b) for a, b in pairs if a in vocabulary and b in vocabulary]
+    return all(result[vocabulary[a]][vocabulary[b]] for a, b in known)
 
 
 # ---- The nearest words
@@ -388,6 +433,32 @@ def row_numbers(word: str, vectors: np.ndarray, words: list[str], count: int) ->
     return [words.index(each) for each in right_nearest(word, vectors, words, count)]
 
 
+@nearest.property(
+    "Your list does not have `count` words. Remove the word itself first, and then take `count` "
+    "of the others, even if their cosines are 0 or negative."
+)
+def count_words(result: Any, count: int) -> bool:
+    return not isinstance(result, list) or len(result) == count
+
+
+@nearest.property(
+    "The word itself is in your list. This happens if you only lower its cosine to a number that "
+    "another word can also have, or if the rows no longer match `words`. Remove it by its name or "
+    "its row number."
+)
+def without_itself(result: Any, word: str) -> bool:
+    return word not in result
+
+
+@nearest.property(
+    "Your words are not in order of cosine, with the greatest first. Check that you divide each "
+    "dot product by the norm of its own row, that you keep the signs, and that the rows still "
+    "match `words`."
+)
+def greatest_cosine_first(result: Any, cosines: dict[str, float]) -> bool:
+    return all(cosines[a] >= cosines[b] - 1e-6 for a, b in zip(result, result[1:]))
+
+
 # ---- Positive PMI
 
 ppmi = Exercise(
@@ -497,6 +568,14 @@ def like_the_counts(counts: np.ndarray) -> np.ndarray:
 @ppmi.property("One of your results is negative, but positive PMI is never below 0.")
 def never_negative(result: Any) -> bool:
     return not np.any(np.asarray(result, dtype=float) < -1e-6)
+
+
+@ppmi.property(
+    "A count of 0 should give 0, and you give it a positive score. This happens if you add a "
+    "number to the counts to avoid zeros, or replace an infinity by a finite number."
+)
+def zero_stays_zero(result: Any, counts: np.ndarray) -> bool:
+    return not np.any(np.asarray(result, dtype=float)[counts == 0] > 1e-6)
 
 
 # ---- The truncated SVD
@@ -641,6 +720,29 @@ def factors(matrix: Any, k: int) -> tuple[np.ndarray, ...]:
     vectors, directions = right_svd(matrix, k)
     s = np.linalg.norm(vectors, axis=0)
     return vectors / s, s, directions
+
+
+@svd.property(
+    "Your directions are not unit vectors. Each direction should be one row of `Vt`, without any "
+    "scaling."
+)
+def unit_directions(result: Any, matrix: Any, k: int) -> bool:
+    _, directions = result
+    if np.shape(directions) != (k, matrix.shape[1]):
+        return True
+    return np.allclose(np.linalg.norm(directions, axis=1), 1, atol=1e-3)
+
+
+@svd.property(
+    "Your vectors are not the coordinates of the matrix's rows along your directions. Check that "
+    "you reorder only the columns of `U` and the rows of `Vt`, in the same way as the singular "
+    "values, and that you scale each column of `U` by its own singular value."
+)
+def parts_belong_together(result: Any, matrix: Any, k: int) -> bool:
+    vectors, directions = (np.array(part) for part in result)
+    if (vectors.shape, directions.shape) != ((matrix.shape[0], k), (k, matrix.shape[1])):
+        return True
+    return np.allclose((directions @ matrix.T).T, vectors, atol=1e-3)
 
 
 # ---- Folding in
@@ -962,6 +1064,8 @@ def curve_drawn(rng: Generator) -> list[Case]:
         "get an entry for each size.",
         "last-rows": "You train on the last rows of each order. The task asks for the first rows.",
         "size-ignored": "You train on the whole of each order, whatever the size.",
+        "accuracies-not-reset": "Each of your entries also includes the accuracies of the earlier "
+        "sizes. Start a new list of accuracies for each size.",
     },
 )
 def curve_slips(
@@ -972,10 +1076,14 @@ def curve_slips(
         for n in sizes
     ]
     table = np.array([[accuracy_of(order[part]) for order in orders] for part in parts])
-    axis = 0 if "averaged-over-sizes" in slips else 1
-    spread = table.std(axis=axis, ddof=0 if "divided-by-repeats" in slips else 1)
+    groupings = {
+        "averaged-over-sizes": table.T,
+        "accuracies-not-reset": [table[: end + 1] for end in range(len(table))],
+    }
+    groups = slips.pick(groupings, table)
+    spread = np.array([each.std(ddof=0 if "divided-by-repeats" in slips else 1) for each in groups])
     others = {"variance-for-deviation": spread**2, "standard-error": spread / len(orders) ** 0.5}
-    return table.mean(axis=axis), slips.pick(others, spread)
+    return np.array([each.mean() for each in groups]), slips.pick(others, spread)
 
 
 @curve.mistake(
@@ -1086,6 +1194,15 @@ def verdict_slips(slips: Slips, actual: Labels, first: Labels, second: Labels) -
     if "named-for-the-wrong-one" in slips:
         groups["first"], groups["second"] = groups["second"], groups["first"]
     return {name: sorted(positions) for name, positions in groups.items()}
+
+
+@verdicts.property(
+    "Your four lists do not hold each position exactly once. Positions count from 0, and each "
+    "belongs in just one list. Check that the four keys have separate lists, and that you get "
+    "positions from `enumerate` and not from `index`."
+)
+def each_position_once(result: Any, actual: Labels) -> bool:
+    return sorted(i for positions in result.values() for i in positions) == [*range(len(actual))]
 
 
 # ---- Quiz items

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from autograde.reference import embeddings
 from textcat_utils import load_polarity, load_polarity_vectors
 from textcat_utils.checking import stored
+from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.kernel.diagnose import diagnose
 
@@ -191,3 +192,37 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "cooccurrence_counts",
+        "lambda documents, *rest: right(documents[-1:], *rest)",
+        "last document",
+    ),
+    (
+        "nearest_words",
+        "lambda word, v, words, count: right(word, v, words, count)[1:]",
+        "`count` words",
+    ),
+    (
+        "truncated_svd",
+        "lambda m, k: (right(m, k)[0], right(m, k)[1][:, ::-1])",
+        "not the coordinates",
+    ),
+    ("who_is_right", "lambda *given: right(*given) | {'neither': []}", "exactly once"),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+
+
+def test_only_functions_that_do_the_task_are_forbidden():
+    forbid = exercises_of(LESSON)["nearest_words"].forbid
+    assert not first_match(["sklearn.preprocessing.normalize"], forbid)
+    assert first_match(["sklearn.neighbors.NearestNeighbors"], forbid)

@@ -33,6 +33,16 @@ ACCURACY = (
     "that the small classes count as much as the large ones."
 )
 
+WEIGHTED = {
+    "weighted-for-macro-f1": "These scores weight each class's F1 by the size of the class. The "
+    "task asks for macro-F1, which gives every class the same weight."
+}
+
+
+def scoring_for(slips: Slips) -> str:
+    others = {"accuracy-for-macro-f1": "accuracy", "weighted-for-macro-f1": "f1_weighted"}
+    return slips.pick(others, "f1_macro")
+
 
 @functools.cache
 def headlines_by_topic() -> dict[str, list[str]]:
@@ -430,6 +440,14 @@ def only_the_best(model: Any, grid: Grid, texts: Texts, labels: Labels, folds: A
     return search.fit(texts, labels).best_estimator_
 
 
+@tuning.family({"accuracy-for-macro-f1": "", **WEIGHTED}, {"folds-ignored": ""})
+def tuning_slips(
+    slips: Slips, model: Any, grid: Grid, texts: Texts, labels: Labels, folds: Any
+) -> Any:
+    cv = None if "folds-ignored" in slips else folds
+    return GridSearchCV(model, grid, cv=cv, scoring=scoring_for(slips)).fit(texts, labels)
+
+
 # ---- Nested cross-validation
 
 nesting = Exercise(
@@ -567,6 +585,26 @@ def compared_by_accuracy(
     for name, vectorizer in vectorizers.items():
         model = Pipeline([("words", vectorizer), ("classifier", classifier)])
         scores[name] = cross_val_score(model, texts, labels, cv=folds)
+    return pd.DataFrame(scores)
+
+
+@comparing.family(
+    {"vectorizer-outside": ""},
+    {"accuracy-for-macro-f1": "", **WEIGHTED},
+    {
+        "folds-ignored": "Your scores come from scikit-learn's default five folds, and not from "
+        "the given folds. Pass `cv=folds`."
+    },
+)
+def comparing_slips(
+    slips: Slips, vectorizers: Any, classifier: Any, texts: Texts, labels: Labels, folds: Any
+) -> pd.DataFrame:
+    cv, scores = None if "folds-ignored" in slips else folds, {}
+    for name, vectorizer in vectorizers.items():
+        model, X = Pipeline([("words", vectorizer), ("classifier", classifier)]), texts
+        if "vectorizer-outside" in slips:
+            model, X = classifier, vectorizer.fit_transform(texts)
+        scores[name] = cross_val_score(model, X, labels, cv=cv, scoring=scoring_for(slips))
     return pd.DataFrame(scores)
 
 

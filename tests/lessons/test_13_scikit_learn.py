@@ -12,6 +12,7 @@ from sklearn.model_selection import RandomizedSearchCV
 from autograde.reference import scikit
 from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "13_scikit_learn"
 REFERENCE = scikit
@@ -159,3 +160,20 @@ def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+
+
+# Wrong answers, and a part of what `check` should say about each.
+EXPLAINED = [
+    (
+        "tune_model",
+        "lambda model, grid, texts, y, folds: right(model, grid, texts, y, None)",
+        "default five folds",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
+def test_check_explains_common_faults(answers, name, wrong, words):
+    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
+    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
+    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)

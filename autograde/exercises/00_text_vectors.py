@@ -154,6 +154,37 @@ def token_slips(slips: Slips, text: str) -> list[str]:
     return [token for token in found if token[1:] or "short-tokens-dropped" not in slips]
 
 
+@tokens.family(
+    {"accents-kept": "", "digits-kept": "", "split-on-spaces": ""},
+    {
+        "last-token-lost": "When the text ends in a letter, your last token is missing. This "
+        "happens when a token is saved only at the separator after it.",
+        "empty-tokens-kept": "Some of your tokens are empty strings. This happens when you split a "
+        "text that has a separator at its start or end, or two separators in a row.",
+        "repeats-dropped": "You keep each token only once. Keep every occurrence, in the order of "
+        "the text.",
+    },
+)
+def scanning_slips(slips: Slips, text: str) -> list[str]:
+    separators = {"accents-kept": r"[\W\d_]+", "digits-kept": r"\W+", "split-on-spaces": r"\s+"}
+    pieces = re.split(slips.pick(separators, "[^a-z]+"), text.lower())
+    if "empty-tokens-kept" in slips:
+        return pieces
+    if "last-token-lost" in slips:
+        pieces = pieces[:-1]
+    if "repeats-dropped" in slips:
+        pieces = list(dict.fromkeys(pieces))
+    return [piece for piece in pieces if piece]
+
+
+@tokens.property(
+    "One of your tokens is an empty string. This happens when the text is empty, starts or ends "
+    "with a separator, or has two separators in a row. Leave empty strings out."
+)
+def none_is_empty(result: Any) -> bool:
+    return not isinstance(result, list) or "" not in result
+
+
 @tokens.property("A token should be one or more of the letters a to z, and one of yours is not.")
 def only_letters(result: list[str]) -> bool:
     return all(re.fullmatch("[a-z]+", token) for token in result)
@@ -209,6 +240,38 @@ def runs_off_the_end(tokens: list[str], n: int) -> list[str]:
 )
 def in_blocks(tokens: list[str], n: int) -> list[str]:
     return [" ".join(tokens[i : i + n]) for i in range(0, len(tokens) - n + 1, n)]
+
+
+@runs.family(
+    {
+        "last-one-lost": "",
+        "short-tail": "",
+        "no-overlap": "",
+        "shorter-ones-included": "You also return the n-grams of every shorter length, as some "
+        "libraries can. Return only those with exactly n tokens.",
+    },
+    {
+        "not-joined": "Each of your n-grams is a tuple or a list of tokens, as in some libraries. "
+        "Here it is one string, with a space between the tokens.",
+        "joined-without-spaces": "The tokens of your n-grams have nothing between them. Put one "
+        "space between them.",
+    },
+    {"repeats-dropped": "You keep each n-gram only once. Keep every occurrence, in order."},
+)
+def ngram_slips(slips: Slips, tokens: list[str], n: int) -> list[Any]:
+    ends = {"last-one-lost": len(tokens) - n, "short-tail": len(tokens)}
+    found: list[Any] = [
+        tuple(tokens[i : i + size])
+        for size in range(1 if "shorter-ones-included" in slips else n, n + 1)
+        for i in range(
+            0, slips.pick(ends, len(tokens) - size + 1), n if "no-overlap" in slips else 1
+        )
+    ]
+    if "repeats-dropped" in slips:
+        found = list(dict.fromkeys(found))
+    if "not-joined" in slips:
+        return found
+    return [("" if "joined-without-spaces" in slips else " ").join(run) for run in found]
 
 
 # ---- Three disjoint sets
@@ -270,11 +333,40 @@ def sizes_swapped(items: list[Any], n_dev: int, n_test: int) -> Any:
 
 
 @split.property(
+    "When `n_dev` or `n_test` is 0, that set should be empty, and yours is not. This happens with "
+    "`-0` in a slice, which means the start of the list and not its end."
+)
+def empty_when_asked(result: list[list[Any]], items: list[Any], n_dev: int, n_test: int) -> bool:
+    _, dev, test = result
+    sets = [(dev, n_dev, n_test), (test, n_test, n_dev)]
+    # A set with the other set's size is more likely to be in the wrong place.
+    return not any(size == 0 and part == items and len(part) != other for part, size, other in sets)
+
+
+@split.property(
     "Each item should be in exactly one of the three sets. In your result, an item is missing or "
     "repeated."
 )
 def each_item_once(result: list[list[Any]], items: list[Any]) -> bool:
     return sorted(item for part in result for item in part) == sorted(items)
+
+
+@split.property(
+    "Your sets have the wrong sizes. The second set should have `n_dev` items, the third should "
+    "have `n_test` items, and the first should have the rest."
+)
+def sizes_as_asked(result: list[list[Any]], n_dev: int, n_test: int) -> bool:
+    _, dev, test = result
+    return (len(dev), len(test)) == (n_dev, n_test)
+
+
+@split.property(
+    "Your sets have the right sizes, but the items are not in their original order. The training "
+    "set is the start of the list, the validation set comes next, and the test set is the end."
+)
+def order_kept(result: list[list[Any]], items: list[Any]) -> bool:
+    train, dev, test = result
+    return train + dev + test == items
 
 
 # ---- The vocabulary
@@ -369,6 +461,14 @@ def vocabulary_slips(slips: Slips, documents: Documents, min_df: int) -> dict[st
     return {term: i + ("numbered-from-one" in slips) for i, term in enumerate(kept)}
 
 
+@vocabulary.property(
+    "Your column numbers should be 0, 1, 2 and so on, with no gap and no repeat, and they are not. "
+    "Number the terms last, after you have dropped the rare ones and sorted the rest."
+)
+def columns_in_a_row(result: dict[str, int]) -> bool:
+    return sorted(result.values()) == list(range(len(result)))
+
+
 # ---- The bag of words
 
 bag = Exercise(
@@ -447,6 +547,44 @@ def no_shape(documents: Documents, vocabulary: dict[str, int]) -> csr_array:
 @bag.mistake("dense", "The counts are right, but every zero is stored. Return a sparse matrix.")
 def stores_zeros(documents: Documents, vocabulary: dict[str, int]) -> np.ndarray:
     return dense_counts(documents, vocabulary)
+
+
+@bag.family(
+    {
+        "first-column-skipped": "The term in column 0 is never counted. This happens with a test "
+        "such as `if column`, because Python treats the number 0 as false.",
+        "unknown-in-first-column": "You count the tokens that are not in the vocabulary in column "
+        "0. This happens when a lookup has 0 as its default. Skip those tokens.",
+        "unknown-in-last-column": "You count the tokens that are not in the vocabulary in the last "
+        "column. This happens when a lookup has -1 as its default. Skip those tokens.",
+        "columns-in-key-order": "Your columns follow the order of the keys of `vocabulary`. A "
+        "term's column is the number that `vocabulary` gives for it.",
+    },
+    {
+        "presence-for-counts": "",
+        "counts-not-reset": "Each row also has the counts of all the earlier documents. This "
+        "happens when the counts are not set back to 0 for each document.",
+        "counts-squared": "Each of your counts is squared. This happens when you store a term's "
+        "whole count once for each of its tokens, because `csr_array` adds up the repeats.",
+        "proportions-for-counts": "You divide each count by the length of its document, as many "
+        "books do. This task asks for the counts themselves.",
+    },
+)
+def bag_slips(slips: Slips, documents: Documents, vocabulary: dict[str, int]) -> csr_array:
+    columns = numbered(vocabulary) if "columns-in-key-order" in slips else vocabulary
+    counts = dense_counts(documents, columns)
+    lengths = np.array([len(document) for document in documents])
+    if slips & {"unknown-in-first-column", "unknown-in-last-column"}:
+        counts[:, 0 if "unknown-in-first-column" in slips else -1] += lengths - counts.sum(axis=1)
+    if "first-column-skipped" in slips:
+        counts[:, 0] = 0
+    tables = {
+        "presence-for-counts": np.minimum(counts, 1),
+        "counts-not-reset": counts.cumsum(axis=0),
+        "counts-squared": counts**2,
+        "proportions-for-counts": counts / np.maximum(lengths, 1)[:, None],
+    }
+    return csr_array(slips.pick(tables, counts))
 
 
 # ---- Predicting what a bag keeps
@@ -593,6 +731,10 @@ def farthest(vectors: csr_array, centres: dict[str, np.ndarray]) -> list[str]:
         "That is a common rule for text, but this task asks for the smallest distance.",
         "manhattan-distance": "You add up the absolute differences, which gives the Manhattan "
         "distance. This task uses the straight-line (Euclidean) distance.",
+        "half-lost": "Your choices are those of a score that subtracts the whole squared norm of "
+        "the centroid. Compare your score with the formula, and check the factor of each part.",
+        "norm-not-squared": "Your choices are those of a score that uses the norm of the centroid "
+        "without squaring it. The formula needs the squared norm.",
     },
     replaces="nearest_centre",
 )
@@ -600,9 +742,69 @@ def distance_slips(slips: Slips, vectors: csr_array, centres: dict[str, np.ndarr
     def distance(row: np.ndarray, centre: np.ndarray) -> Any:
         if "cosine-for-distance" in slips:
             return -row @ centre / np.linalg.norm(centre)
+        if "half-lost" in slips:
+            return centre @ centre - row @ centre
+        if "norm-not-squared" in slips:
+            return np.linalg.norm(centre) / 2 - row @ centre
         return np.linalg.norm(row - centre, 1 if "manhattan-distance" in slips else 2)
 
     return [min(centres, key=lambda c: distance(row, centres[c])) for row in vectors.toarray()]
+
+
+@centres.family(
+    {
+        "total-not-reset": "Your later centroids also include the rows of the earlier classes. "
+        "This happens when the total is not set back to 0 for each class."
+    },
+    {
+        "sum-for-mean": "",
+        "divided-by-all-rows": "You divide a class's total by the number of all the rows. Divide "
+        "it by the number of rows in that class.",
+        "zeros-not-averaged": "Your mean of a column leaves out its zeros. Divide by the number of "
+        "all the rows in the class, including those that do not have the term.",
+        "centroid-normalised": "You scale each centroid to a norm of 1, as some books do. Here a "
+        "centroid is only the mean of its class's rows.",
+    },
+    replaces="class_centres",
+)
+def centre_slips(slips: Slips, vectors: csr_array, labels: list[str]) -> dict[str, np.ndarray]:
+    found, total = {}, np.zeros(vectors.shape[1])
+    for label in sorted(set(labels)):
+        rows = vectors.toarray()[np.array(labels) == label]
+        total = rows.sum(axis=0) + (total if "total-not-reset" in slips else 0)
+        divisors = {
+            "sum-for-mean": 1,
+            "divided-by-all-rows": len(labels),
+            "zeros-not-averaged": np.maximum((rows != 0).sum(axis=0), 1),
+            "centroid-normalised": np.linalg.norm(total),
+        }
+        found[label] = total / slips.pick(divisors, len(rows))
+    return found
+
+
+@centres.property(
+    "One of your centroids has a number that is larger or smaller than every value of that column "
+    "in its class, so it cannot be their mean. For each class, print the rows that you use and the "
+    "number that you divide by.",
+    of="class_centres",
+)
+def among_its_rows(result: dict[str, Any], vectors: csr_array, labels: list[str]) -> bool:
+    for label, centre in result.items():
+        rows = np.array([row for row, its in zip(vectors.toarray(), labels) if its == label])
+        if np.shape(centre) != rows.shape[1:]:
+            continue
+        if np.any(centre < rows.min(axis=0) - 1e-6) or np.any(centre > rows.max(axis=0) + 1e-6):
+            return False
+    return True
+
+
+@centres.property(
+    "Your result holds numbers, but it should hold labels, which are the keys of `centres`. If you "
+    "have found the position of the best centroid, look up the label at that position.",
+    of="nearest_centre",
+)
+def labels_not_positions(result: list[Any]) -> bool:
+    return not any(isinstance(item, int | float) for item in result)
 
 
 # ---- Accuracy and the baseline
@@ -676,6 +878,38 @@ def peeks(train_labels: list[str], actual: list[str]) -> float:
 )
 def on_training(train_labels: list[str], actual: list[str]) -> float:
     return max(Counter(train_labels).values()) / len(train_labels)
+
+
+@right_share.family(
+    {
+        "majority-of-the-answers": "",
+        "last-in-the-alphabet": "Your baseline predicts the training label that comes last in the "
+        "alphabet. This happens when `max` compares the labels themselves. Compare their counts.",
+        "rarest-label": "Your baseline predicts the rarest training label. It should predict the "
+        "most common one.",
+    },
+    {
+        "count-for-proportion": "You return the number of correct predictions. Accuracy is their "
+        "proportion.",
+        "percentage": "You return a percentage. Accuracy is a proportion, from 0 to 1.",
+        "divided-by-training-size": "You divide by the number of training labels. The baseline "
+        "makes one prediction for each label of `actual`, so divide by that number.",
+    },
+    replaces="baseline_accuracy",
+)
+def baseline_slips(slips: Slips, train_labels: list[str], actual: list[str]) -> float:
+    guesses = {
+        "majority-of-the-answers": max(actual, key=actual.count),
+        "last-in-the-alphabet": max(train_labels),
+        "rarest-label": min(train_labels, key=train_labels.count),
+    }
+    divisors = {
+        "count-for-proportion": 1,
+        "percentage": len(actual) / 100,
+        "divided-by-training-size": len(train_labels),
+    }
+    guess = slips.pick(guesses, max(train_labels, key=train_labels.count))
+    return actual.count(guess) / slips.pick(divisors, len(actual))
 
 
 # ---- Tf-idf
@@ -847,6 +1081,11 @@ def idf_slips(slips: Slips, counts: csr_array) -> np.ndarray:
         "scaled-by-sum": "You divide each row by its sum, which is called the L1 norm. This task "
         "divides by the square root of the sum of squares.",
         "scaled-by-square": "You divide by the squared norm. Take its square root to get the norm.",
+        "scaled-too-soon": "",
+        "one-norm-for-all": "You divide by the norm of the whole matrix. Each row has its own "
+        "norm.",
+        "columns-normalised": "You give each column a norm of 1. A document is a row, so normalise "
+        "the rows.",
     },
     replaces="tfidf_vectors",
 )
@@ -855,7 +1094,11 @@ def tfidf_slips(slips: Slips, counts: csr_array, idf: np.ndarray) -> csr_array:
     if slips & {"logarithm-of-counts", "presence-for-counts"}:
         tf = (tf > 0) + np.log(np.maximum(tf, 1)) * ("logarithm-of-counts" in slips)
     rows = tf * idf
+    if "columns-normalised" in slips:
+        return csr_array(unit_rows(rows.T).T)
     sizes = {
+        "scaled-too-soon": np.linalg.norm(tf, axis=1),
+        "one-norm-for-all": np.full(len(rows), np.linalg.norm(rows)),
         "not-scaled": np.ones(len(rows)),
         "scaled-by-tokens": counts.sum(axis=1),
         "scaled-by-sum": rows.sum(axis=1),

@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 
 from autograde.reference import vectors
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "00_text_vectors"
 REFERENCE = vectors
@@ -166,3 +167,33 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("tokenize(text): return re.split('[^a-z]+', text.lower())", "empty strings"),
+    ("ngrams(t, n): return [tuple(t[i : i + n]) for i in range(len(t) - n)]", "a tuple or a list"),
+    ("three_way_split(x, d, t): return right(x[::-1], d, t)", "original order"),
+    (
+        "bag_of_words(ds, v): return right([[t for t in d if v.get(t)] for d in ds], v)",
+        "column 0 is never counted",
+    ),
+    (
+        "class_centres(X, y): return {c: X[np.array(y) == c].sum(axis=0) / len(y) for c in y}",
+        "number of all the rows",
+    ),
+    (
+        "nearest_centre(X, cs): return [list(cs).index(c) for c in right(X, cs)]",
+        "should hold labels",
+    ),
+    ("baseline_accuracy(t, a): return a.count(max(t))", "last in the alphabet"),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

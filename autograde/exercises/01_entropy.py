@@ -1,5 +1,6 @@
 """Exercises of lesson 01: entropy and information gain."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -280,6 +281,34 @@ def entropy_slips(slips: Slips, probabilities: Sequence[float]) -> float:
     return -total if "lost-sign" in slips else total
 
 
+@bits.family(
+    {
+        "zero-means-certain": "You return 0 whenever one probability is 0. That is right only for "
+        "two classes. With more, the other classes can still be uncertain, so skip only the zero.",
+        "stops-at-zero": "You leave out every class that comes after a probability of 0. This "
+        "happens when `break` or `return` ends the loop there. Skip only the zero.",
+        "last-class-only": "Your result is only the contribution of the last class that occurs. "
+        "This happens when a loop replaces the total instead of adding to it.",
+        "two-classes-assumed": "",
+        "unweighted-surprise": "",
+    },
+    {"natural-log": ""},
+    {"lost-sign": ""},
+)
+def summing_slips(slips: Slips, probabilities: Sequence[float]) -> float:
+    shares = list(probabilities)
+    parts = {
+        "zero-means-certain": [] if 0 in shares else shares,
+        "stops-at-zero": shares[: [*shares, 0].index(0)],
+        "last-class-only": [p for p in shares if p > 0][-1:],
+        "two-classes-assumed": shares[:2],
+    }
+    total = impurity(slips, slips.pick(parts, shares), 2)
+    if "unweighted-surprise" in slips:
+        total = sum(impurity(slips, [p], 2) / p for p in shares if p > 0)
+    return -total if "lost-sign" in slips else total
+
+
 # ---- Predicting entropies
 
 intuition = Question(
@@ -375,6 +404,73 @@ def after_split_slips(slips: Slips, values: Column, labels: Column) -> float:
     return impurity_after(slips, values, labels)
 
 
+GROUPS = {
+    "shares-of-all-examples": "Inside a group, you divide the class counts by the number of all "
+    "the examples. Divide them by the size of that group, so that they add up to 1.",
+    "first-group-only": "Only the first group counts in your conditional entropy. This happens "
+    "when `return` is inside the loop over the groups.",
+    "last-group-only": "Only the last group counts in your conditional entropy. This happens when "
+    "a loop replaces the total instead of adding to it.",
+    "group-for-each-example": "You add each group once for every example in it. This happens when "
+    "you loop over all of `values`. Use each different value once.",
+    "groups-not-reset": "Each of your groups also has the labels of the earlier groups. This "
+    "happens when the list of labels is not emptied for each value.",
+    "weights-are-counts": "The weights are group sizes. They should be proportions, which add up "
+    "to 1.",
+}
+
+
+def grouped_wrongly(slips: Slips, values: Column, labels: Column) -> float:
+    """Return the conditional entropy, or what one of GROUPS makes of it."""
+    groups = groups_of(values, labels)
+    used = {
+        "first-group-only": groups[:1],
+        "last-group-only": groups[-1:],
+        "group-for-each-example": [group for group in groups for _ in group],
+        "groups-not-reset": list(itertools.accumulate(groups)),
+    }
+    total = 0.0
+    for group in slips.pick(used, groups):
+        size = len(labels) if "shares-of-all-examples" in slips else len(group)
+        total += len(group) * impurity(slips, [n / size for n in Counter(group).values()], 2)
+    return total if "weights-are-counts" in slips else total / len(labels)
+
+
+@after_split.family(
+    GROUPS,
+    {"natural-log": ""},
+    {
+        "lost-sign": "The minus sign is missing. The log of a probability is negative, and entropy "
+        "is not.",
+        "gain-returned": "You subtract from the entropy of all the labels, which gives the "
+        "information gain. This task asks only for the entropy that remains after the split.",
+    },
+)
+def grouping_slips(slips: Slips, values: Column, labels: Column) -> float:
+    after = grouped_wrongly(slips, values, labels)
+    if "gain-returned" in slips:
+        return impurity_after(slips, [0] * len(labels), labels) - after
+    return -after if "lost-sign" in slips else after
+
+
+@after_split.property(
+    "Conditional entropy is never negative, and one of your results is. This happens when a minus "
+    "sign is lost, or when a number above 1 goes into the logarithm. Print the probabilities that "
+    "you use for each group: they should add up to 1."
+)
+def never_negative(result: float) -> bool:
+    return not result < -1e-9
+
+
+@after_split.property(
+    "When every group has only one class, no uncertainty remains, but your result is not 0. Print "
+    "the labels of each group, and the probabilities that you compute from them. A group with one "
+    "class has a single probability, which is 1."
+)
+def zero_for_pure_groups(result: float, values: Column, labels: Column) -> bool:
+    return len(set(zip(values, labels))) > len(set(values)) or not abs(result) > 1e-6
+
+
 # ---- Information gain
 
 gain = Exercise(
@@ -423,6 +519,32 @@ def gain_slips(slips: Slips, values: Column, labels: Column) -> float:
         slips, values, labels
     )
     return -removed if "gain-reversed" in slips else removed
+
+
+@gain.family(
+    GROUPS,
+    {
+        "parent-is-one-bit": "",
+        "entropy-of-the-attribute": "",
+        "nothing-subtracted": "You return the entropy that remains after the split. The gain is "
+        "the entropy of the labels minus that.",
+    },
+)
+def gain_grouping_slips(slips: Slips, values: Column, labels: Column) -> float:
+    after = grouped_wrongly(slips, values, labels)
+    starts = {"parent-is-one-bit": 1, "entropy-of-the-attribute": entropy_of(values)}
+    return (
+        after if "nothing-subtracted" in slips else slips.pick(starts, entropy_of(labels)) - after
+    )
+
+
+@gain.property(
+    "Information gain is never negative, and one of your results is. Print the entropy before the "
+    "split and the conditional entropy after it. Both should be entropies of the labels, in bits, "
+    "and the second is never the larger."
+)
+def gain_is_not_negative(result: float) -> bool:
+    return not result < -1e-9
 
 
 # ---- Choosing the root
@@ -523,6 +645,58 @@ def must_beat_zero(columns: dict[str, Column], labels: Column) -> str | None:
     return best if information_gain(columns[best], labels) > 1e-9 else None
 
 
+@root.family(
+    {
+        "always-the-first": "Your choices have the same gains as always choosing the first column. "
+        "This happens when all the columns get the same score, or when `return` is inside the "
+        "loop. Print the score of each column.",
+        "always-the-last": "Your choices have the same gains as always choosing the last column. "
+        "This happens when all the columns get the same score, or when the best score so far is "
+        "never updated. Print the score of each column.",
+        "ratio-for-gain": "Your choices are those of the gain ratio, which some tree learners use. "
+        "This task compares the information gain itself.",
+        "gini-for-entropy": "Your choices are those of Gini impurity, which many tree learners "
+        "use. This task compares information gain, which is based on entropy.",
+        "children-unweighted": "Your choices are those of a plain mean of the groups' entropies. "
+        "Weight each group by its proportion of the examples.",
+    }
+)
+def root_slips(slips: Slips, columns: dict[str, Column], labels: Column) -> str:
+    def score(name: str) -> float:
+        if "ratio-for-gain" in slips:
+            return round(information.gain_ratio(columns[name], labels), 9)
+        return round(-impurity_after(slips, columns[name], labels), 9)
+
+    names = list(columns)
+    ends = {"always-the-first": names[0], "always-the-last": names[-1]}
+    return slips.pick(ends, max(names, key=score))
+
+
+@root.property(
+    "You return several things, such as a pair or a list. Return only the name of the best "
+    "attribute, which is one of the keys of `columns`."
+)
+def is_one_thing(result: Any) -> bool:
+    return not isinstance(result, list | dict)
+
+
+@root.property(
+    "In some cases your result is not one of the names in `columns`. This happens when you return "
+    "a position or a gain, or when the starting value of your search is never replaced."
+)
+def is_a_name(result: Any, gains: dict[str, float]) -> bool:
+    return result in gains
+
+
+@root.property(
+    "Another column has a greater information gain than the one that you choose. For the case "
+    "shown, print the score that you give each column, and compare it with `information_gain` for "
+    "that column. If they agree, check how you keep the best one."
+)
+def has_the_greatest_gain(result: str, gains: dict[str, float]) -> bool:
+    return all(gains[result] > other - 1e-6 for other in gains.values())
+
+
 # ---- Majority errors
 
 errors = Exercise(
@@ -565,6 +739,40 @@ def global_majority(values: Column, labels: Column) -> int:
 )
 def right_ones(values: Column, labels: Column) -> int:
     return sum(max(Counter(group).values()) for group in groups_of(values, labels))
+
+
+@errors.family(
+    {
+        "smallest-class-only": "",
+        "counted-the-right-ones": "",
+        "one-majority-for-all": "",
+        "second-class-only": "You count only the second most common class of each group, which is "
+        "enough for two classes. Every example outside the majority class is an error.",
+        "rarest-of-all-classes": "You take the smallest class count of each group, which is enough "
+        "for two classes. With more classes, every example outside the majority class is an error.",
+    },
+    {
+        "last-group-only": "You count the errors of the last group only. This happens when a loop "
+        "replaces the total instead of adding to it."
+    },
+    {
+        "rate-for-count": "You return a proportion of the examples. The task asks for a number of "
+        "errors."
+    },
+)
+def error_slips(slips: Slips, values: Column, labels: Column) -> float:
+    groups = [list(labels)] if "one-majority-for-all" in slips else groups_of(values, labels)
+    total = 0
+    for group in groups[-1:] if "last-group-only" in slips else groups:
+        counts = sorted(Counter(group).values(), reverse=True)
+        ways = {
+            "smallest-class-only": counts[-1],
+            "counted-the-right-ones": counts[0],
+            "second-class-only": sum(counts[1:2]),
+            "rarest-of-all-classes": min(map(group.count, labels)) * (len(set(labels)) > 1),
+        }
+        total += slips.pick(ways, sum(counts[1:]))
+    return total / len(labels) if "rate-for-count" in slips else total
 
 
 # ---- Gain ratio
@@ -614,6 +822,47 @@ def error_for_constant(values: Column, labels: Column) -> float:
 )
 def over_value_count(values: Column, labels: Column) -> float:
     return information_gain(values, labels) / len(set(values))
+
+
+@ratio.family(
+    {
+        "divided-by-value-count": "",
+        "equal-groups-assumed": "You divide by the logarithm of the number of values. That is the "
+        "split information only if all the groups have the same size. Use the entropy of the "
+        "attribute's values.",
+        "divided-by-conditional": "You divide by the conditional entropy of the labels. Split "
+        "information is the entropy of the attribute's own values, and does not use the labels.",
+        "natural-log": "Your split information is in nats, but your gain is in bits. Use the "
+        "logarithm to base 2 for both.",
+        "one-added": "You add 1 to the split information. Divide by the split information itself, "
+        "and treat a value of 0 separately.",
+    },
+    {
+        "lost-sign": "Your ratio is negative. This happens when the split information lacks its "
+        "minus sign. It is an entropy, so it is never negative.",
+        "ratio-inverted": "Your fraction is upside down. The gain belongs on the top.",
+    },
+)
+def ratio_slips(slips: Slips, values: Column, labels: Column) -> float:
+    denominators = {
+        "divided-by-value-count": len(set(values)),
+        "equal-groups-assumed": math.log2(len(set(values))),
+        "divided-by-conditional": expected_entropy(values, labels),
+        "natural-log": entropy_of(values) * math.log(2),
+        "one-added": entropy_of(values) + 1,
+    }
+    top, bottom = information_gain(values, labels), slips.pick(denominators, entropy_of(values))
+    if min(top, bottom) < 1e-12:
+        return 0.0
+    return slips.pick({"lost-sign": -top / bottom, "ratio-inverted": bottom / top}, top / bottom)
+
+
+@ratio.property(
+    "When all the examples have the same value, the task defines the gain ratio as 0, and your "
+    "result is not 0. Check what you return when the split information is 0."
+)
+def zero_for_one_value(result: float, values: Column) -> bool:
+    return len(set(values)) > 1 or abs(result) < 1e-6
 
 
 # ---- The gain of a word
@@ -727,6 +976,46 @@ def divides_by_zero(present: list[int], absent: list[int]) -> float:
 def word_slips(slips: Slips, present: list[int], absent: list[int]) -> float:
     labels = np.repeat([*range(len(present))] * 2, present + absent).tolist()
     return gain_slips(slips, [True] * sum(present) + [False] * sum(absent), labels)
+
+
+@word.family(
+    {
+        "two-classes-assumed": "Your entropies use only the first two counts of each list. There "
+        "may be more than two classes."
+    },
+    {
+        "lists-joined": "",
+        "parent-is-one-bit": "You start from 1 bit, which is right only for two equally common "
+        "classes. Start from the entropy of the classes in all the stories.",
+        "entropy-of-the-word": "You start from the entropy of the word's presence. Start from the "
+        "entropy of the classes in all the stories.",
+        "nothing-subtracted": "You return the entropy that remains after the split. The gain is "
+        "the entropy before the split minus that.",
+    },
+    {
+        "absence-ignored": "",
+        "shares-of-all-examples": GROUPS["shares-of-all-examples"],
+        "weights-swapped": "You weight each group's entropy by the size of the other group. Weight "
+        "it by its own proportion of the stories.",
+    },
+)
+def count_slips(slips: Slips, present: list[int], absent: list[int]) -> float:
+    sizes = [sum(present), sum(absent)]
+    if "two-classes-assumed" in slips:
+        present, absent = present[:2], absent[:2]
+    entropies = [entropy_of_counts(present), entropy_of_counts(absent)]
+    if "shares-of-all-examples" in slips:
+        entropies = [raw(np.divide(side, sum(sizes))) for side in (present, absent)]
+    weights = {"absence-ignored": [sizes[0], 0], "weights-swapped": sizes[::-1]}
+    after = np.dot(slips.pick(weights, sizes), entropies) / sum(sizes)
+    if "nothing-subtracted" in slips:
+        return after
+    starts = {
+        "lists-joined": present + absent,
+        "parent-is-one-bit": [1, 1],
+        "entropy-of-the-word": sizes,
+    }
+    return entropy_of_counts(slips.pick(starts, np.add(present, absent))) - after
 
 
 # ---- Quiz items

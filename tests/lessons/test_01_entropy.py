@@ -6,6 +6,7 @@ from pytest import approx
 from autograde.reference import information
 from textcat_utils import load_loans
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "01_entropy"
 REFERENCE = information
@@ -99,3 +100,30 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("entropy(p): return 0 if 0 in p else right(p)", "only for two classes"),
+    (
+        "expected_entropy(v, y): return right(v, y) - entropy([1 / len(v)] * len(v))",
+        "never negative",
+    ),
+    ("best_attribute(cs, y): return right(cs, y), 0.5", "several things"),
+    ("best_attribute(cs, y): return list(cs)[-1]", "the last column"),
+    ("best_attribute(cs, y): return list(cs)[len(cs) // 2]", "greater information gain"),
+    ("majority_errors(v, y): return 1 - right(v, y) / len(y)", "correct predictions"),
+    (
+        "gain_ratio(v, y): return information_gain(v, y) / (np.log2(len(set(v))) or 1)",
+        "the same size",
+    ),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

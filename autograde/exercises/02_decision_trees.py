@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from autograde.authoring import Case, Exercise, Question, samples
+from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import trees
 from autograde.reference.trees import (
     Row,
@@ -146,6 +146,38 @@ def greatest_label(labels: list[str]) -> Tree:
     return {"label": max(labels), "right": labels.count(max(labels)), "total": len(labels)}
 
 
+@leaf.family(
+    {"tie-by-arrival": "", "tie-to-the-last": "", "max-of-labels": ""},
+    {
+        "right-as-proportion": 'Your "right" is a proportion. It should be the number of examples '
+        "that have the chosen label.",
+        "right-counts-errors": 'Your "right" counts the examples with other labels. It should '
+        "count those that have the chosen label.",
+        "right-one-short": 'Your "right" is too small by 1. This happens when the first occurrence '
+        "of a label is counted as 0.",
+    },
+    {
+        "total-counts-classes": 'Your "total" counts the different labels. It should count the '
+        "examples."
+    },
+)
+def leaf_slips(slips: Slips, labels: list[str]) -> Tree:
+    orders = {
+        "tie-by-arrival": labels,
+        "tie-to-the-last": sorted(labels, reverse=True),
+        "max-of-labels": [max(labels)],
+    }
+    label = max(slips.pick(orders, sorted(labels)), key=labels.count)
+    count = labels.count(label)
+    rights = {
+        "right-as-proportion": count / len(labels),
+        "right-counts-errors": len(labels) - count,
+        "right-one-short": count - 1,
+    }
+    total = len(set(labels)) if "total-counts-classes" in slips else len(labels)
+    return {"label": label, "right": slips.pick(rights, count), "total": total}
+
+
 # ---- Splitting the examples
 
 split = Exercise(
@@ -202,6 +234,65 @@ def last_only(rows: list[Row], labels: list[str], attribute: str) -> dict[Any, A
 )
 def shared_lists(rows: list[Row], labels: list[str], attribute: str) -> dict[Any, Any]:
     return dict.fromkeys((row[attribute] for row in rows), (rows, labels))
+
+
+@split.family(
+    {
+        "labels-not-split": "",
+        "label-of-equal-row": "Rows that are equal all get the label of the first of them. This "
+        "happens with `rows.index`, which finds the first equal row. Equal rows can have different "
+        "labels, so go through the rows and the labels together.",
+        "labels-from-the-start": "Each group gets the first labels of the whole list. This happens "
+        "when a row's position in its group is used as its position in `labels`.",
+        "first-example-lost": "The first example of each group is missing. This happens when you "
+        "make the new lists for a value, but do not add the current example to them.",
+    },
+    {
+        "attribute-removed": "You remove the attribute from the rows, as many versions of ID3 do. "
+        "Here each row stays whole."
+    },
+    {
+        "pair-reversed": "Your groups have the labels first. Put the rows first, and then the "
+        "labels."
+    },
+)
+def split_slips(slips: Slips, rows: list[Row], labels: list[str], attribute: str) -> Any:
+    groups = {}
+    for value, (part, classes) in tree_split(rows, labels, attribute).items():
+        if "first-example-lost" in slips:
+            part, classes = part[1:], classes[1:]
+        ways = {
+            "labels-not-split": labels,
+            "label-of-equal-row": [labels[rows.index(row)] for row in part],
+            "labels-from-the-start": labels[: len(part)],
+        }
+        if "attribute-removed" in slips:
+            part = [{key: row[key] for key in row if key != attribute} for row in part]
+        pair = part, slips.pick(ways, classes)
+        groups[value] = pair[::-1] if "pair-reversed" in slips else pair
+    return groups
+
+
+@split.property(
+    "Each value of your dict should be a pair of two lists of the same length: the rows of the "
+    "group, and their labels. One of your values has another form."
+)
+def groups_are_pairs(result: dict[Any, Any]) -> bool:
+    return all(
+        isinstance(group, list)
+        and [type(part) for part in group] == [list, list]
+        and len(group[0]) == len(group[1])
+        and all(isinstance(row, dict) for row in group[0])
+        for group in result.values()
+    )
+
+
+@split.property(
+    "Together, your groups should have each example's label exactly once, and they do not. Check "
+    "that every row is added to one group, and that its own label is added with it."
+)
+def each_label_once(result: dict[Any, Any], labels: list[str]) -> bool:
+    return sorted(label for _, its in result.values() for label in its) == sorted(labels)
 
 
 # ---- Choosing a question
@@ -312,12 +403,61 @@ def must_beat_zero(rows: list[Row], labels: list[str], attributes: list[str]) ->
     return best if gain_of(rows, labels, best) > 0 else None
 
 
+@question.family(
+    {
+        "always-the-first": "Your choices have the same gains as always choosing the first "
+        "candidate. This happens when all the candidates get the same score, or when `return` is "
+        "inside the loop. Print the score of each candidate.",
+        "always-the-last": "Your choices have the same gains as always choosing the last "
+        "candidate. This happens when all the candidates get the same score, or when the best "
+        "score so far is never updated. Print the score of each candidate.",
+        "best-single-branch": "Your choices are those of the attribute with the best single "
+        "branch. An attribute's gain depends on all its branches together, so compute one score "
+        "for each attribute.",
+        "ratio-for-gain": "Your choices are those of the gain ratio, which some tree learners use. "
+        "This task compares the information gain itself.",
+        "gini-for-entropy": "Your choices are those of Gini impurity, which many tree learners "
+        "use. This task compares information gain, which is based on entropy.",
+    }
+)
+def question_slips(slips: Slips, rows: list[Row], labels: list[str], attributes: list[str]) -> str:
+    def score(name: str) -> float:
+        groups = [classes for _, classes in tree_split(rows, labels, name).values()]
+        gain = gain_of(rows, labels, name)
+        scores = {
+            "best-single-branch": -min(len(group) * nats(group) for group in groups),
+            "ratio-for-gain": gain / (nats(row[name] for row in rows) or 1),
+            "gini-for-entropy": sum(n * n / len(g) for g in groups for n in Counter(g).values()),
+        }
+        return round(slips.pick(scores, gain), 7)
+
+    ends = {"always-the-first": attributes[0], "always-the-last": attributes[-1]}
+    return slips.pick(ends, max(attributes, key=score))
+
+
+@question.property(
+    "You return several things, such as a pair or a list. Return only the name of the best "
+    "attribute."
+)
+def is_one_thing(result: Any) -> bool:
+    return not isinstance(result, list | dict)
+
+
 @question.property(
     "You should return one of the names in `attributes`, and sometimes you return something else. "
     "The rows may have other keys too, but those are not candidates."
 )
 def is_a_candidate(result: Any, attributes: list[str]) -> bool:
     return result in attributes
+
+
+@question.property(
+    "Another candidate has a greater information gain than the one that you choose. For the case "
+    "shown, print the score that you give each candidate, and compare it with `tree_gain` for that "
+    "attribute's column. If they agree, check how you keep the best one."
+)
+def has_the_greatest_gain(result: str, gains: dict[str, float]) -> bool:
+    return all(gains[result] > other - 1e-6 for other in gains.values())
 
 
 # ---- Predicting what trees do
@@ -663,6 +803,110 @@ def none_minus_one(
     return node_from(none_minus_one, rows, labels, attributes, max_depth - 1)
 
 
+@grow.family(
+    {
+        "limit-never-reached": "",
+        "depth-off-by-one": "",
+        "limit-shrinks-per-branch": "The later branches of a node get a smaller depth limit than "
+        "the first branch. This happens when you reduce `max_depth` inside the loop over the "
+        "branches. All the branches need the same limit.",
+    },
+    {
+        "stops-without-gain": "",
+        "stops-at-equal-rows": "You stop when the rows agree on all the remaining attributes, as "
+        "some books do. That is not one of this task's three reasons to stop, so split anyway, "
+        "even if there is only one branch.",
+        "last-attribute-unused": "You stop when one attribute is still left. Stop only when no "
+        "attribute is left.",
+    },
+)
+def grow_slips(
+    slips: Slips,
+    rows: list[Row],
+    labels: list[str],
+    attributes: list[str],
+    max_depth: int | None = None,
+) -> Tree:
+    stops = {
+        "stops-without-gain": not any(gain_of(rows, labels, name) for name in attributes),
+        "stops-at-equal-rows": all(row[a] == rows[0][a] for row in rows for a in attributes),
+        "last-attribute-unused": len(attributes) <= 1,
+    }
+    too_deep = max_depth is not None and max_depth + ("depth-off-by-one" in slips) <= 0
+    if too_deep or len(set(labels)) == 1 or slips.pick(stops, not attributes):
+        return tree_leaf(labels)
+    name = tree_question(rows, labels, attributes)
+    rest = [other for other in attributes if other != name]
+    groups, branches = tree_split(rows, labels, name), {}
+    limit = max_depth if "limit-never-reached" in slips else one_less(max_depth)
+    for value in dict.fromkeys(row[name] for row in rows):
+        branches[value] = grow_slips(slips, *groups[value], rest, limit)
+        if "limit-shrinks-per-branch" in slips:
+            limit = one_less(limit)
+    return tree_leaf(labels) | {"attribute": name, "branches": branches}
+
+
+def nodes_of(tree: Any) -> list[Any]:
+    """List every node of a tree, whatever form its leaves have."""
+    if not isinstance(tree, dict) or not isinstance(tree.get("branches"), dict):
+        return [tree]
+    return [tree, *(node for child in tree["branches"].values() for node in nodes_of(child))]
+
+
+def add_tree_properties(exercise: Exercise) -> None:
+    """State what is true of every tree, for an exercise that returns one."""
+
+    @exercise.property(
+        'Every node should be a dict with the keys "label", "right" and "total", and one of yours '
+        "is not. Both leaves and decision nodes need these three keys."
+    )
+    def every_node_has_a_label(result: Any) -> bool:
+        keys = {"label", "right", "total"}
+        return all(isinstance(node, dict) and keys <= set(node) for node in nodes_of(result))
+
+    @exercise.property(
+        'A leaf should have neither "attribute" nor "branches", not even with an empty value. A '
+        "decision node should have both, with at least one branch. One of your nodes is neither "
+        "kind."
+    )
+    def leaf_or_decision(result: Tree) -> bool:
+        decisions = [node for node in nodes_of(result) if {"attribute", "branches"} & set(node)]
+        return all(node.get("attribute") and node.get("branches") for node in decisions)
+
+    @exercise.property(
+        'The "total" of a decision node should be the sum of the totals of its branches, and in '
+        "your tree it is not. Check that every branch is kept, and that each is made from only its "
+        "own group of examples."
+    )
+    def totals_add_up(result: Tree) -> bool:
+        return all(
+            node["total"] == sum(child["total"] for child in node["branches"].values())
+            for node in nodes_of(result)
+            if "branches" in node
+        )
+
+
+add_tree_properties(grow)
+
+
+@grow.property("Your tree splits a group that has only one class. Such a group must become a leaf.")
+def pure_nodes_are_leaves(result: Tree) -> bool:
+    return not any("branches" in n and n["right"] == n["total"] for n in nodes_of(result))
+
+
+@grow.property(
+    "Your tree tests the same attribute twice on one path. Give the recursive calls a list without "
+    "the attribute that you have used."
+)
+def no_attribute_twice(result: Tree) -> bool:
+    return not any(
+        below.get("attribute") == node["attribute"]
+        for node in nodes_of(result)
+        if "branches" in node
+        for below in nodes_of(node)[1:]
+    )
+
+
 # ---- Prediction
 
 predict = Exercise(
@@ -742,6 +986,40 @@ def one_step(tree: Tree, row: Row) -> str:
     return tree["label"]
 
 
+@predict.family(
+    {
+        "global-majority": "",
+        "unseen-gives-none": "When a value has no branch, you return None. Use the majority class "
+        "of the last node that the row reached.",
+        "unseen-takes-a-branch": "When a value has no branch, you follow the first branch anyway. "
+        "Stop at that node, and use its own majority class.",
+        "unseen-takes-largest": "When a value has no branch, you follow the branch with the most "
+        "examples, as some programs do. Here you stop at that node, and use its own majority "
+        "class.",
+    },
+    {
+        "one-step-only": "",
+        "false-as-missing": "You stop when the row's value is False, although the node has a "
+        "branch for False. This happens with a test such as `if value`. Test whether the value is "
+        "one of the branches' keys.",
+    },
+)
+def predict_slips(slips: Slips, tree: Tree, row: Row) -> str | None:
+    node = tree
+    while "branches" in node and (node is tree or "one-step-only" not in slips):
+        value, children = row[node["attribute"]], list(node["branches"].values())
+        if value in node["branches"] and (value or "false-as-missing" not in slips):
+            node = node["branches"][value]
+        elif "unseen-takes-a-branch" in slips:
+            node = children[0]
+        elif "unseen-takes-largest" in slips:
+            node = max(children, key=lambda child: child["total"])
+        else:
+            labels = {"global-majority": tree["label"], "unseen-gives-none": None}
+            return slips.pick(labels, node["label"])
+    return node["label"]
+
+
 # ---- A tree as rules
 
 rules = Exercise(
@@ -814,6 +1092,60 @@ def first_branch(tree: Tree) -> list[Rule]:
     for value, child in tree.get("branches", {}).items():
         return [([(tree["attribute"], value), *rest], label) for rest, label in first_branch(child)]
     return [([], tree["label"])]
+
+
+@rules.property(
+    "Your result should be a list of rules, and each rule should be a pair: first a list of "
+    "conditions, and then a label. Yours has another form. A single leaf also gives a list, with "
+    "one rule that has an empty list of conditions."
+)
+def rules_are_pairs(result: Any) -> bool:
+    return isinstance(result, list) and all(
+        isinstance(rule, list) and [type(part) for part in rule] == [list, str] for rule in result
+    )
+
+
+@rules.property(
+    "Each condition should be a pair of an attribute and a value, and one of yours is not. Do not "
+    "join the two into a string, or add them to the list as two separate items."
+)
+def conditions_are_pairs(result: list[Any]) -> bool:
+    return all(isinstance(each, list) and len(each) == 2 for path, _ in result for each in path)
+
+
+@rules.property(
+    "There should be exactly one rule for each leaf, but you return more rules than there are "
+    "leaves. This happens when decision nodes give rules too, or when a list keeps the rules of an "
+    "earlier call."
+)
+def no_extra_rules(result: list[Any], tree: Tree) -> bool:
+    return len(result) <= sum("branches" not in node for node in nodes_of(tree))
+
+
+@rules.property(
+    "There should be exactly one rule for each leaf, but some leaves have no rule. Check that you "
+    "visit every branch, and keep all the rules that each recursive call returns."
+)
+def no_missing_rules(result: list[Any], tree: Tree) -> bool:
+    return len(result) >= sum("branches" not in node for node in nodes_of(tree))
+
+
+@rules.property(
+    "One of your rules tests the same attribute twice. This happens when all the branches add "
+    "their conditions to the same list. Give each branch its own list."
+)
+def one_condition_per_attribute(result: list[Any], tree: Tree) -> bool:
+    names = {node.get("attribute") for node in nodes_of(tree)}
+    return all([each[0] for each in path].count(name) <= 1 for path, _ in result for name in names)
+
+
+@rules.property(
+    "Every rule should start with a condition on the root's attribute, and one of yours does not. "
+    "List the conditions from the root to the leaf, each with its attribute first and its value "
+    "second."
+)
+def starts_at_the_root(result: list[Any], tree: Tree) -> bool:
+    return "branches" not in tree or all(p and p[0][0] == tree["attribute"] for p, _ in result)
 
 
 # ---- Cutting a tree back
@@ -898,6 +1230,25 @@ def branches_dropped(tree: Tree, depth: int) -> Tree:
     return tree | {"branches": branches}
 
 
+add_tree_properties(cut)
+
+
+@cut.property(
+    "Your result has a path with more decision nodes than `depth` allows. Check when you make a "
+    "leaf, and that the depth is smaller by one in each recursive call."
+)
+def not_too_deep(result: Tree, depth: int) -> bool:
+    return depth_of(result) <= depth
+
+
+@cut.property(
+    "You cut off too much. Your result should keep `depth` levels of decision nodes, if the tree "
+    "has that many. Only a depth of 0 turns a decision node into a leaf."
+)
+def not_too_shallow(result: Tree, tree: Tree, depth: int) -> bool:
+    return depth_of(result) >= min(depth, depth_of(tree))
+
+
 # ---- Errors against depth
 
 errors = Exercise(
@@ -970,6 +1321,38 @@ def cut_again(tree: Tree, rows: list[Row], labels: list[str], depths: list[int])
 )
 def uncut(tree: Tree, rows: list[Row], labels: list[str], depths: list[int]) -> list[int]:
     return [count_wrong(tree, rows, labels) for _ in depths]
+
+
+@errors.family(
+    {
+        "cut-of-a-cut": "",
+        "cut-not-used": "",
+        "depths-sorted": "Your counts are in order of rising depth. Keep the order of `depths`.",
+        "positions-for-depths": "You cut at the depths 0, 1, 2 and so on. These are positions in "
+        "the list. Use the values in `depths`.",
+    },
+    {
+        "counted-the-right-ones": "",
+        "count-not-reset": "Each count also includes the errors of the earlier depths. This "
+        "happens when the counter is not set back to 0 for each depth.",
+    },
+    {"rates-not-counts": ""},
+)
+def error_slips(
+    slips: Slips, tree: Tree, rows: list[Row], labels: list[str], depths: list[int]
+) -> list[float]:
+    used = {
+        "cut-of-a-cut": itertools.accumulate(depths, min),
+        "cut-not-used": [depth_of(tree)] * len(depths),
+        "depths-sorted": sorted(depths),
+        "positions-for-depths": range(len(depths)),
+    }
+    counts = [count_wrong(tree_cut(tree, d), rows, labels) for d in slips.pick(used, depths)]
+    if "counted-the-right-ones" in slips:
+        counts = [len(rows) - count for count in counts]
+    if "count-not-reset" in slips:
+        counts = list(itertools.accumulate(counts))
+    return [count / len(rows) if "rates-not-counts" in slips else count for count in counts]
 
 
 # ---- Quiz items

@@ -13,6 +13,7 @@ from autograde.reference import trees
 from textcat_utils import load_reuters
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import trees as figures
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "02_decision_trees"
 REFERENCE = trees
@@ -167,3 +168,27 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("tree_leaf(y): return right(y) | {'right': right(y)['right'] / len(y)}", "is a proportion"),
+    ("tree_split(x, y, a): return right(x, [y[x.index(row)] for row in x], a)", "first equal row"),
+    ("tree_question(x, y, names): return names[0]", "the first candidate"),
+    ("tree_question(x, y, names): return names[len(names) // 2]", "greater information gain"),
+    ("tree_grow(*given): return {'attribute': None} | right(*given)", "neither kind"),
+    ("tree_rules(tree): return [('a rule', 'No')]", "first a list of conditions"),
+    (
+        "tree_errors_by_depth(t, x, y, ds): return np.divide(right(t, x, y, sorted(ds)), len(y))",
+        "order of `depths`",
+    ),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

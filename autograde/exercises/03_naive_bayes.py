@@ -181,8 +181,16 @@ def out_of_all(columns: Table, labels: list[str], example: dict[str, str]) -> di
         "share-of-all-examples": "",
         "counted-in-all-classes": "You count the example's value in the whole column. For a "
         "likelihood, count it only in the examples of one class.",
+        "likelihoods-added": "You add up the likelihoods of the attributes. Naive Bayes multiplies "
+        "them.",
+        "zeros-skipped": "You skip an attribute when no example of the class has its value. "
+        "Without smoothing, that likelihood is 0, and so the class's score is 0.",
     },
-    {"prior-dropped": ""},
+    {
+        "prior-dropped": "",
+        "priors-smoothed": "You smooth the priors by adding 1 to each class's size, as some books "
+        "do. This task uses proportions without smoothing.",
+    },
     {"not-normalised": ""},
 )
 def table_slips(slips: Slips, columns: Table, labels: list[str], example: dict[str, str]) -> Any:
@@ -197,10 +205,24 @@ def table_slips(slips: Slips, columns: Table, labels: list[str], example: dict[s
             "smoothed-by-two": (found + 1) / (size + 2),
             "share-of-all-examples": found / len(labels),
             "counted-in-all-classes": anywhere / size,
+            "likelihoods-added": found.sum() / size,
+            "zeros-skipped": found[found > 0] / size,
         }
         share = slips.pick(shares, found / size)
-        scores[c] = share.prod() * (1 if "prior-dropped" in slips else size / len(labels))
+        priors = {
+            "prior-dropped": 1,
+            "priors-smoothed": (size + 1) / (len(labels) + len(set(labels))),
+        }
+        scores[c] = share.prod() * slips.pick(priors, size / len(labels))
     return scores if "not-normalised" in slips else normalised(scores)
+
+
+@table.property(
+    "The posteriors of all the classes should add up to 1, and yours do not. Compute every class's "
+    "score first, and then divide each by the sum of all the scores."
+)
+def posteriors_add_up(result: dict[str, float]) -> bool:
+    return not abs(sum(result.values()) - 1) > 0.02
 
 
 # ---- Priors and counts
@@ -300,16 +322,27 @@ def unflattened(X: csr_matrix, y: Array) -> tuple[Array, Array]:
         "priors-smoothed": "You smooth the priors by adding 1 to each class's size, as some books "
         "do. Here the priors are proportions without smoothing.",
         "priors-are-counts": "",
+        "priors-from-tokens": "",
     },
     {
         "counts-smoothed": "Your counts start from 1, as in many programs. Smoothing comes later "
         "in the lesson, so return the counts without adding anything.",
         "documents-counted": "",
+        "counts-not-reset": "Each row of counts also includes the earlier classes. This happens "
+        "when the total is not set back to 0 for each class.",
+        "last-document-only": "Each class has only the counts of its last document. This happens "
+        "when a loop replaces the row instead of adding to it.",
     },
 )
 def counting_slips(slips: Slips, X: csr_matrix, y: Array) -> tuple[Array, Array]:
     sizes = np.bincount(y) + ("priors-smoothed" in slips)
     counts = class_totals(X > 0 if "documents-counted" in slips else X, y)
+    if "priors-from-tokens" in slips:
+        sizes = class_totals(X, y).sum(axis=1)
+    if "counts-not-reset" in slips:
+        counts = counts.cumsum(axis=0)
+    if "last-document-only" in slips:
+        counts = np.array([X.toarray()[y == c][-1] for c in np.unique(y)])
     return sizes / (1 if "priors-are-counts" in slips else sizes.sum()), counts + (
         "counts-smoothed" in slips
     )
@@ -463,6 +496,8 @@ LOGARITHMS = {
         "tokens-of-all-classes": "You divide by the number of tokens in the whole corpus. A "
         "likelihood is a proportion of the tokens of one class.",
         "documents-for-tokens": "",
+        "vocabulary-per-class": "",
+        "alpha-taken-as-one": "",
     },
     {
         "documents-counted": "You count each term once for a document. The multinomial model "
@@ -479,9 +514,21 @@ def likelihood_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Arr
         "smoothed-twice": tokens + 2 * imaginary,
         "tokens-of-all-classes": counts.sum() + imaginary,
         "documents-for-tokens": np.bincount(y)[:, None] + imaginary,
+        "vocabulary-per-class": tokens + alpha * (counts > 0).sum(axis=1, keepdims=True),
+        "alpha-taken-as-one": tokens + X.shape[1],
     }
     shares = (counts + alpha) / slips.pick(totals, tokens + imaginary)
     return np.log(shares) if "logarithms-returned" in slips else shares
+
+
+@smoothed.property(
+    "The likelihoods of each class should add up to 1, and one of your rows does not. Print that "
+    "row's numerators and its denominator. The denominator should equal the sum of the numerators."
+)
+def rows_add_up(result: Any, X: csr_matrix, y: Array) -> bool:
+    if np.shape(result) != (len(set(y)), X.shape[1]):
+        return True
+    return np.allclose(np.sum(result, axis=1), 1, atol=0.02)
 
 
 # ---- Scores in log space
@@ -666,6 +713,55 @@ def score_slips(slips: Slips, X: csr_matrix, priors: Array, likelihoods: Array) 
     )
 
 
+GUARDED = {
+    "likelihood-guarded": "Your result is wrong when a likelihood is very small. This happens when "
+    "you add a tiny number before the logarithm, or set a lowest value. A smoothed likelihood is "
+    "never 0, so take its logarithm as it is."
+}
+# The usual ways to keep a number away from 0: what is added to it, and its lowest value.
+GUARDS = [(1e-15, 0), (1e-12, 0), (1e-10, 0), (1e-9, 0), (1e-8, 0), (0, 1e-10), (0, 1e-9)]
+
+
+def add_guarded_scores(added: float, lowest: float) -> None:
+    """Declare the scores that come from one of GUARDS."""
+
+    @scoring.family(GUARDED, replaces="nb_log_scores")
+    def guarded_scores(slips: Slips, X: csr_matrix, priors: Array, likelihoods: Array) -> Array:
+        if slips:
+            likelihoods = np.maximum(likelihoods + added, lowest)
+        return naive_bayes.nb_log_scores(X, priors, likelihoods)
+
+
+for guard in GUARDS:
+    add_guarded_scores(*guard)
+
+
+@scoring.family(
+    {
+        "tie-to-the-last": "When scores tie, you choose the last of those classes. Choose the "
+        "first.",
+        "two-classes-assumed": "You compare only the first two classes. There may be more.",
+        "score-not-class": "You return the greatest score of each row. Return the number of the "
+        "column that has it.",
+        "scores-underflow": "Your choice is wrong when all the log scores are very low. This "
+        "happens when you apply `exp` first, which turns them all into 0. Compare the log scores "
+        "as they are.",
+        "always-class-zero": "You always predict class 0. This happens when the best score so far "
+        "starts at 0, because every log score is below 0.",
+    },
+    replaces="nb_predict",
+)
+def prediction_slips(slips: Slips, scores: Array) -> Array:
+    ways = {
+        "tie-to-the-last": scores.shape[1] - 1 - scores[:, ::-1].argmax(axis=1),
+        "two-classes-assumed": scores[:, :2].argmax(axis=1),
+        "score-not-class": scores.max(axis=1),
+        "scores-underflow": np.exp(scores).argmax(axis=1),
+        "always-class-zero": np.zeros(len(scores), int),
+    }
+    return slips.pick(ways, scores.argmax(axis=1))
+
+
 # ---- From scores to posteriors
 
 normalising = Exercise(
@@ -807,6 +903,35 @@ def flat_log_totals(scores: Array) -> Array:
     return np.exp(scores - totals)
 
 
+@normalising.family(
+    {
+        "log-scores-divided": "You divide each log score by the sum of the log scores. A posterior "
+        "is a proportion of the probabilities, not of their logarithms.",
+        "not-normalised": "You subtract the greatest score of each row and apply `exp`, but the "
+        "rows do not add up to 1. Each row must also be divided by its sum.",
+        "columns-normalised": "Your columns add up to 1. A document is a row, so it is each row "
+        "that must add up to 1.",
+    },
+    replaces="nb_posteriors",
+)
+def posterior_slips(slips: Slips, scores: Array) -> Array:
+    if "log-scores-divided" in slips:
+        return scores / scores.sum(axis=1, keepdims=True)
+    axis = 0 if "columns-normalised" in slips else 1
+    joint = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return joint if "not-normalised" in slips else joint / joint.sum(axis=axis, keepdims=True)
+
+
+@normalising.property(
+    "The posteriors of each document should add up to 1, and one of your rows does not. Check that "
+    "each row is normalised by its own total. A tiny number added to that total does not repair "
+    "underflow.",
+    of="nb_posteriors",
+)
+def posterior_rows_add_up(result: Any, scores: Array) -> bool:
+    return np.shape(result) != scores.shape or np.allclose(np.sum(result, axis=1), 1, atol=0.02)
+
+
 # ---- The linear form
 
 linear = Exercise(
@@ -877,6 +1002,43 @@ def logs_divided(priors: Array, likelihoods: Array) -> tuple[Array, float]:
 )
 def in_bits(priors: Array, likelihoods: Array) -> tuple[Array, float]:
     return np.log2(likelihoods[1] / likelihoods[0]), -np.log2(priors[1] / priors[0])
+
+
+@linear.family(
+    {
+        "wrong-base": "",
+        "log-base-ten": "You use logarithms to base 10, as some books do. This lesson's scores are "
+        "in natural logarithms.",
+        "ratio-not-logged": "You use the ratios of the probabilities without logarithms. The score "
+        "is a sum only in log space.",
+    },
+    {"classes-swapped": ""},
+    {
+        "bias-for-threshold": "",
+        "prior-dropped": "Your threshold is always 0. That is right only when the two priors are "
+        "equal.",
+    },
+)
+def linear_slips(slips: Slips, priors: Array, likelihoods: Array) -> tuple[Array, float]:
+    logs = {"wrong-base": np.log2, "log-base-ten": np.log10, "ratio-not-logged": np.positive}
+    log = slips.pick(logs, np.log)
+    below, above = likelihoods[::-1] if "classes-swapped" in slips else likelihoods
+    thresholds = {"bias-for-threshold": log(priors[1] / priors[0]), "prior-dropped": 0}
+    return log(above / below), slips.pick(thresholds, log(priors[0] / priors[1]))
+
+
+def add_guarded_weights(added: float, lowest: float) -> None:
+    """Declare the weights that come from one of GUARDS."""
+
+    @linear.family(GUARDED)
+    def guarded_weights(slips: Slips, priors: Array, likelihoods: Array) -> Any:
+        if slips:
+            likelihoods = np.maximum(likelihoods + added, lowest)
+        return naive_bayes.nb_hyperplane(priors, likelihoods)
+
+
+for guard in GUARDS:
+    add_guarded_weights(*guard)
 
 
 # ---- The most confident errors
@@ -965,7 +1127,18 @@ def by_class_one(posteriors: Array, y: Array, count: int) -> Array:
         "confidence is the posterior of the predicted class. With more than two classes, these "
         "give different orders.",
     },
-    {"least-confident-first": ""},
+    {
+        "least-confident-first": "",
+        "not-sorted": "Your errors are in the order of the rows. Sort them by confidence, with the "
+        "most confident first.",
+    },
+    {
+        "positions-among-errors": "",
+        "cut-before-sorting": "You keep the first `count` errors and sort only those. Sort all the "
+        "errors first, and then keep the first `count`.",
+        "cut-before-filtering": "You keep the `count` most confident rows, and then look for "
+        "errors among them. Find all the errors first.",
+    },
 )
 def worst_slips(slips: Slips, posteriors: Array, y: Array, count: int) -> Array:
     predicted, confidences = posteriors.argmax(axis=1), posteriors.max(axis=1)
@@ -976,7 +1149,30 @@ def worst_slips(slips: Slips, posteriors: Array, y: Array, count: int) -> Array:
         confidences = 1 - posteriors[np.arange(len(y)), y]
     wrong = np.flatnonzero(predicted != y)
     keys = confidences if "least-confident-first" in slips else -confidences
-    return wrong[np.argsort(keys[wrong], kind="stable")][:count]
+    if "not-sorted" in slips:
+        keys = np.arange(len(y))
+    if "cut-before-sorting" in slips:
+        wrong = wrong[:count]
+    if "cut-before-filtering" in slips:
+        wrong = np.intersect1d(wrong, np.argsort(keys, kind="stable")[:count])
+    order = np.argsort(keys[wrong], kind="stable")[:count]
+    return order if "positions-among-errors" in slips else wrong[order]
+
+
+@worst.property(
+    "You return more than `count` items. Keep only the first `count` errors. If `count` is 0, "
+    "there are none: take care with a slice from `-count`, because `-0` is the start of the list."
+)
+def at_most_count(result: Any, count: int) -> bool:
+    return len(result) <= count or np.ndim(result) != 1
+
+
+@worst.property(
+    "One of the rows that you return is classified correctly. Return only the numbers of rows "
+    "whose predicted class differs from `y`, even if there are fewer than `count`."
+)
+def only_errors(result: list[int], posteriors: Array, y: Array) -> bool:
+    return all(posteriors[row, y[row]] < max(posteriors[row]) for row in result)
 
 
 # ---- The Bernoulli model
@@ -1116,6 +1312,29 @@ def presence_slips(slips: Slips, X: csr_matrix, y: Array, alpha: float) -> Array
     }
     shares = above / slips.pick(totals, sizes + 2 * alpha)
     return np.log(shares) if "logarithms-returned" in slips else shares
+
+
+@bernoulli.family(
+    {
+        "absent-words-ignored": "",
+        "present-and-absent": "",
+        "absence-outside-the-log": "For an absent term, you subtract the logarithm from 1. "
+        "Subtract the probability from 1 first, and then take the logarithm.",
+    },
+    {"counts-for-presence": ""},
+    {
+        "prior-dropped": "",
+        "prior-not-logged": "You add the prior itself to a sum of logarithms. Take the logarithm "
+        "of the prior too.",
+    },
+    replaces="nb_bernoulli_scores",
+)
+def bernoulli_slips(slips: Slips, X: csr_matrix, priors: Array, presence: Array) -> Array:
+    has = X.toarray() if "counts-for-presence" in slips else np.minimum(X.toarray(), 1)
+    lacks = {"absent-words-ignored": np.zeros(has.shape), "present-and-absent": np.ones(has.shape)}
+    absent = 1 - np.log(presence) if "absence-outside-the-log" in slips else np.log(1 - presence)
+    start = slips.pick({"prior-dropped": 0, "prior-not-logged": priors}, np.log(priors))
+    return start + has @ np.log(presence).T + slips.pick(lacks, 1 - has) @ absent.T
 
 
 # ---- Quiz items

@@ -9,6 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from autograde.authoring import samples
 from autograde.reference import naive_bayes
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "03_naive_bayes"
 REFERENCE = naive_bayes
@@ -163,3 +164,23 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("nb_likelihoods(X, y, alpha): return right(X, y, alpha) ** 1.5 + 0.3", "add up to 1"),
+    ("nb_log_scores(X, priors, p): return right(X, priors, p + 1e-10)", "tiny number"),
+    ("nb_predict(scores): return right(np.exp(scores))", "apply `exp` first"),
+    ("nb_posteriors(s): return s / s.sum(axis=1, keepdims=True)", "sum of the log scores"),
+    ("nb_hyperplane(priors, p): return np.log10(p[1] / p[0]), 0", "always 0"),
+    ("nb_worst_errors(p, y, n): return np.argsort(-p.max(axis=1))[:n]", "classified correctly"),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

@@ -135,6 +135,34 @@ def by_sign(X: Array, w: Array, b: float) -> Any:
     return np.sign(X @ w + b)
 
 
+@classifier.family(
+    {"bias-dropped": "", "bias-sign-flipped": ""},
+    {"zero-not-positive": ""},
+    {"labels-zero-one": ""},
+    replaces="linear_labels",
+)
+def label_slips(slips: Slips, X: Array, w: Array, b: float) -> Any:
+    scores = X @ w + slips.pick({"bias-dropped": 0, "bias-sign-flipped": -b}, b)
+    positive = scores > 0 if "zero-not-positive" in slips else scores >= 0
+    return np.where(positive, 1, 0 if "labels-zero-one" in slips else -1)
+
+
+@classifier.family(
+    {
+        "bias-for-each-feature": "You add the bias once for each feature. This happens when it is "
+        "added inside the sum. Add it once for each row."
+    },
+    {
+        "score-not-reset": "Each score also includes the scores of the earlier rows. This happens "
+        "when the total is not set back to 0 for each row."
+    },
+    replaces="linear_scores",
+)
+def score_slips(slips: Slips, X: Array, w: Array, b: float) -> Array:
+    scores = X @ w + b * (len(w) if "bias-for-each-feature" in slips else 1)
+    return scores.cumsum() if "score-not-reset" in slips else scores
+
+
 # ---- From a threshold to a bias
 
 form = Exercise(
@@ -195,6 +223,33 @@ def rule_order(points: dict[str, float], threshold: float, vocabulary: list[str]
 @form.mistake("unmentioned-word", "A word that is not in `points` still needs a weight: 0.")
 def missing_word(points: dict[str, float], threshold: float, vocabulary: list[str]) -> Any:
     return [points[word] for word in vocabulary], -threshold
+
+
+@form.family(
+    {
+        "order-of-the-rule": "",
+        "vocabulary-sorted": "Your weights are in the alphabetical order of the words. Keep the "
+        "order of `vocabulary`.",
+        "unmentioned-left-out": "You leave out the words that are not in `points`. Each of them "
+        "still needs a weight: 0.",
+    },
+    {
+        "weights-truncated": "Your weights lose their fractions. This happens when you store them "
+        "in an array of integers. Use an array of floats."
+    },
+    {"threshold-as-bias": ""},
+)
+def form_slips(
+    slips: Slips, points: dict[str, float], threshold: float, vocabulary: list[str]
+) -> Any:
+    orders = {
+        "order-of-the-rule": list(points),
+        "vocabulary-sorted": sorted(vocabulary),
+        "unmentioned-left-out": [word for word in vocabulary if word in points],
+    }
+    weights = [points.get(word, 0) for word in slips.pick(orders, vocabulary)]
+    w = np.array(weights, int if "weights-truncated" in slips else float)
+    return w, threshold if "threshold-as-bias" in slips else -threshold
 
 
 # ---- Signed distance
@@ -436,6 +491,57 @@ def margin_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> Any:
     return slips.pick(ways, each.min())
 
 
+@margin.family(
+    {
+        "label-misses-bias": "",
+        "bias-dropped": "The bias is missing from the score.",
+        "bias-sign-flipped": "You subtract the bias, as some books do. In this course it is added.",
+    },
+    {
+        "size-for-margin": "",
+        "label-ignored": "You do not multiply the scores by the labels. A margin must be positive "
+        "for every example on the correct side, in both classes.",
+    },
+    {
+        "divided-too-soon": "Your functional margins are divided by the norm of `w`. Only the "
+        "geometric margin is divided by it.",
+        "smallest-only": "You return only the smallest functional margin. `functional_margins` "
+        "should return one for each example.",
+    },
+    replaces="functional_margins",
+)
+def functional_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> Any:
+    biases = {"label-misses-bias": y * b, "bias-dropped": 0, "bias-sign-flipped": -b}
+    scores = X @ w + slips.pick(biases, b)
+    each = slips.pick({"size-for-margin": abs(scores), "label-ignored": scores}, y * scores)
+    ways = {"divided-too-soon": each / np.linalg.norm(w), "smallest-only": each.min()}
+    return slips.pick(ways, each)
+
+
+@margin.family(
+    {
+        "label-ignored": "",
+        "wrong-side-skipped": "You leave out the examples on the wrong side. They count too, and "
+        "they make the geometric margin negative.",
+        "negative-made-zero": "You return 0 when an example is on the wrong side. The geometric "
+        "margin is then negative.",
+        "canonical-scale-assumed": "You return 1 divided by the norm. That is the geometric margin "
+        "only when the smallest functional margin is 1. Compute that smallest value from the "
+        "examples.",
+    },
+    replaces="geometric_margin",
+)
+def smallest_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> float:
+    each = y * (X @ w + b)
+    ways = {
+        "label-ignored": min(X @ w + b),
+        "wrong-side-skipped": min(each[each > 0], default=np.inf),
+        "negative-made-zero": max(min(each), 0),
+        "canonical-scale-assumed": 1,
+    }
+    return slips.pick(ways, min(each)) / np.linalg.norm(w)
+
+
 # ---- The canonical scale
 
 canonical = Exercise(
@@ -507,6 +613,51 @@ def one_side(w: Array) -> float:
 )
 def width_over_square(w: Array) -> float:
     return float(2 / (w @ w))
+
+
+@canonical.family(
+    {
+        "geometric-for-functional": "You divide by the geometric margin. It is the smallest "
+        "functional margin that must become 1, so use that.",
+        "multiplied-not-divided": "You multiply by the smallest functional margin, which squares "
+        "it. It must become 1.",
+        "positives-only": "You scale by the nearest positive example. The smallest functional "
+        "margin can belong to either class.",
+        "greatest-margin": "You make the greatest functional margin 1. It is the smallest that "
+        "must be 1.",
+        "unit-norm-scale": "",
+    },
+    {"bias-not-rescaled": ""},
+    replaces="canonical_scale",
+)
+def canonical_slips(slips: Slips, X: Array, y: Array, w: Array, b: float) -> Hyperplane:
+    each = y * (X @ w + b)
+    divisors = {
+        "geometric-for-functional": min(each) / np.linalg.norm(w),
+        "multiplied-not-divided": 1 / min(each),
+        "positives-only": min(each[y == 1]),
+        "greatest-margin": max(each),
+        "unit-norm-scale": np.linalg.norm(w),
+    }
+    divisor = slips.pick(divisors, min(each))
+    return w / divisor, b if "bias-not-rescaled" in slips else b / divisor
+
+
+@canonical.family(
+    {"margin-for-width": ""},
+    {
+        "squared-norm": "",
+        "sum-for-norm": "You divide by the sum of the absolute values of the weights (the L1 "
+        "norm). A width needs the ordinary length of `w`.",
+        "multiplied-by-norm": "You multiply by the norm. Larger weights give a narrower margin, so "
+        "divide by it.",
+    },
+    replaces="margin_width",
+)
+def width_slips(slips: Slips, w: Array) -> float:
+    norm = np.linalg.norm(w)
+    norms = {"squared-norm": norm**2, "sum-for-norm": abs(w).sum(), "multiplied-by-norm": 1 / norm}
+    return (1 if "margin-for-width" in slips else 2) / slips.pick(norms, norm)
 
 
 # ---- Predicting the effect of a rescaling
@@ -652,6 +803,15 @@ def never_gives_up(X: Array, y: Array) -> Hyperplane:
     return v[:-1], v[-1]
 
 
+@solver.property(
+    "You return None for data that a hyperplane can separate. This happens when the constraints "
+    "cannot all be met, so that the solver fails. Check that they are inequalities, that they use "
+    "the labels and the bias, and that the unknowns may be negative."
+)
+def finds_a_separator(result: Any) -> bool:
+    return result is not None
+
+
 # ---- Support vectors
 
 support = Exercise(
@@ -749,6 +909,46 @@ def mask(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
 )
 def wrapped(X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
     return np.where(abs(y * (X @ w + b) - 1) <= tolerance)
+
+
+@support.family(
+    {
+        "distance-for-margin": "You compare distances with 1. It is the functional margin that is "
+        "1 on an edge, so do not divide by the norm.",
+        "nearest-for-edge": "You compare each example with the nearest example. Compare its "
+        "functional margin with 1.",
+        "nearest-by-distance": "You compare each example's distance with the smallest distance. "
+        "The task applies `tolerance` to functional margins, and compares them with 1.",
+        "one-edge-only": "",
+        "bias-dropped": "The bias is missing from the score.",
+    },
+    {
+        "no-lower-limit": "",
+        "no-upper-limit": "You include examples whose functional margin is far above 1. The "
+        "difference from 1 must be at most `tolerance` in both directions.",
+        "tolerance-excluded": "You leave out an example whose difference from 1 is exactly "
+        "`tolerance`. The task includes it.",
+    },
+    {"mask-not-rows": "", "rows-in-a-tuple": ""},
+)
+def support_slips(slips: Slips, X: Array, y: Array, w: Array, b: float, tolerance: float) -> Any:
+    each, norm = y * (X @ w + b), np.linalg.norm(w)
+    differences = {
+        "distance-for-margin": each / norm - 1,
+        "nearest-for-edge": each - min(each),
+        "nearest-by-distance": (each - min(each)) / norm,
+        "one-edge-only": X @ w + b - 1,
+        "bias-dropped": y * (X @ w) - 1,
+    }
+    gaps = slips.pick(differences, each - 1)
+    tests = {
+        "no-lower-limit": gaps <= tolerance,
+        "no-upper-limit": gaps >= -tolerance,
+        "tolerance-excluded": abs(gaps) < tolerance,
+    }
+    found = slips.pick(tests, abs(gaps) <= tolerance)
+    forms = {"mask-not-rows": found, "rows-in-a-tuple": np.where(found)}
+    return slips.pick(forms, np.flatnonzero(found))
 
 
 # ---- Predicting the effect of new data

@@ -7,6 +7,7 @@ from pytest import approx
 from autograde.reference import margins
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import margins as figures
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "04_svm_geometry"
 REFERENCE = margins
@@ -129,3 +130,23 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("linear_labels(X, w, b): return X @ w + b > 0", "exactly 0"),
+    ("linear_form(points, t, words): return right(points, -t, sorted(words))", "alphabetical"),
+    ("geometric_margin(X, y, w, b): return max(right(X, y, w, b), 0)", "You return 0"),
+    ("margin_width(w): return 1 / (w @ w)", "squared norm"),
+    ("fit_hard_margin(X, y): return right(X, y) if X.max() < 50 else None", "can separate"),
+    ("on_the_margin(X, y, w, b, t): return y * (X @ w + b) <= 1 + t", "both directions"),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

@@ -158,6 +158,50 @@ def hinge_of_score(X: Matrix, y: Array, w: Array, b: float) -> Array:
     return np.maximum(0, 1 - (X @ w + b))
 
 
+HINGES = {
+    "slack-unclipped": "",
+    "hinge-at-zero": "",
+    "hinge-squared": "You square the loss, as some libraries do. The hinge loss is not squared.",
+    "hinge-capped": "Your loss is never above 1. The hinge loss keeps growing as an example moves "
+    "further to the wrong side.",
+}
+TOTALS = {
+    "losses-added": "You return the sum of the losses. Return one value for each example.",
+    "losses-averaged": "You return the mean of the losses. Return one value for each example.",
+}
+
+
+@slack.family(HINGES, TOTALS, replaces="hinge_loss")
+def hinge_slips(slips: Slips, margins: Array) -> Any:
+    right = np.maximum(0, 1 - margins)
+    ways = {
+        "slack-unclipped": 1 - margins,
+        "hinge-at-zero": np.maximum(0, -margins),
+        "hinge-squared": right**2,
+        "hinge-capped": np.minimum(right, 1),
+    }
+    losses = slips.pick(ways, right)
+    return slips.pick({"losses-added": losses.sum(), "losses-averaged": losses.mean()}, losses)
+
+
+@slack.family(
+    {
+        "label-ignored": "",
+        "label-misses-bias": "You multiply only the dot product by the label. Multiply the whole "
+        "score, including the bias.",
+        "bias-dropped": "The bias is missing from the score.",
+        "bias-sign-flipped": "You subtract the bias, as some books do. In this course it is added.",
+    },
+    {"slack-unclipped": "", "hinge-at-zero": ""},
+    TOTALS,
+    replaces="slack_values",
+)
+def slack_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float) -> Any:
+    biases = {"label-misses-bias": y * b, "bias-dropped": 0, "bias-sign-flipped": -b}
+    scores = X @ w + slips.pick(biases, b)
+    return hinge_slips(slips, scores if "label-ignored" in slips else y * scores)
+
+
 # ---- The three regimes
 
 regimes = Exercise(
@@ -218,6 +262,32 @@ def boundary_is_lost(slack: Array) -> Any:
 @regimes.mistake("clear-counted-twice", "Your middle count includes the examples with no slack.")
 def middle_includes_zero(slack: Array) -> Any:
     return sum(slack == 0), sum(slack <= 1), sum(slack > 1)
+
+
+@regimes.family(
+    {
+        "clear-counted-twice": "",
+        "small-slack-as-none": "You count a very small slack as no slack. In this task, the first "
+        "count has only the slacks that are exactly 0.",
+    },
+    {"boundary-misplaced": ""},
+    {"proportions-for-counts": "You return proportions. The task asks for numbers of examples."},
+)
+def regime_slips(slips: Slips, slack: Array) -> Any:
+    clear = slack <= (1e-8 if "small-slack-as-none" in slips else 0)
+    wrong = slack >= 1 if "boundary-misplaced" in slips else slack > 1
+    inside = ~wrong if "clear-counted-twice" in slips else ~wrong & ~clear
+    counts = np.sum([clear, inside, wrong], axis=1)
+    return counts / len(slack) if "proportions-for-counts" in slips else counts
+
+
+@regimes.property(
+    "Your three counts do not add up to the number of examples, so an example is counted twice or "
+    "not at all. Try each of your three conditions on the slacks 0, 0.5, 1 and 2. Exactly one "
+    "should be true for each."
+)
+def each_example_once(result: Any, slack: Array) -> bool:
+    return np.shape(result) != (3,) or sum(result) == len(slack)
 
 
 # ---- The objective
@@ -345,6 +415,32 @@ def objective_slips(
     slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1
 ) -> Any:
     return priced(slips, norm_term(slips, w, b), np.sum(slack_values(X, y, w, b) ** k), C, len(y))
+
+
+@objective.family(
+    {"half-lost": "", "norm-not-squared": ""},
+    {"mean-for-sum": ""},
+    {
+        "power-of-the-sum": "",
+        "power-ignored": "`k` has no effect on your result. Raise each slack to the power `k`.",
+        "errors-for-slack": "Your loss counts the wrongly classified examples. This objective adds "
+        "up their slacks, and those of the examples inside the margin.",
+        "slack-unclipped": "Examples outside the margin change your loss. Their slack is 0, and is "
+        "never negative.",
+        "half-on-both-terms": "You divide the loss term by 2. Only the regularisation term is "
+        "divided by 2.",
+    },
+)
+def loss_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float, k: int = 1) -> Any:
+    slacks = slack_values(X, y, w, b)
+    losses = {
+        "power-of-the-sum": slacks.sum() ** k,
+        "power-ignored": slacks.sum(),
+        "errors-for-slack": np.sum(slacks > 1),
+        "slack-unclipped": np.sum((1 - y * (X @ w + b)) ** k),
+        "half-on-both-terms": np.sum(slacks**k) / 2,
+    }
+    return priced(slips, norm_term(slips, w, b), slips.pick(losses, np.sum(slacks**k)), C, len(y))
 
 
 # ---- Given and learned
@@ -541,6 +637,41 @@ def gradient_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: flo
     return priced(slips, norm, X.T @ pull, C, len(y)), priced(slips, 0, on_bias, C, len(y))
 
 
+@subgradient.family(
+    {
+        "only-errors-pull": "",
+        "every-example-pulls": "Your sums include every example. An example with no slack adds "
+        "nothing to the subgradient.",
+        "weighted-by-slack": "You weight each example by its slack. The slope of the hinge loss is "
+        "the same for every example that has slack, however much it has.",
+        "margin-without-bias": "You leave out the bias when you decide which examples have slack. "
+        "The score includes the bias.",
+    },
+    {
+        "bias-regularised": "",
+        "bias-without-c": "Your gradient for the bias is not multiplied by C. C multiplies the "
+        "whole loss term, so it belongs in both gradients.",
+        "bias-gradient-zero": "Your gradient for the bias is always 0. The slacks depend on the "
+        "bias, so the examples with slack contribute to it.",
+    },
+    {"mean-for-sum": ""},
+)
+def pull_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> Hyperplane:
+    ways = {
+        "only-errors-pull": pulls(X, y, w, b, below=0),
+        "every-example-pulls": y,
+        "weighted-by-slack": y * slack_values(X, y, w, b),
+        "margin-without-bias": pulls(X, y, w, 0),
+    }
+    pull = slips.pick(ways, pulls(X, y, w, b)) / (len(y) if "mean-for-sum" in slips else 1)
+    on_bias = {
+        "bias-regularised": b - C * pull.sum(),
+        "bias-without-c": -pull.sum(),
+        "bias-gradient-zero": 0,
+    }
+    return w - C * (X.T @ pull), slips.pick(on_bias, -C * pull.sum())
+
+
 # ---- The trainer
 
 trainer = Exercise(
@@ -639,10 +770,13 @@ def length_of_matrix(X: Matrix, y: Array, C: float, steps: int) -> Hyperplane:
         "schedule-starts-late": "In your first step, you divide by 2. The task counts t from 1.",
         "pegasos-schedule": "You multiply the learning rate by C, as the Pegasos algorithm does. "
         "Here C is used only inside the subgradient.",
-        "one-step-short": "",
-        "one-step-more": "You take one step too many.",
+        "steps-do-not-shrink": "",
+        "weights-step-too-small": "You divide the learning rate of the weights by the number of "
+        "examples. Only the bias's learning rate is divided by it.",
     },
+    {"one-step-short": "", "one-step-more": "You take one step too many."},
     {
+        "bias-step-multiplied": "",
         "bias-step-too-large": "",
         "bias-not-learned": "Your bias stays at 0. Some algorithms leave out the bias, but this "
         "one updates it.",
@@ -654,11 +788,65 @@ def trainer_slips(slips: Slips, X: Matrix, y: Array, C: float, steps: int) -> Hy
         "root-schedule": t**-0.5,
         "schedule-starts-late": 1 / (t + 1),
         "pegasos-schedule": C / t,
+        "steps-do-not-shrink": np.full(len(t), 1 / steps),
+        "weights-step-too-small": 1 / t / len(y),
     }
-    damping = (
-        1 if "bias-step-too-large" in slips else np.inf if "bias-not-learned" in slips else len(y)
-    )
+    dampings = {
+        "bias-step-too-large": 1,
+        "bias-step-multiplied": 1 / len(y),
+        "bias-not-learned": np.inf,
+    }
+    damping = slips.pick(dampings, len(y))
+    if "weights-step-too-small" in slips:
+        damping /= len(y)
     return descend(svm_subgradient, X, y, C, slips.pick(rates, 1 / t), damping)
+
+
+@trainer.family(
+    {
+        "best-step-returned": "You return the weights of the step with the lowest objective, as "
+        "some books do. This task asks for the weights after the last step.",
+        "steps-averaged": "You return the mean of the weights over all the steps, as some books "
+        "do. This task asks for the weights after the last step.",
+        "bias-from-new-weights": "You compute the subgradient again after you have changed `w`, "
+        "and use that for the bias. Compute it once in each step, and use it for both updates.",
+    }
+)
+def iterate_slips(slips: Slips, X: Matrix, y: Array, C: float, steps: int) -> Any:
+    w, b, visited = np.zeros(X.shape[1]), 0.0, []
+    for t in range(1, steps + 1):
+        along_w, along_b = svm_subgradient(X, y, w, b, C)
+        w = w - along_w / t
+        if "bias-from-new-weights" in slips:
+            along_b = svm_subgradient(X, y, w, b, C)[1]
+        b -= along_b / t / len(y)
+        visited.append((w, b))
+    if "best-step-returned" in slips:
+        return min(visited, key=lambda m: soft_margin.svm_objective(X, y, m[0], m[1], C))
+    if "steps-averaged" in slips:
+        return [np.mean(part, axis=0) for part in zip(*visited)]
+    return w, b
+
+
+@trainer.property(
+    "Your weights are already wrong after one step. Start from all zeros. In the first step t is "
+    "1, so the learning rate for the weights is exactly 1. Print your starting weights, your "
+    "subgradient and your learning rate with `steps=1`."
+)
+def first_step_of_weights(result: Any, X: Matrix, y: Array, C: float, steps: int) -> bool:
+    if steps != 1 or len(result) != 2 or np.shape(result[0]) != X.shape[1:]:
+        return True
+    return np.allclose(result[0], C * (X[y > 0].sum(axis=0) - X[y < 0].sum(axis=0)))
+
+
+@trainer.property(
+    "Your bias is already wrong after one step. It starts at 0, and its first learning rate is 1 "
+    "divided by the number of examples. Print that rate and the bias's subgradient with `steps=1`."
+)
+def first_step_of_bias(result: Any, y: Array, C: float, steps: int) -> bool:
+    if steps != 1 or len(result) != 2 or np.ndim(result[1]):
+        return True
+    return bool(np.isclose(result[1], C * np.mean(y)))
 
 
 # ---- Choosing C
@@ -764,6 +952,66 @@ def by_sign(model: Hyperplane, X: Matrix, y: Array) -> float:
 @choice.mistake("zero-not-positive", replaces="svm_accuracy")
 def strictly_above(model: Hyperplane, X: Matrix, y: Array) -> float:
     return np.mean(np.where(X @ model[0] + model[1] > 0, 1, -1) == y)
+
+
+@choice.family(
+    {
+        "bias-dropped": "The bias is missing from your scores. A model is a pair of the weights "
+        "and the bias.",
+        "margin-required": "You count an example as correct only if it has no slack. An example "
+        "inside the margin is correct too, if it is on the right side.",
+        "labels-zero-one": "No negative example counts as correct. This happens when your "
+        "predictions are 0 and 1, or False and True. The labels in `y` are -1 and +1.",
+    },
+    {
+        "error-rate": "You count the wrong predictions. Accuracy counts the correct ones.",
+    },
+    {
+        "count-for-proportion": "You return a number of examples. Accuracy is a proportion.",
+        "percentage": "You return a percentage. Accuracy is a proportion, from 0 to 1.",
+    },
+    replaces="svm_accuracy",
+)
+def accuracy_slips(slips: Slips, model: Hyperplane, X: Matrix, y: Array) -> float:
+    scores = X @ model[0] + (0 if "bias-dropped" in slips else model[1])
+    ways = {"margin-required": y * scores >= 1, "labels-zero-one": (scores >= 0) == y}
+    right = slips.pick(ways, np.where(scores >= 0, 1, -1) == y)
+    share = np.mean(~right if "error-rate" in slips else right)
+    return share * slips.pick({"count-for-proportion": len(y), "percentage": 100}, 1)
+
+
+@choice.family(
+    {
+        "lowest-accuracy": "You choose the C with the lowest accuracy. Choose the one with the "
+        "highest.",
+        "always-the-smallest": "You always return the smallest C. Compare the accuracies first, "
+        "and use the size of C only when they tie.",
+        "always-the-largest": "You always return the largest C. This happens when `max` compares "
+        "the keys of a dict, or when the best accuracy so far is never updated.",
+        "always-the-last": "You always return the last C in the dict. This happens when the best "
+        "accuracy so far is never updated.",
+    },
+    replaces="svm_choose_c",
+)
+def choice_slips(slips: Slips, models: dict[float, Hyperplane], X: Matrix, y: Array) -> float:
+    found = accuracies(models, X, y)
+    ways = {
+        "lowest-accuracy": min(sorted(found), key=lambda C: found[C]),
+        "always-the-smallest": min(found),
+        "always-the-largest": max(found),
+        "always-the-last": list(found)[-1],
+    }
+    return slips.pick(ways, max(sorted(found), key=lambda C: found[C]))
+
+
+@choice.property(
+    "In some cases your result is not one of the values of C, which are the keys of `models`. This "
+    "happens when you return a model, a pair or a position, or when the starting value of your "
+    "search is never replaced. The best accuracy can be 0.",
+    of="svm_choose_c",
+)
+def is_a_value_of_c(result: Any, models: dict[float, Hyperplane]) -> bool:
+    return result in list(models)
 
 
 # ---- Two other objectives
@@ -887,6 +1135,71 @@ def row_by_row(X: Matrix, y: Array, priors: Array, word_probs: Array) -> Any:
 def logistic_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
     loss = np.logaddexp(0, -y * (X @ w + b)).sum() / (np.log(2) if "log-base-two" in slips else 1)
     return priced(slips, norm_term(slips, w, b), loss, C, len(y))
+
+
+@others.family(
+    {
+        "label-ignored": "Your loss uses the score, but it needs the functional margin. Multiply "
+        "the score by the label first.",
+        "label-misses-bias": "You multiply only the dot product by the label. Multiply the whole "
+        "score, including the bias.",
+        "bias-dropped": "The bias is missing from the score.",
+        "margin-sign-lost": "",
+    },
+    {"half-lost": ""},
+    MEAN,
+    replaces="logistic_objective",
+)
+def exponent_slips(slips: Slips, X: Matrix, y: Array, w: Array, b: float, C: float) -> float:
+    ways = {
+        "label-ignored": X @ w + b,
+        "label-misses-bias": y * (X @ w) + b,
+        "bias-dropped": y * (X @ w),
+        "margin-sign-lost": -y * (X @ w + b),
+    }
+    loss = np.logaddexp(0, -slips.pick(ways, y * (X @ w + b))).sum()
+    return priced(slips, norm_term(slips, w, b), loss, C, len(y))
+
+
+@others.property(
+    "For an example that is very far on the wrong side, your loss is too small. The loss should "
+    "keep growing with the distance. This happens when you clip the margins or the probabilities, "
+    "or add a tiny number inside the logarithm. `np.logaddexp` needs neither.",
+    of="logistic_objective",
+)
+def loss_is_not_capped(result: float, X: Matrix, y: Array) -> bool:
+    """Test the case whose only example is negative, and has a score of 1000."""
+    return X.shape != (1, 1) or y[0] > 0 or not 1 < result < X[0, 0]
+
+
+@others.family(
+    {
+        "label-as-index": "",
+        "classes-swapped": "You score each document with the other class. The label -1 is at index "
+        "0, and the label +1 is at index 1.",
+        "both-classes-added": "You add up the log probabilities of both classes. Each document "
+        "contributes only that of its own class.",
+    },
+    {
+        "prior-dropped": "",
+        "repeats-ignored": "You use each word of a document once. Multiply its log probability by "
+        "its count.",
+    },
+    {
+        "sign-lost": "The minus sign is missing. The objective is the negative of the log "
+        "probability."
+    },
+    MEAN,
+    replaces="generative_objective",
+)
+def generative_slips(slips: Slips, X: Matrix, y: Array, priors: Array, word_probs: Array) -> float:
+    scores = (X > 0 if "repeats-ignored" in slips else X) @ np.log(word_probs).T
+    if "prior-dropped" not in slips:
+        scores += np.log(priors)
+    columns = slips.pick({"label-as-index": y, "classes-swapped": (1 - y) // 2}, (y + 1) // 2)
+    used = scores if "both-classes-added" in slips else scores[np.arange(len(y)), columns]
+    total = used.sum() / (len(y) if "mean-for-sum" in slips else 1)
+    return total if "sign-lost" in slips else -total
 
 
 # ---- Quiz items

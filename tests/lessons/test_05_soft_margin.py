@@ -12,6 +12,7 @@ from autograde.reference import margins, soft_margin
 from textcat_utils import load_polarity
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import soft_margin as figures
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "05_soft_margin"
 REFERENCE = soft_margin
@@ -144,3 +145,27 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("slack_values(X, y, w, b): return right(X, y, w, -b).mean()", "subtract the bias"),
+    ("slack_regimes(s): return sum(s == 0), sum(s > 0), sum(s > 1)", "counted twice"),
+    (
+        "svm_objective(X, y, w, b, C, k=1): return right(X, y, w, b, C / len(y))",
+        "`k` has no effect",
+    ),
+    ("svm_subgradient(*given): return right(*given)[0], 0", "always 0"),
+    ("svm_descend(X, y, C, steps): return right(X, y, C / 7, steps)", "after one step"),
+    ("svm_choose_c(models, X, y): return max(models)", "the largest C"),
+    ("logistic_objective(X, y, w, b, C): return min(right(X, y, w, b, C), 500)", "when you clip"),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

@@ -131,6 +131,39 @@ def error_count(table: Table) -> float:
     return table[0][1] + table[1][0]
 
 
+@confusion.family(
+    {
+        "negatives-first": "",
+        "correct-ones-first": "Your first row has the correct predictions, and your second row has "
+        "the errors. A row is an actual class, and a column is a predicted class.",
+        "second-row-reversed": "The two cells of your second row are swapped. In both rows, the "
+        "first column is for the examples that are predicted positive.",
+    },
+    {"matrix-transposed": ""},
+    replaces="confusion_table",
+)
+def table_slips(slips: Slips, actual: list[bool], predicted: list[bool]) -> Table:
+    (tp, fn), (fp, tn) = evaluation.confusion_table(actual, predicted)
+    if "matrix-transposed" in slips:
+        fn, fp = fp, fn
+    layouts = {
+        "negatives-first": [[tn, fp], [fn, tp]],
+        "correct-ones-first": [[tp, tn], [fp, fn]],
+        "second-row-reversed": [[tp, fn], [tn, fp]],
+    }
+    return slips.pick(layouts, [[tp, fn], [fp, tn]])
+
+
+@confusion.property(
+    "Your table lacks a row or a column. This happens when it is built from only the values that "
+    "occur, as `pd.crosstab` does. It must always have two rows and two columns, with 0 in an "
+    "empty cell.",
+    of="confusion_table",
+)
+def has_every_cell(result: Any) -> bool:
+    return np.shape(result) not in [(1, 1), (1, 2), (2, 1)]
+
+
 @confusion.property(
     "The four cells should add up to the number of examples, and yours don't.", of="confusion_table"
 )
@@ -275,6 +308,30 @@ def nan_counts(table: Table) -> float:
     return 2 * tp / (2 * tp + fp + fn)
 
 
+EMPTY = {
+    "empty-gives-one": "When a denominator is 0, you return 1, as some books do. This task defines "
+    "the measure as 0."
+}
+CELLS = {
+    "negatives-first": "You read the table as scikit-learn writes it, with the negative class "
+    "first. Here the true positives are in the top left cell."
+}
+
+
+def add_rate_slips(name: str, swapped: str) -> None:
+    """Declare the slips that precision and recall share. `swapped` computes the other one."""
+
+    @measures.family({swapped: ""}, CELLS, EMPTY, replaces=name)
+    def rate_slips(slips: Slips, table: Table) -> float:
+        (tp, fn), (fp, _) = np.flip(table) if "negatives-first" in slips else table
+        total = tp + (fp if (name == "precision") != (swapped in slips) else fn)
+        return tp / total if total else float("empty-gives-one" in slips)
+
+
+add_rate_slips("precision", "precision-along-the-row")
+add_rate_slips("recall", "recall-down-the-column")
+
+
 # ---- Predicting the effect of a rarer class
 
 rarer = Question(
@@ -412,7 +469,11 @@ def recall_first(actual: list[bool], scores: list[float]) -> Any:
         "every different score gives a point.",
     },
     {"lowest-threshold-first": ""},
-    {"pair-reversed": ""},
+    {
+        "pair-reversed": "",
+        "two-lists": "You return a list of precisions and a list of recalls, as scikit-learn does. "
+        "Return one list of (precision, recall) pairs.",
+    },
 )
 def curve_slips(slips: Slips, actual: list[bool], scores: list[float]) -> Any:
     points = strictly_above(actual, scores)
@@ -426,7 +487,43 @@ def curve_slips(slips: Slips, actual: list[bool], scores: list[float]) -> Any:
         points = points[: sum(r < 1 for _, r in points) + 1]
     points = [(1, 0)] * ("starting-point-added" in slips) + points
     points = points[::-1] if "lowest-threshold-first" in slips else points
+    if "two-lists" in slips:
+        return list(zip(*points))
     return [point[::-1] for point in points] if "pair-reversed" in slips else points
+
+
+@curve.property(
+    "Your result should be one list of (precision, recall) pairs, and it has another form. Do not "
+    "return separate lists, and do not include the thresholds."
+)
+def points_are_pairs(result: Any) -> bool:
+    return all(isinstance(point, list) and len(point) == 2 for point in result)
+
+
+@curve.property(
+    "When some scores are equal, you give a point for each example. A threshold cannot separate "
+    "equal scores, so each different score gives only one point."
+)
+def ties_give_one_point(result: list[Any], scores: list[float]) -> bool:
+    return len(set(scores)) == len(scores) or len(result) != len(scores)
+
+
+@curve.property(
+    "There should be exactly one point for each different score, and you return another number of "
+    "points. Print your thresholds: they should be the different scores themselves, with none "
+    "added and none left out."
+)
+def one_point_for_each_score(result: list[Any], scores: list[float]) -> bool:
+    return len(result) == len(set(scores))
+
+
+@curve.property(
+    "Your last point should have a recall of 1, because the lowest threshold predicts positive for "
+    "every example, and it does not. Check the order of your thresholds, that a score equal to the "
+    "threshold counts as positive, and that the recall comes second in each pair."
+)
+def ends_at_full_recall(result: list[Any]) -> bool:
+    return bool(np.isclose(result[-1][1], 1))
 
 
 # ---- The break-even point
@@ -519,6 +616,44 @@ def summary_slips(slips: Slips, actual: list[bool], scores: list[float]) -> floa
         steps = [point_of(actual, np.array(scores) >= t) for t in sorted(set(scores))[::-1]]
         return np.diff([0, *(r for _, r in steps)]) @ [p for p, _ in steps]
     return points[sum(actual) - 1][0]
+
+
+@break_even.family(
+    {
+        "best-of-the-smaller": "You search the curve for the point where the smaller of precision "
+        "and recall is greatest. They need not be equal there. At the break-even point, the number "
+        "of predicted positives equals the number of actual positives.",
+        "one-too-few": "You predict positive for one example too few. The number of predicted "
+        "positives should equal the number of actual positives.",
+        "cut-at-last-positive": "You predict positive down to the last positive example in the "
+        "ranking. Stop when the number of predicted positives equals the number of actual "
+        "positives.",
+        "not-sorted": "You take the first examples of the list, whatever their scores. Take those "
+        "with the highest scores, and keep each label with its score.",
+    }
+)
+def cutoff_slips(slips: Slips, actual: list[bool], scores: list[float]) -> float:
+    if "best-of-the-smaller" in slips:
+        points = [point_of(actual, np.array(scores) >= t) for t in sorted(scores, reverse=True)]
+        return max(points, key=min)[0]
+    ranked = np.array(actual)
+    if "not-sorted" not in slips:
+        ranked = ranked[np.argsort(np.negative(scores), kind="stable")]
+    sizes = {"one-too-few": sum(actual) - 1, "cut-at-last-positive": np.flatnonzero(ranked)[-1] + 1}
+    size = int(slips.pick(sizes, sum(actual)))
+    return quotient(ranked[:size].sum(), size)
+
+
+@break_even.property(
+    "One of your results cannot be a recall, because it is not a whole number of examples divided "
+    "by the number of positives. At the break-even point, precision and recall are the same "
+    "number. Print how many examples you predict positive: it should equal the number of actual "
+    "positives."
+)
+def is_a_recall(result: float, actual: list[bool]) -> bool:
+    found = result * sum(actual)
+    # A number that is nearly whole comes from rounding, which is explained in another way.
+    return not 0 <= result <= 1 or abs(found - round(found)) < 0.07
 
 
 # ---- Macro and micro averages
@@ -624,7 +759,11 @@ def micro_first(tables: list[Table]) -> tuple[float, float]:
     },
     {
         "micro-as-accuracy": "Your micro-average is the accuracy of the sum of the tables. Compute "
-        "the F1 of that sum instead. F1 does not use the true negatives."
+        "the F1 of that sum instead. F1 does not use the true negatives.",
+        "micro-as-plain-mean": "Your micro-average is a mean of the topics' F1 values. It should "
+        "add up their counts before any division.",
+        "micro-from-last-topic": "Your micro-average uses only the last topic. This happens when a "
+        "loop replaces the counts instead of adding to them.",
     },
     {"averages-swapped": ""},
 )
@@ -632,11 +771,16 @@ def average_slips(slips: Slips, tables: list[Table]) -> tuple[float, float]:
     each, pooled = topic_f1s(tables), np.sum(tables, axis=0)
     macros = {
         "macro-from-averaged-rates": f1_of_means(tables),
-        "zeros-left-out": quotient(sum(each), np.count_nonzero(each)),
+        "zeros-left-out": quotient(sum(each), int(np.count_nonzero(each))),
         "macro-weighted": weighted_f1(tables),
     }
     macro = slips.pick(macros, np.mean(each))
-    micro = pooled.trace() / pooled.sum() if "micro-as-accuracy" in slips else pooled_f1(tables)
+    micros = {
+        "micro-as-accuracy": pooled.trace() / pooled.sum(),
+        "micro-as-plain-mean": np.mean(each),
+        "micro-from-last-topic": each[-1],
+    }
+    micro = slips.pick(micros, pooled_f1(tables))
     return (micro, macro) if "averages-swapped" in slips else (macro, micro)
 
 
@@ -1057,6 +1201,77 @@ def best_mean(results: dict[float, list[float]]) -> float:
     return max(sum(scores) / len(scores) for scores in results.values())
 
 
+@validation.family(
+    {
+        "test-fold-in-training": "",
+        "training-not-reset": "Your training list keeps the indices of the earlier rounds. Start a "
+        "new, empty list in each round.",
+        "later-folds-only": "You train only on the folds after the test fold. Use the folds before "
+        "it too.",
+        "earlier-folds-only": "You train only on the folds before the test fold. Use the folds "
+        "after it too.",
+        "one-training-fold": "You train on only one of the other folds. This happens when a loop "
+        "replaces the training list instead of adding to it.",
+    },
+    {"roles-swapped": ""},
+    {
+        "mean-returned": "You return the mean of the scores. Return a list with the score of each "
+        "fold."
+    },
+    replaces="cross_scores",
+)
+def round_slips(slips: Slips, evaluate: Evaluate, folds: Folds) -> Any:
+    scores, so_far = [], []
+    for number, test in enumerate(folds):
+        others = [*folds[:number], *folds[number + 1 :]]
+        so_far += others
+        ways = {
+            "test-fold-in-training": folds,
+            "training-not-reset": so_far,
+            "later-folds-only": others[number:],
+            "earlier-folds-only": others[:number],
+            "one-training-fold": others[-1:],
+        }
+        train = [index for fold in slips.pick(ways, others) for index in fold]
+        scores.append(evaluate(test, train) if "roles-swapped" in slips else evaluate(train, test))
+    return np.mean(scores) if "mean-returned" in slips else scores
+
+
+@validation.family(
+    {
+        "lowest-mean": "You choose the candidate with the lowest mean. These are scores, not "
+        "errors, so choose the highest.",
+        "always-the-last": "Your choices have the same means as always choosing the last or the "
+        "largest candidate. This happens when `max` compares the keys of the dict, or when the "
+        "best mean so far is never updated.",
+    },
+    replaces="cross_choice",
+)
+def choice_slips(slips: Slips, results: dict[float, list[float]]) -> float:
+    ranked = sorted(results, key=lambda value: np.mean(results[value]))
+    return slips.pick({"lowest-mean": ranked[0], "always-the-last": list(results)[-1]}, ranked[-1])
+
+
+@validation.property(
+    "In some cases your result is not one of the candidates, which are the keys of `results`. This "
+    "happens when you return a pair or a position, or when the starting value of your search is "
+    "never replaced. A mean score can be 0 or negative.",
+    of="cross_choice",
+)
+def is_a_key(result: Any, results: dict[float, list[float]]) -> bool:
+    return result in list(results)
+
+
+@validation.property(
+    "Another candidate has a higher mean score than the one that you choose. For the case shown, "
+    "print the number that you compare for each candidate: it should be the mean of all its "
+    "scores, without rounding. If it is, check how you keep the best one. A mean can be negative.",
+    of="cross_choice",
+)
+def no_better_candidate(result: float, results: dict[float, list[float]]) -> bool:
+    return all(np.mean(results[result]) > np.mean(other) - 1e-9 for other in results.values())
+
+
 # ---- Comparing two classifiers
 
 comparison = Exercise(
@@ -1169,6 +1384,11 @@ def signed(slips: Slips, t: float) -> float:
         "square root.",
         "root-lost": "You divide by a variance. The denominator should be the square root of that "
         "variance.",
+        "spread-of-one-score": "",
+        "one-length-for-both": "You divide both variances by the length of `first`. The lists can "
+        "have different lengths, so divide each variance by the length of its own list.",
+        "deviations-for-variances": "You use standard deviations where the formula has variances. "
+        "A variance is the square of a standard deviation.",
     },
     {"population-variance": ""},
     SIGNS,
@@ -1181,6 +1401,9 @@ def unpaired_slips(slips: Slips, first: list[float], second: list[float]) -> flo
     )
     if "variances-pooled" in slips:
         variances[:] = np.average(variances, weights=sizes - 1)
+    if "deviations-for-variances" in slips:
+        variances = np.sqrt(variances)
+    sizes = slips.pick({"spread-of-one-score": 1, "one-length-for-both": len(first)}, sizes)
     noise = (
         np.sqrt(variances / sizes).sum()
         if "deviations-added" in slips
@@ -1190,14 +1413,29 @@ def unpaired_slips(slips: Slips, first: list[float], second: list[float]) -> flo
 
 
 @comparison.family(
-    {"root-lost": "", "spread-of-one-score": ""},
+    {
+        "root-lost": "",
+        "spread-of-one-score": "",
+        "deviations-for-variances": "",
+        "n-outside-the-root": "You divide the standard deviation by n. The standard error divides "
+        "it by the square root of n.",
+        "absolute-differences": "You take the absolute value of each difference. Keep the signs, "
+        "so that a win and a loss can cancel.",
+    },
     {"population-variance": ""},
     SIGNS,
     replaces="paired_t",
 )
 def paired_slips(slips: Slips, first: list[float], second: list[float]) -> float:
     gaps = np.subtract(first, second)
+    if "absolute-differences" in slips:
+        gaps = abs(gaps)
     variance = gaps.var(ddof=int("population-variance" not in slips))
+    ways = {
+        "deviations-for-variances": np.sqrt(variance),
+        "n-outside-the-root": variance / len(gaps),
+    }
+    variance = slips.pick(ways, variance)
     variance /= 1 if "spread-of-one-score" in slips else len(gaps)
     return signed(slips, gaps.mean() / (variance if "root-lost" in slips else np.sqrt(variance)))
 

@@ -10,6 +10,7 @@ from pytest import approx
 from autograde.authoring.compile import compile_exercise
 from autograde.reference import evaluation
 from textcat_utils.checking.verdict import judge_namespace
+from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "06_evaluation"
 REFERENCE = evaluation
@@ -211,3 +212,29 @@ def test_the_public_cases_reach_what_the_task_allows(source):
     verdict = judge_namespace(spec, answers)
     assert verdict.failure
     assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+
+
+# Wrong answers, and some words of what `check` says. `right` is the master's function.
+EXPLAINED = [
+    ("confusion_table(a, p): return [row for row in right(a, p) if sum(row)]", "lacks a row"),
+    ("precision(t): return right(t) if t[0][0] + t[1][0] else 1", "you return 1"),
+    ("precision_recall_points(a, s): return list(zip(*right(a, s)[::-1]))", "list of recalls"),
+    (
+        "break_even_point(a, s): return max(precision_recall_points(a, s), key=min)[0]",
+        "the smaller of",
+    ),
+    (
+        "cross_choice(results): return max(results, key=lambda c: results[c][-1])",
+        "higher mean score",
+    ),
+    ("paired_t(a, b): return right(a, b) * len(a) ** 0.5", "square root of n"),
+]
+
+
+@pytest.mark.parametrize(("source", "words"), EXPLAINED)
+def test_check_explains_a_common_fault(source, words):
+    name = source.partition("(")[0]
+    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
+    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
+    exec(f"def {source}", answers)
+    assert words in " ".join(diagnose(spec.id, answers).paragraphs)

@@ -418,8 +418,8 @@ def objective_slips(
 
 
 @objective.family(
-    {"half-lost": "", "norm-not-squared": ""},
-    {"mean-for-sum": ""},
+    {id: NORMS[id] for id in ("half-lost", "norm-not-squared")},
+    MEAN,
     {
         "power-of-the-sum": "",
         "power-ignored": "`k` has no effect on your result. Raise each slack to the power `k`.",

@@ -535,7 +535,7 @@ def gradient_examples() -> list[Case]:
     return cases + [Case(GRADIENT_CALL, **given, C=200) for given in extreme_problems()]
 
 
-@subgradient.random("random points", share=2)
+@subgradient.random("random points", share=2, rules=["unchanged"])
 def gradient_drawn(rng: Generator) -> list[Case]:
     return [Case(GRADIENT_CALL, **given, C=draw_price(rng)) for given in draw_dense(rng)]
 

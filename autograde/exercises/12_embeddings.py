@@ -13,14 +13,7 @@ from autograde.authoring import Case, Exercise, Question, Slips, samples
 from autograde.reference import embeddings
 from autograde.reference.embeddings import Documents, Labels, Pair, truncated_svd
 
-LIBRARY = [
-    "sklearn.decomposition",
-    "sklearn.feature_extraction",
-    "sklearn.metrics",
-    "sklearn.model_selection",
-    "sklearn.neighbors",
-    "sklearn.utils.extmath.randomized_svd",
-]
+LIBRARY = ["sklearn"]
 
 # A mistake takes its function's name in a notebook, so it must reach the right one by another.
 right_nearest = embeddings.nearest_words

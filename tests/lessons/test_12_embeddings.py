@@ -15,7 +15,6 @@ from sklearn.pipeline import make_pipeline
 from autograde.reference import embeddings
 from textcat_utils import load_polarity, load_polarity_vectors
 from textcat_utils.checking import stored
-from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.kernel.diagnose import diagnose
 
@@ -220,9 +219,3 @@ def test_check_explains_common_faults(answers, name, wrong, words):
     [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
     mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
     assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
-
-
-def test_only_functions_that_do_the_task_are_forbidden():
-    forbid = exercises_of(LESSON)["nearest_words"].forbid
-    assert not first_match(["sklearn.preprocessing.normalize"], forbid)
-    assert first_match(["sklearn.neighbors.NearestNeighbors"], forbid)

@@ -36,7 +36,7 @@ def test_an_unknown_mistake_shows_the_smallest_failing_case():
 @pytest.mark.parametrize(
     ("exercise", "source", "words"),
     [
-        ("entropy", "def entropy(p): print(1)", "End it with `return`"),
+        ("entropy", "def entropy(p): print(1)", "reaches a `return`"),
         ("entropy", "def entropy(p): return p.sum()", "AttributeError: 'list' object"),
         ("entropy", "def entropy(): return 1", "takes 0 positional arguments"),
         ("entropy", "entropy = 0.97", "'float' object is not callable"),

@@ -9,7 +9,8 @@ from textcat_utils.checking.outcome import Outcome, Trial
 from textcat_utils.checking.spec import MistakeSpec, Spec
 
 NO_RETURN = (
-    "Your function gives back None. End it with `return`: printing a result does not return it."
+    "Your function always gives back None. Check that it reaches a `return` with your result. "
+    "Printing a result does not return it."
 )
 
 

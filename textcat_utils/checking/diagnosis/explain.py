@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -113,12 +113,7 @@ def _ask_the_layers(
     usable = [t for t in found.trials if t not in spoilt and t.outcome.kind == "value"]
     # A variable is its own result.
     own = [t for t in usable if found.name in (t.case.function, t.case.call) and not known]
-    for trial, remark in _on_values(
-        spec, found.name, own, [t for t in wrong if t in own], thin=not said
-    ):
-        if remark:
-            said.append((trial, remark))
-            break
+    said += _on_values(spec, found.name, own, [t for t in wrong if t in own], thin=not said)
     found.shown = said[0][0] if said else found.shown
     found.on_results = [remark for _, remark in said]
     if wrong:
@@ -148,20 +143,27 @@ def _on_groups(trials: list[Trial]) -> list[Remark]:
 
 def _on_values(
     spec: Spec, name: str, trials: list[Trial], wrong: list[Trial], *, thin: bool
-) -> Iterator[tuple[Trial, Remark | None]]:
-    """The surest layer first, each with the case that shows what it says.
+) -> list[tuple[Trial, Remark]]:
+    """Return remarks on the results, each with the case that shows what it says.
 
     The `thin` ones are worth a sentence only if there is nothing else to say.
     """
+    if not wrong:
+        return []
     unviewed = [trial for trial in trials if not trial.case.view]
-    yield from ((t, properties.stated_remark(spec, name, t)) for t in wrong)
-    yield from ((t, relations.relation_remark(trials, spec.tolerance)) for t in wrong[:1])
-    if not thin:
-        return
-    yield from ((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
-    yield from (
-        (t, relations.loose_remark(trials, spec.tolerance)) for t in wrong[:1] if unviewed == trials
-    )
+    said = _first((t, properties.stated_remark(spec, name, t)) for t in wrong)
+    # A relation between the results themselves says more than a property that they lack.
+    if not said or unviewed == trials:
+        said += _first([(wrong[0], relations.relation_remark(trials, spec.tolerance))])
+    if thin and not said:
+        said = _first((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
+    if thin and not said and unviewed == trials:
+        said = _first([(wrong[0], relations.loose_remark(trials, spec.tolerance))])
+    return said
+
+
+def _first(found: Iterable[tuple[Trial, Remark | None]]) -> list[tuple[Trial, Remark]]:
+    return next(([(trial, remark)] for trial, remark in found if remark), [])
 
 
 def _on_code(spec: Spec, name: str, functions: dict[str, Function], code: Code) -> Iterator[Remark]:

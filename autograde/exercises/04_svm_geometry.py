@@ -777,9 +777,9 @@ def bias_penalised(X: Array, y: Array) -> Hyperplane | None:
 
 @solver.mistake(
     "zero-is-allowed",
-    "You always return w = 0. This happens when the constraints are missing, or allow w = 0. They "
-    "must require a functional margin of at least 1. SciPy's 'ineq' only requires that your "
-    "function's value is at least 0.",
+    "Your weights are 0, or very near 0. This happens when constraints are missing, or allow "
+    "w = 0. Every example needs a functional margin of at least 1. SciPy's 'ineq' only requires "
+    "that your function's value is at least 0.",
 )
 def margin_of_zero(X: Array, y: Array) -> Hyperplane | None:
     return unpacked(solve(X, y, least=0))

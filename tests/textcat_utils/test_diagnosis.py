@@ -129,6 +129,7 @@ def test_results_and_errors_are_explained_with_nothing_declared(own, expression,
         ("for d in depths:\n    t = []\n    t.append(d * scale)\nreturn t", "`t` starts afresh"),
         ("sorted(depths)\nreturn depths * scale", "this line throws it away"),
         ("depths = depths.sort()\nreturn [depths, scale]", "gives back None"),
+        ("v = scale\nv.fit_transform(depths)\nreturn v.fit_transform([])", "fits `v` again"),
         ("return [d ^ 2 for d in depths] * scale", "`^` is not a power"),
     ],
 )

@@ -74,7 +74,8 @@ def arithmetic_relation(arrays: Arrays, tolerance: float) -> str:
         }.items():
             if fits(values):
                 return words
-    if fits(wanted, NEAR):
+    # A tiny number can be near the right one, and still be three times as large.
+    if fits(wanted, NEAR) and np.all(np.isclose(got, wanted, rtol=0.1) | ~off | (wanted == 0)):
         return (
             "is very close, but not close enough. Do you round, add a small number for safety, or "
             "use a formula that is slightly different from the task's?"

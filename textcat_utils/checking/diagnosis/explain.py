@@ -152,9 +152,10 @@ def _on_values(
         return []
     unviewed = [trial for trial in trials if not trial.case.view]
     said = _first((t, properties.stated_remark(spec, name, t)) for t in wrong)
-    # A relation between the results themselves says more than a property that they lack.
-    if not said or unviewed == trials:
-        said += _first([(wrong[0], relations.relation_remark(trials, spec.tolerance))])
+    if not said:
+        said = _first([(wrong[0], relations.relation_remark(trials, spec.tolerance))])
+    elif unviewed == trials:  # a factor, say, tells more than the property that it breaks
+        said += _first([(wrong[0], relations.numbers_remark(wrong, spec.tolerance))])
     if thin and not said:
         said = _first((t, properties.shown_remark(unviewed, t)) for t in wrong if t in unviewed)
     if thin and not said and unviewed == trials:

@@ -41,7 +41,7 @@ def parameter_remark(
 
 
 def habit_remarks(function: Function) -> Iterator[Remark]:
-    for habit in (_loops, _defaults, _closures, _expressions, _overwriting):
+    for habit in (_loops, _defaults, _closures, _expressions, _overwriting, _refitting):
         for text, node in habit(function.node):
             yield Remark(text, function.line(node.lineno))
 
@@ -173,6 +173,22 @@ def _overwriting(function: ast.FunctionDef) -> Found:
                 )
                 yield text, node
                 return
+
+
+def _refitting(function: ast.FunctionDef) -> Found:
+    """Find a transformer that is fitted a second time, on other data."""
+    fitted: dict[str, str] = {}
+    calls = [node for node in ast.walk(function) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
+        match call:
+            case ast.Call(ast.Attribute(ast.Name(name), "fit_transform"), [data, *_]):
+                if fitted.setdefault(name, ast.unparse(data)) != ast.unparse(data):
+                    text = (
+                        f"`fit_transform` fits `{name}` again here, so it forgets what it learned "
+                        "from the first data. `transform` uses what it has learned."
+                    )
+                    yield text, call
+                    return
 
 
 def _puts_back(function: ast.FunctionDef, name: str) -> bool:

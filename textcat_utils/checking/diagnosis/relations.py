@@ -37,6 +37,12 @@ def relation_remark(trials: list[Trial], tolerance: float) -> Remark | None:
     return Remark(text) if text else None
 
 
+def numbers_remark(wrong: list[Trial], tolerance: float) -> Remark | None:
+    """Describe failing results only if arithmetic turns the right ones into them."""
+    words = _numbers([_pair(trial) for trial in wrong], tolerance)
+    return Remark(f"{SOMETIMES}, your result {_ended(words)}") if words else None
+
+
 def loose_remark(trials: list[Trial], tolerance: float) -> Remark | None:
     """For when nothing accounts for the whole difference."""
     text = _whole([_pair(trial) for trial in trials], "Your result", tolerance, loosely=True)

@@ -117,12 +117,13 @@ class _Search:
         if clues:
             yield Located(clues, whole=False)
         only = self._only_when_failing(lines)
-        # If most cases fail, the lines that they share are only the function's usual path.
-        if only and self._is_a_branch(only) and 3 * len(failing) <= 2 * len(cases):
+        if only and self._is_a_branch(only):
             name, number = only[0]
             self.likely |= {*only, (name, number - 1)}  # with the line that leads there
-            line = task.code.functions[name].line(number)
-            yield Located([*clues, Remark(ONLY, line)], whole=False)
+            # If most cases fail, the lines that they share may be only the function's usual path.
+            if 3 * len(failing) <= 2 * len(cases):
+                line = task.code.functions[name].line(number)
+                yield Located([*clues, Remark(ONLY, line)], whole=False)
         for found in self._edits():
             yield found if found.whole else Located([*clues, *found.remarks], whole=False)
 

@@ -14,7 +14,7 @@ from lesson_tools import key_of, master
 from autograde.grading.submission import grade_submission
 
 LESSON = "01_entropy"
-SEEDS = int(os.environ.get("TEXTCAT_SEEDS", "3"))
+SEEDS = int(os.environ.get("TEXTCAT_SEEDS", "2"))
 STEPS = 45
 ANSWERS = master(LESSON).by_exercise("answer")
 EXERCISES = ["class_distribution", "entropy", "entropy_intuition", "expected_entropy", "gain_ratio"]

@@ -1183,11 +1183,6 @@ def per_example(margins: ndarray, rhos: Any, radius: float, limit: float, delta:
     "You return the largest of the bounds. That is valid, but larger than necessary. When all the "
     "bounds are true at the same time, you can return the smallest.",
 )
-def worst(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
-    return max(margin_bound(margins, rho, radius, limit, delta) for rho in rhos)
-
-
-@tuned.mistake("worst-candidate")
 def worst_shared(margins: ndarray, rhos: Any, radius: float, limit: float, delta: float) -> float:
     return max(margin_bound(margins, rho, radius, limit, delta / len(rhos)) for rho in rhos)
 

@@ -15,7 +15,7 @@ Record = tuple[int, list[str]]  # a line's number, and the fields of the row tha
 
 
 @dataclass
-class Layout:
+class TableLayout:
     separator: str
     quote: str
     start: int  # the index of the first line of data
@@ -49,7 +49,7 @@ def _split(line: str, separator: str, quote: str = '"') -> list[str]:
     return next(rows, [])
 
 
-def _without_header(path: Path, lines: list[str], text: int, label: int) -> Layout:
+def _without_header(path: Path, lines: list[str], text: int, label: int) -> TableLayout:
     first = next((line for line in lines if line.strip()), "")
     quote = "'" if any(_has_single_quotes(lines, each) for each in SEPARATORS) else '"'
     fitting = [each for each in SEPARATORS if len(_split(first, each, quote)) > 1]
@@ -60,10 +60,10 @@ def _without_header(path: Path, lines: list[str], text: int, label: int) -> Layo
     for position in (text, label):
         if not -width <= position < width:
             raise ValueError(f"{path} has no column {position}: positions count from 0.")
-    return Layout(separator, quote, 0, [""] * width, text % width, label % width)
+    return TableLayout(separator, quote, 0, [""] * width, text % width, label % width)
 
 
-def _with_header(path: Path, lines: list[str], text: str, label: str) -> Layout:
+def _with_header(path: Path, lines: list[str], text: str, label: str) -> TableLayout:
     """Find the header row, which may be below a title."""
     wanted = [text.casefold(), label.casefold()]
     for index, line in enumerate(lines[:HEADER_WITHIN]):
@@ -75,7 +75,7 @@ def _with_header(path: Path, lines: list[str], text: str, label: str) -> Layout:
                 if names.count(name.casefold()) > 1:
                     raise ValueError(f"{path} has two columns called '{name}': rename one.")
             quote = "'" if _has_single_quotes(lines[index:], separator) else '"'
-            return Layout(separator, quote, index + 1, names, *map(names.index, wanted))
+            return TableLayout(separator, quote, index + 1, names, *map(names.index, wanted))
     first = next((line.strip()[:100] for line in lines if line.strip()), "")
     raise ValueError(
         f"{path} has no header row with the columns '{text}' and '{label}' (it begins "
@@ -107,7 +107,7 @@ def _has_single_quotes(lines: list[str], separator: str) -> bool:
     return any(all(len(f) > 1 and f[0] == f[-1] == "'" for f in column) for column in columns)
 
 
-def _records(path: Path, lines: list[str], layout: Layout) -> list[Record]:
+def _records(path: Path, lines: list[str], layout: TableLayout) -> list[Record]:
     start, separator, quote, gaps = (
         layout.start,
         layout.separator,
@@ -148,7 +148,7 @@ def _unquoted(field: str, quote: str) -> str:
     return field
 
 
-def _refuse_misfits(path: Path, records: list[Record], layout: Layout) -> None:
+def _refuse_misfits(path: Path, records: list[Record], layout: TableLayout) -> None:
     """Refuse a row with no label, or one whose text may have spilt into the next column."""
     width, after = len(layout.names), layout.text + 1
     advice = f"put any text that holds {SEPARATORS[layout.separator]} or line breaks in quotes"
@@ -176,7 +176,7 @@ def _refuse_misfits(path: Path, records: list[Record], layout: Layout) -> None:
         )
 
 
-def _mention_doubts(lines: list[str], records: list[Record], layout: Layout) -> None:
+def _mention_doubts(lines: list[str], records: list[Record], layout: TableLayout) -> None:
     """Say where the file may not mean what we took it to mean."""
     labels = {fields[layout.label].strip() for _, fields in records}
 

@@ -20,7 +20,7 @@ ENOUGH_CASES = 2  # with an error or a NaN just where a known mistake has one
 
 
 @dataclass
-class Match:
+class PartialMatch:
     """A known mistake, or some slips together, and where it gives the answer's wrong values."""
 
     ids: frozenset[str]
@@ -88,7 +88,7 @@ def _match(
     trials: dict[int, Trial],
     wrong: dict[Place, Any],
     tolerance: float,
-) -> Match | None:
+) -> PartialMatch | None:
     """Hold a known mistake against the answer. None, unless the evidence for it is strong."""
     on_the_way = {place[:end] for place in wrong for end in range(1, len(place) + 1)}
     same: set[Place] = set()
@@ -117,7 +117,7 @@ def _match(
         is_strong = len(same) >= len(other) if len(ids) == 1 else not other
     else:
         is_strong = not other and _plain_values_agree(same, wrong)
-    return Match(frozenset(ids), same) if is_strong else None
+    return PartialMatch(frozenset(ids), same) if is_strong else None
 
 
 def _is_sure_sign(value: Any, trial: Trial) -> bool:
@@ -137,13 +137,13 @@ def _plain_values_agree(same: set[Place], wrong: dict[Place, Any]) -> bool:
     return not {repr(wrong[place]) for place in same} <= {repr(wrong[place]) for place in rest}
 
 
-def _best(matches: list[Match]) -> list[Match]:
+def _best(matches: list[PartialMatch]) -> list[PartialMatch]:
     """Choose those that explain most. Where rivals explain the same, keep what they agree on."""
-    chosen: list[Match] = []
+    chosen: list[PartialMatch] = []
     while matches:
         best = max(matches, key=lambda match: (len(match.places), -len(match.ids)))
         rivals = [m for m in matches if m.places == best.places and len(m.ids) == len(best.ids)]
         if ids := frozenset.intersection(*(rival.ids for rival in rivals)):
-            chosen.append(Match(ids, best.places))
+            chosen.append(PartialMatch(ids, best.places))
         matches = [match for match in matches if match.places.isdisjoint(best.places)]
     return chosen

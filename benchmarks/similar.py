@@ -1,6 +1,6 @@
 """`textcat similar`: how its time grows, and what it finds among programs that you supply.
 
-docs/similarity.md explains the method and holds the latest figures.
+docs/testing.md explains the method and holds the latest figures.
 """
 
 import argparse

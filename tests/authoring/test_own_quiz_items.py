@@ -17,8 +17,8 @@ from autograde.handouts.quizzes.content import as_html
 from textcat_utils.checking.quiz_data import rounded
 
 OWN = "style"
-GUIDE = (Path(__file__).parents[2] / "docs" / "quizzes.md").read_text("utf-8")
-[EXAMPLE] = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+GUIDE = (Path(__file__).parents[2] / "docs" / "exercises.md").read_text("utf-8")
+[EXAMPLE] = re.findall(r"```python\n(@measuring.quiz.*?)```", GUIDE, re.DOTALL)
 CHOICE = """
 @measuring.quiz(
     "The more varied text",

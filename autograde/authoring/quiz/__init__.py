@@ -1,1 +1,1 @@
-"""Draw the variants of quiz items, and prove each one. docs/quizzes.md is the guide."""
+"""Draw the variants of quiz items, and prove each one. docs/exercises.md is the guide."""

@@ -2,7 +2,7 @@
 
 A passage that both have counts for log2(1 / chance) bits. The chance is the share of the others who
 have it too. Where nobody does, it falls with the passage's length. The bits add up over the
-notebook, and passages that differ count against. docs/similarity.md has the measured results.
+notebook, and passages that differ count against. docs/testing.md has the measured results.
 """
 
 import functools

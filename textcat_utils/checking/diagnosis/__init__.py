@@ -1,4 +1,4 @@
 """Say what is wrong with an answer, in layers that each speak only from evidence.
 
-docs/diagnosis.md describes them. Only `search` runs the student's code.
+docs/exercises.md describes them. Only `search` runs the student's code.
 """

@@ -131,7 +131,9 @@ def about_raise_line(function: Any) -> str | None:
 
 
 def is_blank(value: Any) -> bool:
-    """Say whether a function or a variable is still as it was handed out."""
+    """Say whether a function, a class or a variable is still as it was handed out."""
+    if inspect.isclass(value):
+        return any(map(is_blank, filter(inspect.isfunction, vars(value).values())))
     if inspect.isfunction(value):
         return "NotImplementedError" in value.__code__.co_names
     return value is ...

@@ -18,7 +18,6 @@ from textcat_utils.kernel.standing import saved_version, standing_as_saved, stan
 from textcat_utils.kernel.waiting import is_blank
 from textcat_utils.message import TONES, Message, Tone
 
-NOT_SAVED = "not saved yet"
 NO_ANSWER = re.compile(r"\W*((todo|to do\W*$|tbd|fixme)\b.*)?", re.IGNORECASE)
 
 
@@ -27,6 +26,8 @@ class PartRow:
     part: Part
     state: Tone  # "hint" if there is no telling
     words: str
+    needs_running: bool = False
+    needs_saving: bool = False
 
 
 def progress(lesson: str) -> None:
@@ -61,9 +62,9 @@ def _report(lesson: str, namespace: Mapping[str, Any]) -> Message:
         notes.append(f"A person marks the written work, for up to {others:g} more.")
         if cells and (path := notebook_path()):
             notes.append(f"What you write shows here once you have saved `{path.name}`.")
-    if any(row.words.startswith("not checked: ") for row in rows):
+    if any(row.needs_running for row in rows):
         notes.insert(0, f"If cells have not been run, {RUN_ABOVE}.")
-    if any(row.words == NOT_SAVED for row in rows) and (path := notebook_path()):
+    if any(row.needs_saving for row in rows) and (path := notebook_path()):
         notes.insert(
             0,
             f"Save `{path.name}`, and run this cell again. If your work is now in a file of "
@@ -95,8 +96,10 @@ def _row(part: Part, namespace: Mapping[str, Any], cells: list[SavedCell]) -> Pa
     state = _state(spec, namespace, is_saved=bool(cells))
     if state is None:
         if cells and not standing_now(spec).difference and standing_as_saved(spec).difference:
-            return PartRow(part, "waiting", NOT_SAVED)
-        return PartRow(part, "waiting", f'not checked: check("{spec.id}") says why')
+            return PartRow(part, "waiting", "not saved yet", needs_saving=True)
+        return PartRow(
+            part, "waiting", f'not checked: check("{spec.id}") says why', needs_running=True
+        )
     if state == "right":
         marks = f"{part.points:g} mark{'s' * (part.points != 1)}" if part.points else "practice"
         return PartRow(part, "right", f"right ({marks})")

@@ -6,7 +6,6 @@ marks.csv and facts.json hold what that release read from it.
 """
 
 import contextlib
-import csv
 import json
 import shutil
 import sqlite3
@@ -16,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from class_tools import LESSON, attempts_of, marks_of
+from class_tools import LESSON, attempts_of, exported_rows, marks_of
 from lms_tools import collect, files_in, moodle, saved, textcat
 from quiz_tools import killed_at
 
@@ -49,16 +48,10 @@ def rows(course, tables=KEPT):
         return {name: db.execute(f"select * from {name}").fetchall() for name in tables.split()}
 
 
-def read_csv(path):
-    """Return its rows without the notes, some of which are worded differently now."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return [row | {"notes": bool(row["notes"])} for row in csv.DictReader(file)]
-
-
 def check_nothing_is_lost(course):
     facts = json.loads((course.root / "facts.json").read_bytes())
     textcat("export", course.root, "--to", "csv", "--output", course.root.parent / "now.csv")
-    assert read_csv(course.root.parent / "now.csv") == read_csv(course.root / "marks.csv")
+    assert exported_rows(course.root.parent / "now.csv") == exported_rows(course.root / "marks.csv")
     for lesson, students in facts["marks"].items():
         marks = marks_of(course, lesson)
         for id, stored in students.items():

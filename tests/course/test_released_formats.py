@@ -7,7 +7,6 @@ That of format 3 adds attempts with a chosen one, an excusal, a changed id and a
 released/surface.json lists the released names, parameters, flags and ids. Only ever add to it.
 """
 
-import csv
 import hashlib
 import importlib
 import inspect
@@ -22,7 +21,7 @@ import nbformat
 import pytest
 import typer
 from author_tools import succeeds, swap
-from class_tools import LESSON, attempts_of, cell, hand_in, marks_of, run, solved
+from class_tools import LESSON, attempts_of, cell, exported_rows, hand_in, marks_of, run, solved
 from grading_cases import NAME, PNG, WRITTEN
 from lesson_tools import exercises_of, lesson_ids, master, master_answers, run_in_kernel
 from traitlets import import_item
@@ -64,12 +63,6 @@ def test_a_rubric_and_its_history_are_read_as_they_were_stored(course):
     assert [item.text for item in marked.earned] == ["The cause"]
     with transaction(course) as db:
         assert [row.who for row in db.execute(HISTORY.select())] == ["marker"]
-
-
-def exported_rows(path):
-    """Return an export's rows without the wording of their notes, which may change."""
-    with path.open(encoding="utf-8", newline="") as file:
-        return [row | {"notes": bool(row["notes"])} for row in csv.DictReader(file)]
 
 
 @pytest.mark.parametrize("course", [3], indirect=True)

@@ -3,17 +3,17 @@ import re
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import definitions_of, key_of, master_answers
+from lesson_tools import definitions_of
 from pytest import approx
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import mutual_info_score
+from wrong_answers import assert_only_some_cases_fail, explanation, with_definition
 
 from autograde.authoring.compile import compile_exercise
 from autograde.reference import trees
 from textcat_utils import load_reuters
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures import trees as figures
-from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "02_decision_trees"
 REFERENCE = trees
@@ -161,13 +161,7 @@ ONCE_ACCEPTED = [
 
 @pytest.mark.parametrize("source", ONCE_ACCEPTED)
 def test_the_public_cases_reach_what_the_task_allows(source):
-    name = source.partition("(")[0]
-    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
-    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
-    exec(f"def {source}", answers)
-    verdict = judge_namespace(spec, answers)
-    assert verdict.failure
-    assert any(trial.passed for trial in verdict.trials if name in trial.case.uses)
+    assert_only_some_cases_fail(LESSON, source)
 
 
 # Wrong answers, and some words of what `check` says. `right` is the master's function.
@@ -187,8 +181,5 @@ EXPLAINED = [
 
 @pytest.mark.parametrize(("source", "words"), EXPLAINED)
 def test_check_explains_a_common_fault(source, words):
-    name = source.partition("(")[0]
-    [spec] = [spec for spec in key_of(LESSON).specs.values() if name in spec.names]
-    answers = master_answers(LESSON) | {"right": master_answers(LESSON)[name]}
-    exec(f"def {source}", answers)
-    assert words in " ".join(diagnose(spec.id, answers).paragraphs)
+    _, spec, answers = with_definition(LESSON, source)
+    assert words in explanation(spec, answers)

@@ -3,7 +3,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import exercises_of
 from pytest import approx
 from scipy.sparse import csr_matrix
 from scipy.stats import binom, chi2_contingency
@@ -13,12 +12,11 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
+from wrong_answers import explanation, with_expression
 
 from autograde.reference import selection
 from textcat_utils import load_reuters
-from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
-from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "07_feature_selection"
 REFERENCE = selection
@@ -253,9 +251,8 @@ ONCE_ACCEPTED = [
 
 @pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
 def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert judge_namespace(spec, mistaken).state == "wrong"
 
 
 # Wrong answers, and a part of what `check` should say about each.
@@ -279,6 +276,5 @@ EXPLAINED = [
 
 @pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
 def test_check_explains_common_faults(answers, name, wrong, words):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert words in explanation(spec, mistaken)

@@ -4,14 +4,12 @@ import re
 import numpy as np
 import pytest
 from every_lesson import *  # noqa: F403
-from lesson_tools import exercises_of
 from pytest import approx
 from sklearn.svm import SVC
+from wrong_answers import explanation, with_expression
 
 from autograde.reference import kernels
-from textcat_utils.checking import stored
 from textcat_utils.checking.verdict import judge_namespace
-from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "08_kernels_and_bounds"
 REFERENCE = kernels
@@ -148,9 +146,8 @@ ONCE_ACCEPTED = [
 
 @pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
 def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert judge_namespace(spec, mistaken).state == "wrong"
 
 
 # Wrong answers, and a part of what `check` should say about each.
@@ -173,6 +170,5 @@ EXPLAINED = [
 
 @pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
 def test_check_explains_common_faults(answers, name, wrong, words):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert words in explanation(spec, mistaken)

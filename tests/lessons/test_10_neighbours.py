@@ -6,12 +6,11 @@ from pytest import approx
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics.pairwise import euclidean_distances
+from wrong_answers import explanation, with_expression
 
 from autograde.reference import neighbours, reuters
-from textcat_utils.checking import stored
 from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
-from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "10_neighbours"
 REFERENCE = neighbours
@@ -232,9 +231,8 @@ ONCE_ACCEPTED = [
 
 @pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
 def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert judge_namespace(spec, mistaken).state == "wrong"
 
 
 # Wrong answers, and a part of what `check` should say about each.
@@ -252,9 +250,8 @@ EXPLAINED = [
 
 @pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
 def test_check_explains_common_faults(answers, name, wrong, words):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert words in explanation(spec, mistaken)
 
 
 def test_only_functions_that_do_the_task_are_forbidden():

@@ -9,15 +9,14 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_validate
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
+from wrong_answers import explanation, with_expression
 
 from autograde.authoring.compile import compile_exercise
 from autograde.reference import probabilities
 from textcat_utils import load_polarity
-from textcat_utils.checking import stored
 from textcat_utils.checking.libraries import first_match
 from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.figures.probabilities import SLOPES
-from textcat_utils.kernel.diagnose import diagnose
 
 LESSON = "11_logistic_regression"
 REFERENCE = probabilities
@@ -202,9 +201,8 @@ ONCE_ACCEPTED = [
 
 @pytest.mark.parametrize(("name", "wrong"), ONCE_ACCEPTED)
 def test_the_cases_reach_what_the_task_allows(answers, name, wrong):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert judge_namespace(stored.find_spec(exercise.id), answers | mistaken).state == "wrong"
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert judge_namespace(spec, mistaken).state == "wrong"
 
 
 # Wrong answers, and a part of what `check` should say about each.
@@ -226,9 +224,8 @@ EXPLAINED = [
 
 @pytest.mark.parametrize(("name", "wrong", "words"), EXPLAINED)
 def test_check_explains_common_faults(answers, name, wrong, words):
-    [exercise] = [each for each in exercises_of(LESSON).values() if name in each.reference]
-    mistaken = {name: eval(wrong, globals() | answers | {"right": answers[name]})}
-    assert words in " ".join(diagnose(exercise.id, answers | mistaken).paragraphs)
+    spec, mistaken = with_expression(LESSON, answers, name, wrong, globals())
+    assert words in explanation(spec, mistaken)
 
 
 def test_only_functions_that_do_the_task_are_forbidden():

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import csv
 import json
 import sqlite3
 import subprocess
@@ -150,3 +151,9 @@ def run(*command, cwd=None, check=True):
     done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done
+
+
+def exported_rows(path):
+    """Return an export's rows without the wording of their notes, which may change."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [row | {"notes": bool(row["notes"])} for row in csv.DictReader(file)]

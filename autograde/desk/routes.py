@@ -20,6 +20,7 @@ from autograde.desk import (
 from autograde.desk.handler import ON_A_HUB, Desk, Request
 from autograde.desk.on_a_hub import keep_dates_published
 from autograde.desk.queue import question_of
+from autograde.grading.tuning import collect_garbage_less_often
 
 PAGES = {
     "": week_pages.home,
@@ -90,8 +91,11 @@ def add_routes(server: Any) -> None:
 
 def _warm_up(desk: Desk) -> None:
     """Read the course ahead, so that the first page and the first job are quick."""
+    collect_garbage_less_often()
     with contextlib.suppress(CourseError):  # the pages will say what is wrong
         lessons = desk.now.everything()
+        for now in lessons:  # the first page needs these, and so they come before all else
+            _ = now.outline
         if any(now.counts.handed_in for now in lessons):
             desk.jobs.get_ready()
         for now in lessons:

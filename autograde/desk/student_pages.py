@@ -16,7 +16,6 @@ from autograde.course.marks.current import listed_students
 from autograde.course.marks.mark import LessonMark
 from autograde.course.marks.recorded import parts_by_grade
 from autograde.course.people.roster import read_roster
-from autograde.course.work.lesson_work import read_lesson_work
 from autograde.desk.course_now import LessonNow
 from autograde.desk.handler import Reply, Request, ask, tell
 from autograde.desk.jobs import plain_name
@@ -91,10 +90,11 @@ def student(request: Request) -> Reply:
         if id not in roster.people:
             raise CourseError(f"This course has no student {id!r}.")
         titles = _history_titles(db, id, found)
-        history, attempts = history_of(db, titles.keys()), {}
-        for now, mark in found:
-            work = read_lesson_work(course, db, now.lesson, roster=roster, only=id).students.get(id)
-            attempts[now.lesson.id] = attempt_lines(course, work, mark) if work else []
+        history = history_of(db, titles.keys())
+    attempts = {}
+    for now, mark in found:
+        work = now.work.students.get(id)
+        attempts[now.lesson.id] = attempt_lines(course, work, mark) if work else []
     return request.page(
         "student.html",
         student=roster.people[id],

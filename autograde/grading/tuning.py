@@ -11,7 +11,11 @@ def tune_this_process() -> None:
     """Call it before the libraries are imported."""
     for name, value in ONE_BLAS_THREAD.items():
         os.environ.setdefault(name, value)
-    # Imports leave little garbage, and the search for it slows both start-up and exit.
+    collect_garbage_less_often()
+
+
+def collect_garbage_less_often() -> None:
+    """Save the time of looking for it. Imports, and reading a class's marks, leave very little."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

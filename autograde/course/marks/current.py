@@ -39,9 +39,9 @@ def read_marks(
     found = []
     with transaction(course) as db:
         roster = read_roster(course, db)
-        strays = find_strays(course, roster)
+        strays, students = find_strays(course, roster), listed_students(course, db, roster)
         for lesson in course.lessons(lessons):
-            marks = lesson_marks(course, db, lesson, roster, strays, answers=answers)
+            marks = LessonFacts(course, db, lesson, roster, strays, answers=answers).marks(students)
             if lessons or any(map(_shows_a_start, marks)):
                 found += marks
     return found
@@ -51,20 +51,6 @@ def _shows_a_start(mark: LessonMark) -> bool:
     return mark.state != "missing" or any(note.code == "work_removed" for note in mark.notes)
 
 
-def lesson_marks(
-    course: Course,
-    db: sql.Connection,
-    lesson: Lesson,
-    roster: Roster,
-    strays: list[Stray],
-    *,
-    answers: bool = True,
-) -> list[LessonMark]:
-    """Return every student's mark in one lesson."""
-    gathered = _LessonFacts(course, db, lesson, roster, strays, answers)
-    return [settle(gathered.of(student)) for student in listed_students(course, db, roster)]
-
-
 def one_mark(course: Course, db: sql.Connection, lesson: Lesson, student: str) -> LessonMark:
     """Return one student's mark, with whatever `db` has written so far."""
     return settle(students_facts(course, db, lesson, student))
@@ -72,7 +58,7 @@ def one_mark(course: Course, db: sql.Connection, lesson: Lesson, student: str) -
 
 def students_facts(course: Course, db: sql.Connection, lesson: Lesson, student: str) -> Facts:
     roster = read_roster(course, db)
-    gathered = _LessonFacts(course, db, lesson, roster, find_strays(course, roster), answers=False)
+    gathered = LessonFacts(course, db, lesson, roster, find_strays(course, roster), answers=False)
     return gathered.of(roster.people[student], with_content=True)
 
 
@@ -92,7 +78,7 @@ def listed_students(course: Course, db: sql.Connection, roster: Roster) -> list[
     return [p for p in people if p.role == "student" or (p.role != "staff" and p.id in with_work)]
 
 
-class _LessonFacts:
+class LessonFacts:
     """Everything that one lesson's marks depend on, read once for the whole class."""
 
     def __init__(
@@ -102,22 +88,32 @@ class _LessonFacts:
         lesson: Lesson,
         roster: Roster,
         strays: list[Stray],
-        answers: bool,
+        *,
+        answers: bool = True,
     ) -> None:
-        self.course, self.lesson, self.answers = course, lesson, answers
+        self.course, self.lesson, self.strays, self.answers = course, lesson, strays, answers
         self.work = read_lesson_work(course, db, lesson, roster=roster)
         self.left_to_nbgrader = bool(why_left_to_nbgrader(course, lesson))
-        known = known_notebooks(db, lesson.id)
-        notebooks = [known[name] for name in known if name in lesson.notebooks]
-        self.points = sum(notebook.points for notebook in notebooks)
-        if not notebooks:
+        self.known = known_notebooks(db, lesson.id)
+        self.notebooks = [each for name, each in self.known.items() if name in lesson.notebooks]
+        self.points = sum(notebook.points for notebook in self.notebooks)
+        if not self.notebooks:
             paths = lesson.notebooks.values()
             self.points = sum(points for path in paths for _, points in points_in(path) or [])
+        self.adjustments = read_adjustments(db, lesson.id)
+        self.excusals = read_excusals(db, lesson.id)
+        self._stored: dict[str, Recorded] = {}  # by the student's id as nbgrader spells it
+        self.read_marks(db)
+
+    def read_marks(self, db: sql.Connection, only: set[str] | None = None) -> None:
+        """Read the recorded marks, and what follows from them. With `only`, keep the others'."""
+        course, lesson, roster = self.course, self.lesson, self.work.roster
         rubric = course.settings.show_rubric
+        self._stored |= recorded_marks(
+            db, lesson, self.notebooks, answers=self.answers, rubric=rubric, only=only
+        )
         self.recorded: dict[str, Recorded] = {}
-        for id, marks in recorded_marks(
-            db, lesson, notebooks, answers=answers, rubric=rubric
-        ).items():
+        for id, marks in self._stored.items():
             if self.left_to_nbgrader:
                 marks = replace(marks, result=None)
             if id in roster.people or (roster.find(id) or id) not in self.recorded:
@@ -125,14 +121,12 @@ class _LessonFacts:
         self.groups = {
             id: each for each in group_work(course, db, self.work) for id in each.members
         }
-        self.adjustments = read_adjustments(db, lesson.id)
-        self.excusals = read_excusals(db, lesson.id)
         self.doubts = defaultdict[str, list[Reason]](list)
         for id, theirs in self.work.students.items():
             self.doubts[id] += theirs.doubts
-        for id, doubt in facts_left_behind(course, db, self.work, known):
+        for id, doubt in facts_left_behind(course, db, self.work, self.known):
             self.doubts[id].append(doubt)
-        for stray in strays:
+        for stray in self.strays:
             # A folder that can't be opened may hold any lesson, but only one that has begun.
             likely = len(stray.lessons) == 1 or self.work.students or self.recorded
             if stray.student and lesson.id in stray.lessons and likely:
@@ -141,6 +135,9 @@ class _LessonFacts:
     @functools.cached_property
     def rules(self) -> MarkingRules:
         return marking_rules(self.course, self.lesson)
+
+    def marks(self, students: list[Student]) -> list[LessonMark]:
+        return [settle(self.of(student)) for student in students]
 
     def of(self, student: Student, *, with_content: bool = False) -> Facts:
         alone = GroupWork("", [student.id], [], counts=student.id)

@@ -4,7 +4,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
@@ -29,6 +29,18 @@ from autograde.grading.result import REMARKS, NotebookResult
 AT_ONCE = 500  # submissions whose rows are in memory
 
 
+class _Grade(NamedTuple):
+    """A row of nbgrader's grades. Its fields are much quicker to read than a database row's."""
+
+    id: str
+    notebook_id: str
+    cell_id: str
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float | None
+    needs_manual_grade: bool
+
+
 def recorded_marks(
     db: sql.Connection,
     lesson: Lesson,
@@ -36,11 +48,15 @@ def recorded_marks(
     *,
     answers: bool,
     rubric: bool,
+    only: set[str] | None = None,
 ) -> dict[str, Recorded]:
-    """Return them by student. `rubric` adds the rubric items that each answer earned."""
+    """Return the marks of every student, or of `only` some, by student.
+
+    `rubric` adds the rubric items that each answer earned.
+    """
     by_student = defaultdict[str, dict[str, Recorded]](dict)
     for notebook in notebooks:
-        for student, recorded in _of_notebook(db, notebook, answers, rubric):
+        for student, recorded in _of_notebook(db, notebook, answers, rubric, only):
             by_student[student][notebook.name] = recorded
     if len(lesson.notebooks) > 1:
         return {id: _joined(parts, len(lesson.notebooks)) for id, parts in by_student.items()}
@@ -81,7 +97,7 @@ def _common(fingerprints: list[str], count: int) -> str:
 
 
 def _of_notebook(
-    db: sql.Connection, notebook: KnownNotebook, answers: bool, rubric: bool
+    db: sql.Connection, notebook: KnownNotebook, answers: bool, rubric: bool, only: set[str] | None
 ) -> Iterator[tuple[str, Recorded]]:
     graded, items = notebook.graded, earned_items(db, notebook.graded) if rubric else {}
     comments = defaultdict[str, dict[str, str]](dict)
@@ -91,7 +107,7 @@ def _of_notebook(
     written = set(notebook.commented.values())  # a cell that takes both a mark and a comment
     # Without their ids most cells' marks are alike, and a large class can share them.
     cell_mark = CellMark if answers else functools.cache(CellMark)
-    for row, grades in _works(db, notebook):
+    for row, grades in _works(db, notebook, only):
         result = NotebookResult.from_json(row.result) if row.result else NotebookResult()
         changed, said, cells = row.changed_answers or {}, comments.get(row.work, {}), {}
         known = (grade for grade in grades if grade.cell_id in graded)
@@ -125,7 +141,9 @@ def _of_notebook(
         )
 
 
-def _works(db: sql.Connection, notebook: KnownNotebook) -> Iterator[tuple[Any, list[Any]]]:
+def _works(
+    db: sql.Connection, notebook: KnownNotebook, only: set[str] | None
+) -> Iterator[tuple[Any, list[_Grade]]]:
     """Yield each submitted notebook, with its grades."""
     works = (
         sql.select(SUBMISSIONS, NOTEBOOKS.c.id.label("work"))
@@ -133,12 +151,17 @@ def _works(db: sql.Connection, notebook: KnownNotebook) -> Iterator[tuple[Any, l
         .join(NOTEBOOKS, NOTEBOOKS.c.assignment_id == SUBMISSIONS.c.id)
         .outerjoin(RESULTS, RESULTS.c.notebook_id == NOTEBOOKS.c.id)
     )
-    ids = db.scalars(sql.select(NOTEBOOKS.c.id).filter_by(notebook_id=notebook.id)).all()
+    whose = sql.select(NOTEBOOKS.c.id, SUBMISSIONS.c.student_id).join(SUBMISSIONS)
+    listed = db.execute(whose.where(NOTEBOOKS.c.notebook_id == notebook.id)).all()
+    ids = [id for id, student in listed if only is None or student in only]
     # In short queries, as a grader or a marker can't write while one is open.
     for start in range(0, len(ids), AT_ONCE):
         some, grades = ids[start : start + AT_ONCE], defaultdict(list)
         rows = db.execute(works.where(NOTEBOOKS.c.id.in_(some))).all()
-        for grade in db.execute(GRADES.select().where(GRADES.c.notebook_id.in_(some))):
+        query = sql.select(*(GRADES.c[name] for name in _Grade._fields))
+        for grade in map(
+            _Grade._make, db.execute(query.where(GRADES.c.notebook_id.in_(some))).all()
+        ):
             grades[grade.notebook_id].append(grade)
         yield from ((row, grades[row.work]) for row in rows)
 

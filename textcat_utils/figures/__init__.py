@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+from matplotlib import rc_params_from_file
 from matplotlib.axes import Axes
 
 from textcat_utils.figures.showing import show
@@ -24,6 +25,8 @@ BLUE, ORANGE, GREEN, PINK, YELLOW, GREY = (
 )
 MARKERS = "osD^vPX"
 DASHES = ["-", "--", "-.", ":"]
+# Read here, so that the grader reads it once for a class and not for each submission.
+STYLE = rc_params_from_file(Path(__file__).with_name("course.mplstyle"), use_default_template=False)
 
 
 def bars(values: Mapping[str, float], *, title: str, xlabel: str, digits: int = 3) -> None:
@@ -72,7 +75,7 @@ def _course_of(line: Sequence[float]) -> str:
 
 
 def use_style() -> None:
-    plt.style.use(Path(__file__).with_name("course.mplstyle"))
+    plt.style.use(STYLE)
 
 
 def draw_bars(

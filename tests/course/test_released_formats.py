@@ -26,6 +26,7 @@ from grading_cases import NAME, PNG, WRITTEN
 from lesson_tools import exercises_of, lesson_ids, master, master_answers, run_in_kernel
 from traitlets import import_item
 
+import textcat_utils
 from autograde import authoring
 from autograde.actions.grade import grade_course
 from autograde.cli import app
@@ -34,6 +35,7 @@ from autograde.course.gradebook import transaction
 from autograde.course.init import init_course
 from autograde.course.marks.current import read_marks
 from autograde.course.tables import HISTORY
+from textcat_utils import figures
 
 RELEASED = Path(__file__).parents[1] / "released"
 SURFACE = json.loads((RELEASED / "surface.json").read_bytes())
@@ -177,3 +179,16 @@ def test_cells_and_mistakes_keep_their_ids():
     exercises = {id: each for lesson in lesson_ids() for id, each in exercises_of(lesson).items()}
     for id, released in SURFACE["mistakes"].items():
         assert set(released.split()) <= {mistake.id for mistake in exercises[id].mistakes}
+
+
+def test_all_that_is_public_now_is_listed_for_later_releases_to_keep():
+    listed = {*SURFACE["names"], *SURFACE["imported"]}
+    for package in (textcat_utils, figures, authoring):
+        assert {f"{package.__name__}.{name}" for name in package.__all__} <= listed
+    for name, command in typer.main.get_command(app).commands.items():
+        assert {o for each in command.params for o in each.opts} == {
+            *SURFACE["commands"][name].split()
+        }
+    for section, names in SURFACE["settings"].items():
+        assert set(import_item(section).class_trait_names(config=True)) == set(names.split())
+    assert SURFACE["cells"].keys() == set(lesson_ids())

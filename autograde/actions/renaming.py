@@ -18,8 +18,9 @@ from autograde.course.folder import Course
 from autograde.course.gradebook import transaction
 from autograde.course.history import Edit, subject
 from autograde.course.lessons.cells import follow_renamed_notebooks
+from autograde.course.marks.entered import entered_by_hand
 from autograde.course.marks.known_cells import known_notebooks
-from autograde.course.marks.loose_ends import lessons_gone, students_marked_by_hand
+from autograde.course.marks.loose_ends import lessons_gone
 from autograde.course.people.enrolment import add_students, remember_keys
 from autograde.course.people.roster import DETAILS, LOGIN, read_roster
 from autograde.course.work.attempts import Attempt, read_attempts, store_attempts, with_added
@@ -160,8 +161,9 @@ def _rename_assignment(db: sql.Connection, old: str, new: str) -> None:
     if before is None:
         return
     if made:
-        masters = [notebook.id for notebook in known_notebooks(db, new).values()]
-        if students_marked_by_hand(db, masters):
+        notebooks = known_notebooks(db, new).values()
+        masters = [notebook.id for notebook in notebooks]
+        if entered_by_hand(db, notebooks):
             raise CourseError(
                 f"Nothing was changed: {new} has marks or comments of its own from a marker. "
                 "Clear them first."
@@ -212,8 +214,8 @@ def _move_submission(db: sql.Connection, lesson: str, old: str, new: str) -> Non
     of_lesson = tables.SUBMISSIONS.c.assignment_id == assignment
     graded = set(db.scalars(sql.select(tables.SUBMISSIONS.c.student_id).where(of_lesson)))
     if {old, new} <= graded:
-        marked = students_marked_by_hand(db, [n.id for n in known_notebooks(db, lesson).values()])
-        if {old, new} <= marked:
+        marked = entered_by_hand(db, known_notebooks(db, lesson).values())
+        if old in marked and new in marked:
             raise CourseError(
                 f"Nothing was changed: a marker has marked both {old} and {new} in {lesson}. "
                 "Clear the marks and comments of one of them first."

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from traitlets.config import Config
 
+from autograde.authoring.nbgrader_settings import markers_of
 from autograde.common.errors import CourseError
 from autograde.grading.master import Master
 from autograde.grading.names import parse_cell
@@ -14,20 +15,12 @@ from autograde.grading.names import parse_cell
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 
-def solution_markers(config: Config) -> tuple[str, str]:
-    settings = config.get("ClearSolutions", {})
-    return (
-        settings.get("begin_solution_delimeter", "BEGIN SOLUTION"),
-        settings.get("end_solution_delimeter", "END SOLUTION"),
-    )
-
-
 def files_with_solutions(files: Mapping[str, bytes], code: str, config: Config) -> list[str]:
     """Return the .py files that have solution markers, and that the masters' `code` uses.
 
     One that nothing uses is more likely a stray copy of the answers, which the gate refuses.
     """
-    begin = solution_markers(config)[0].encode()
+    begin = markers_of("SOLUTION", config)[0].encode()
     modules = {name: content for name, content in files.items() if name.endswith(".py")}
     found = []
     for name in (name for name, content in modules.items() if begin in content):
@@ -42,7 +35,7 @@ def files_with_solutions(files: Mapping[str, bytes], code: str, config: Config) 
 
 def without_solutions(place: str, content: bytes, config: Config) -> bytes:
     """Put the stub in place of each solution, as nbgrader does in a cell."""
-    begin, end = (marker.encode() for marker in solution_markers(config))
+    begin, end = (marker.encode() for marker in markers_of("SOLUTION", config))
     stub = config.get("ClearSolutions", {}).get("code_stub", {}).get("python", STUB)
     lines, inside = [], False
     for number, line in enumerate(content.splitlines(keepends=True), 1):

@@ -1,4 +1,4 @@
-"""nbgrader's settings for running and marking a notebook: those that we follow, and the rest."""
+"""nbgrader's settings for releasing and running a notebook: those that we follow, and the rest."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,6 +17,22 @@ HARMLESS = {
     *("execute_retries", "display_data_priority", "ipython_hist_file"),
 }
 OUR_STEPS = "autograde.nbgrader_plugin.steps."
+# What stands between two marker lines, nbgrader's step that removes it, and that step's settings.
+REGIONS = {
+    "SOLUTION": ("ClearSolutions", "solution"),
+    "HIDDEN TESTS": ("ClearHiddenTests", "test"),
+    "MARK SCHEME": ("ClearMarkScheme", "mark_scheme"),
+}
+
+
+def markers_of(region: str, config: Config) -> tuple[str, str]:
+    """Return the BEGIN and END markers of one of `REGIONS`, as the course spells them."""
+    step, name = REGIONS[region]
+    settings = config.get(step, {})
+    return (
+        settings.get(f"begin_{name}_delimeter", f"BEGIN {region}"),
+        settings.get(f"end_{name}_delimeter", f"END {region}"),
+    )
 
 
 def _section(config: Config, *names: str) -> dict[str, Any]:

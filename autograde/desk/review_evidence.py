@@ -20,12 +20,12 @@ from autograde.course.work.strays import Stray
 from autograde.grading.intake.choosing import is_notebook, unpacked
 from autograde.grading.intake.matching import wording_digest
 from autograde.grading.intake.notebook_cells import SubmittedCell, read_cells
+from autograde.grading.intake.pictures import KINDS
 from autograde.reports.attempt_lines import AttemptLine, attempt_lines
 from textcat_utils.checking.stored import SUFFIX
 
 POINT_TO_FILES = ("answer_elsewhere", "file_left_out", "no_notebook")
 TEXT_FILES = (".py", ".txt", ".md", ".csv", ".tsv", ".tex")
-PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif"}
 LARGEST_PICTURE = 5_000_000  # bytes
 
 
@@ -89,9 +89,9 @@ def _to_show(course: Course, lesson: Lesson, files: dict[str, bytes]) -> list[Ha
         own = cells and [cell for cell in cells if wording_digest(cell.source) not in given]
         suffix = PurePosixPath(name).suffix.lower()
         text = content.decode("utf-8-sig", "replace") if suffix in TEXT_FILES else ""
-        picture = ""
-        if suffix in PICTURES and len(content) <= LARGEST_PICTURE:
-            picture = f"data:image/{PICTURES[suffix]};base64,{base64.b64encode(content).decode()}"
+        kind, picture = KINDS.get(suffix.removeprefix(".")), ""
+        if kind and len(content) <= LARGEST_PICTURE:
+            picture = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
         found.append(HandedFile(name, len(content), own, text, picture))
     return found
 

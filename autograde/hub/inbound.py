@@ -57,6 +57,7 @@ def waiting_students(course: Course, db: sql.Connection, lesson: str) -> set[str
             login, _, stamp = folder.name.split("+")[:3]
             student = roster.find(login) or login
             theirs = attempts.get(student, [])
+            # Work that a person took away is not waiting, although a collect would bring it back.
             have = {a.stamp for a in theirs if a.route == EXCHANGE and a.state != "withdrawn"}
             if parse_utc(stamp).isoformat() not in have and not roster.is_staff(student):
                 checked(folder, check_owner=check_owner)

@@ -9,7 +9,7 @@ import numpy as np
 
 from autograde.authoring.lesson import Lesson
 from autograde.common.reasons import in_words
-from autograde.course.marks.counts import count_marks
+from autograde.course.marks.counts import MarkCounts, count_marks
 from autograde.course.marks.mark import LessonMark
 from autograde.grading.result import ExerciseResult
 from autograde.reports.feedback_page import items_of
@@ -68,6 +68,7 @@ class LessonFindings:
     marks: list[LessonMark]  # of those who handed in
     missing: list[LessonMark]
     excused: list[LessonMark]
+    counts: MarkCounts
     graded: int  # how many submissions the grader ran
     reviews: dict[str, list[LessonMark]]  # by the words that are shown for them
     unmarked: list[Unmarked]
@@ -105,14 +106,16 @@ def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
         if mark.is_held:
             reviews[in_words(mark.reasons)].append(mark)
     misconceptions, unexplained = _what_went_wrong(outline, marks)
+    counts = count_marks(marks)
     return LessonFindings(
         outline,
         marks,
         missing=[mark for mark in everyone if mark.state == "missing"],
         excused=[mark for mark in everyone if mark.state == "excused"],
+        counts=counts,
         graded=sum(bool(mark.result and mark.result.exercises) for mark in marks),
         reviews=dict(reviews),
-        unmarked=_unmarked(lesson, outline, marks),
+        unmarked=_unmarked(lesson, outline, counts),
         misconceptions=misconceptions,
         unexplained=unexplained,
         parts=_part_marks(outline, marks),
@@ -124,9 +127,9 @@ def findings_of(lesson: Lesson, everyone: list[LessonMark]) -> LessonFindings:
     )
 
 
-def _unmarked(lesson: Lesson, outline: Outline, marks: list[LessonMark]) -> list[Unmarked]:
+def _unmarked(lesson: Lesson, outline: Outline, counts: MarkCounts) -> list[Unmarked]:
     answers = defaultdict(list)
-    for mark, id in count_marks(marks).to_mark:
+    for mark, id in counts.to_mark:
         answers[id].append((mark, (mark.result and mark.result.written.get(id)) or ""))
     found = []
     for part in (part for part in outline.parts if part.id in answers):

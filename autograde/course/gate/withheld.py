@@ -17,14 +17,9 @@ from urllib.parse import unquote
 from traitlets.config import Config
 
 from autograde.authoring.lesson import MAX_GIVEN_MB, Lesson
+from autograde.authoring.nbgrader_settings import REGIONS, markers_of
 from autograde.common.files import MEGABYTE, PACKAGE
 
-# What stands between two marker lines, nbgrader's step that removes it, and that step's settings.
-REGIONS = (
-    ("SOLUTION", "ClearSolutions", "solution"),
-    ("HIDDEN TESTS", "ClearHiddenTests", "test"),
-    ("MARK SCHEME", "ClearMarkScheme", "mark_scheme"),
-)
 DEFINITION = re.compile(r"^(?:def|class) (\w+)", re.MULTILINE)
 SAMPLED_BYTES = 200_000  # of the marking texts
 
@@ -78,12 +73,7 @@ def split_modules(lesson: Lesson) -> list[SplitCell]:
 
 def markers(config: Config) -> dict[str, str]:
     """Return each BEGIN marker's END marker, as the course spells them."""
-    found = {}
-    for words, step, setting in REGIONS:
-        settings = config.get(step, {})
-        begin = settings.get(f"begin_{setting}_delimeter", f"BEGIN {words}")
-        found[begin] = settings.get(f"end_{setting}_delimeter", f"END {words}")
-    return found
+    return dict(markers_of(region, config) for region in REGIONS)
 
 
 def _split(number: int, data: Any, config: Config) -> SplitCell:

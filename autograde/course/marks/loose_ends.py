@@ -7,18 +7,16 @@ import sqlalchemy as sql
 from autograde.common.front_end import either
 from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
+from autograde.course.marks.entered import entered_by_hand
 from autograde.course.marks.known_cells import KnownNotebook
 from autograde.course.people.roster import Roster
 from autograde.course.tables import (
     ADJUSTMENTS,
     ASSIGNMENTS,
     ATTEMPTS,
-    COMMENTS,
     EXCUSALS,
     EXTENSIONS,
-    GRADES,
     MEMBERS,
-    NOTEBOOKS,
     SHOWN,
     SUBMISSIONS,
 )
@@ -70,7 +68,7 @@ def facts_left_behind(
     """Yield each student whose mark would miss something stored under an earlier name."""
     for name, notebook in known.items():
         if name not in work.lesson.notebooks:
-            for student in students_marked_by_hand(db, [notebook.id]):
+            for student in entered_by_hand(db, [notebook]):
                 yield student, reason("notebook_gone", name=name)
     if not work.choices:
         return
@@ -82,18 +80,3 @@ def facts_left_behind(
             earlier = {work_of(each, course.limits) for each in attempts if each.state == "active"}
             if work_of(choice.attempt, course.limits) in earlier:
                 yield student, reason("lesson_renamed", before=gone, lesson=work.lesson.id)
-
-
-def students_marked_by_hand(db: sql.Connection, notebooks: list[str]) -> set[str]:
-    """Return who has a mark, extra credit or a comment from a person in these masters."""
-    entered = {
-        GRADES: GRADES.c.manual_score.is_not(None) | (GRADES.c.extra_credit != 0),
-        COMMENTS: COMMENTS.c.manual_comment != "",
-    }
-    found: set[str] = set()
-    for table, condition in entered.items():
-        query = sql.select(SUBMISSIONS.c.student_id).select_from(
-            table.join(NOTEBOOKS).join(SUBMISSIONS)
-        )
-        found.update(db.scalars(query.where(NOTEBOOKS.c.notebook_id.in_(notebooks), condition)))
-    return found

@@ -1,6 +1,5 @@
 """Tell which member's work is a group's. Where that is in doubt, a person is asked."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,8 +10,9 @@ from autograde.common.errors import CourseError
 from autograde.common.reasons import Reason, reason
 from autograde.course.folder import Course
 from autograde.course.history import Edit
+from autograde.course.marks.entered import entered_by_hand
+from autograde.course.marks.known_cells import known_notebooks
 from autograde.course.people.groups import Membership, memberships, store_memberships, teammates
-from autograde.course.tables import ASSIGNMENTS, COMMENTS, GRADES, NOTEBOOKS, SUBMISSIONS
 from autograde.course.work.attempts import work_of
 from autograde.course.work.lesson_work import LessonWork
 
@@ -40,7 +40,7 @@ def group_work(course: Course, db: sql.Connection, work: LessonWork) -> list[Gro
     if not listed:
         return []
     mates = teammates({id: each.group for id, each in listed.items()})
-    marked, groups = _marks_by_hand(db, lesson), []
+    marked, groups = entered_by_hand(db, known_notebooks(db, lesson).values()), []
     for members in sorted({tuple(mates.get(id, [id])) for id in listed}):
         handed_in = [id for id in members if id in work.choices]
         group = GroupWork(listed[members[0]].group, list(members), handed_in)
@@ -141,23 +141,6 @@ def _was_anothers(
     """Say whether a member handed in their work while their group had other members."""
     changed = member.earlier_members not in ([], list(members))
     return changed and member.earlier_work == _digest(course, work, id)
-
-
-def _marks_by_hand(db: sql.Connection, lesson: str) -> dict[str, frozenset[object]]:
-    """Return, by student, all that a marker has entered."""
-    found = defaultdict[str, set[object]](set)
-    for table, entered in (
-        (GRADES, [GRADES.c.manual_score, sql.func.nullif(GRADES.c.extra_credit, 0)]),
-        (COMMENTS, [sql.func.nullif(COMMENTS.c.manual_comment, "")]),
-    ):
-        query = (
-            sql.select(SUBMISSIONS.c.student_id, table.c.cell_id, *entered)
-            .select_from(table.join(NOTEBOOKS).join(SUBMISSIONS).join(ASSIGNMENTS))
-            .where(ASSIGNMENTS.c.name == lesson, sql.or_(*(each.is_not(None) for each in entered)))
-        )
-        for student, *entry in db.execute(query):
-            found[student].add(tuple(entry))
-    return {student: frozenset(entries) for student, entries in found.items()}
 
 
 def _digest(course: Course, work: LessonWork, student: str) -> str:

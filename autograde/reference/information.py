@@ -3,9 +3,8 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-import scipy.stats
-from sklearn.metrics import mutual_info_score
-from sklearn.metrics.cluster import contingency_matrix
+from scipy.special import entr, rel_entr
+from scipy.stats.contingency import crosstab
 
 Column = Sequence[Hashable]
 
@@ -16,7 +15,8 @@ def class_distribution(labels: Column) -> dict[Hashable, float]:
 
 
 def entropy(probabilities: Sequence[float]) -> float:
-    return float(scipy.stats.entropy(list(probabilities), base=2))
+    given = np.array(list(probabilities), dtype=float)
+    return float(entr(given / given.sum()).sum() / np.log(2))
 
 
 def expected_entropy(values: Column, labels: Column) -> float:
@@ -24,7 +24,7 @@ def expected_entropy(values: Column, labels: Column) -> float:
 
 
 def information_gain(values: Column, labels: Column) -> float:
-    return float(mutual_info_score(values, labels) / np.log(2))
+    return _mutual_information(crosstab(values, labels).count)
 
 
 def best_attribute(columns: dict[str, Column], labels: Column) -> str:
@@ -32,7 +32,7 @@ def best_attribute(columns: dict[str, Column], labels: Column) -> str:
 
 
 def majority_errors(values: Column, labels: Column) -> int:
-    return len(labels) - int(contingency_matrix(values, labels).max(axis=1).sum())
+    return len(labels) - int(crosstab(values, labels).count.max(axis=1).sum())
 
 
 def gain_ratio(values: Column, labels: Column) -> float:
@@ -42,8 +42,17 @@ def gain_ratio(values: Column, labels: Column) -> float:
 
 
 def word_gain(present: Sequence[int], absent: Sequence[int]) -> float:
-    table = np.array([present, absent])
-    return float(mutual_info_score(None, None, contingency=table) / np.log(2))
+    return _mutual_information(np.array([present, absent]))
+
+
+def _mutual_information(counts: np.ndarray) -> float:
+    """Return, in bits, how far a table of counts is from independence.
+
+    scikit-learn has this too, but checking its arguments would take most of a build's time.
+    """
+    joint = counts / counts.sum()
+    independent = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+    return max(float(rel_entr(joint, independent).sum() / np.log(2)), 0.0)
 
 
 def _column_entropy(column: Column) -> float:

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import rel_entr
-from scipy.stats.contingency import crosstab
+
+from autograde.reference.information import information_gain
 
 Row = dict[str, Any]
 Tree = dict[str, Any]
@@ -90,9 +90,7 @@ def tree_errors_by_depth(
 
 @functools.lru_cache(maxsize=4096)  # every known mistake grows much the same trees again
 def _gain(values: tuple[Hashable, ...], labels: tuple[str, ...]) -> float:
-    """Mutual information in bits: the joint table's divergence from independence."""
-    joint = crosstab(values, labels).count / len(labels)
-    return float(rel_entr(joint, np.outer(joint.sum(axis=1), joint.sum(axis=0))).sum() / np.log(2))
+    return information_gain(values, labels)
 
 
 def _tied_for_best(rows: list[Row], labels: list[str], attributes: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import multiprocessing
+import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from importlib.util import find_spec
@@ -22,7 +23,9 @@ def open_graders(
 ) -> contextlib.AbstractContextManager[GraderPool]:
     if scheduler:
         if not find_spec("distributed"):
-            raise CourseError('--scheduler needs Dask. In the clone, run: pip install ".[dask]"')
+            raise CourseError(
+                f'--scheduler needs Dask. Run: {sys.executable} -m pip install "dask[distributed]"'
+            )
         from autograde.grading.cluster import cluster_graders
 
         return cluster_graders(settings, scheduler, submissions)

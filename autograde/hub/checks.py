@@ -30,7 +30,8 @@ def check_programs() -> Path:
     missing = []
     if not all(map(find_spec, ("jupyterhub", "jupyterhub_idle_culler", "pip"))):
         missing.append(
-            "JupyterHub and its culler: in the course's repository, run `pip install '.[hub]'`."
+            "JupyterHub and its culler: install this package again, with its extra `hub`. In a "
+            "clone, that is `pip install '.[hub]'`."
         )
     proxy = shutil.which(PROXY, path=program_path())
     if not proxy or not shutil.which("node", path=program_path()):

@@ -14,7 +14,7 @@ from autograde.common.archives import package_files
 from autograde.common.digests import digest_of
 from autograde.common.files import PACKAGE, write_whole
 from autograde.course.lessons.catalogue import CHECKOUT, SOLUTIONS
-from autograde.handouts.kit import DISTRIBUTION, kit_files
+from autograde.handouts.kit import DISTRIBUTION, kit_files, licence
 from autograde.handouts.public_folder import PublicFolder
 from autograde.hub.layout import Layout
 from autograde.hub.panel import panel_files
@@ -66,7 +66,7 @@ def install_grader(layout: Layout) -> None:
     library = layout.grader / "lib"
     shutil.rmtree(library, ignore_errors=True)
     masters = {f"autograde/{name}": data for name, data in package_files(SOLUTIONS).items()}
-    for name, content in (package_files(PACKAGE) | masters).items():
+    for name, content in (package_files(PACKAGE) | masters | _metadata_files()).items():
         write_whole(library / name, content)
     compileall.compile_dir(library, quiet=2)  # the account can't write there
     exports = [f"export {name}={shlex.quote(v)}" for name, v in layout.grader_variables.items()]
@@ -76,3 +76,13 @@ def install_grader(layout: Layout) -> None:
         script = layout.grader / "bin" / command
         write_whole(script, "\n".join(["#!/bin/sh", *exports, f'exec {start} "$@"\n']).encode())
         script.chmod(0o755)
+
+
+def _metadata_files() -> dict[str, bytes]:
+    """Return what pip would put beside the package. Its version and licence are read from there."""
+    installed = metadata.distribution(DISTRIBUTION)
+    folder = f"textcat_course-{installed.version}.dist-info"
+    return {
+        f"{folder}/METADATA": (installed.read_text("METADATA") or "").encode(),
+        f"{folder}/licenses/LICENSE": licence(),
+    }

@@ -10,8 +10,7 @@ from autograde.common.front_end import either
 def require_sphinx() -> None:
     """Raise an error unless the optional libraries are there. The other modules import them."""
     if not all(importlib.util.find_spec(name) for name in ("sphinx", "sphinx_book_theme")):
-        how = either(
-            command='In the clone, run: pip install ".[book]"',
-            desk=f"On the server, run: {sys.executable} -m pip install sphinx sphinx-book-theme",
+        raise CourseError(
+            "A book needs Sphinx and its book theme. To install them, run: "
+            f"{sys.executable} -m pip install sphinx sphinx-book-theme"
         )
-        raise CourseError(f"A book needs Sphinx and its book theme. {how}")

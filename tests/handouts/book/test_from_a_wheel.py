@@ -63,7 +63,7 @@ def browser():
 def test_without_the_extra_it_says_what_to_install(outside):
     scripts = install(next(outside.glob("*.whl")), declared_needs(CHECKOUT), outside / "plain")
     said = run(scripts / "textcat", "book", "none", cwd=outside, check=False).stderr
-    assert ".[book]" in said and not (outside / "none").exists()
+    assert "pip install sphinx" in said and not (outside / "none").exists()
 
 
 def test_a_course_with_an_edited_lesson_and_one_of_its_own(textcat, outside):

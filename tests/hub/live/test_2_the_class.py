@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import subprocess
+from importlib import metadata
 from pathlib import Path
 
 import psutil
@@ -57,6 +58,13 @@ def test_thirty_at_once_lose_nothing_and_get_their_feedback(hub, thirty):
     hub.run_as(hub.classmate, "nbgrader", "fetch_feedback", LESSON)
     [page] = hub.home(hub.classmate).glob(f"{LESSON}/feedback/*/{LESSON}.html")
     assert f"By {hub.classmate}." in page.read_text("utf-8")
+
+
+def test_the_graders_copy_knows_its_version_and_can_write_a_kit(hub):
+    kit = hub.home(hub.layout.account) / "kit"
+    assert metadata.version("textcat-course") in hub.as_grader("textcat", "--version")
+    hub.as_grader("textcat", "kit", kit, "--course", hub.layout.course, "--lesson", LESSON)
+    assert "MIT" in (kit / "LICENSE").read_text() and notebook(kit / "notebooks").exists()
 
 
 def test_a_student_can_reach_no_file_that_is_not_theirs(hub, thirty):

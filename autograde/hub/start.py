@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import shutil
+import signal
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
@@ -144,6 +145,8 @@ def _write_configuration(plan: Plan, service: Service) -> None:
 def become_hub(layout: Layout) -> NoReturn:
     """In place of this process, so that Ctrl-C and a service manager's signals reach it."""
     sys.stdout.flush()
+    # A script's background job ignores Ctrl-C. The hub's services would too, and be slow to stop.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.chdir(layout.private)
     command = [sys.executable, "-P", "-m", "jupyterhub", "--config", layout.hub_config.name]
     os.execve(sys.executable, command, os.environ | {"PATH": program_path()})

@@ -4,7 +4,6 @@ import importlib.util
 import sys
 
 from autograde.common.errors import CourseError
-from autograde.common.front_end import either
 
 
 def require_sphinx() -> None:

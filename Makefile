@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: install compiled demo lab book test lint bench bench-against bench-desk compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
+.PHONY: install compiled demo lab book test lint bench bench-against compare mutants diagnosis test-secrets test-slow test-hub test-upgrade
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
@@ -39,9 +39,6 @@ bench: install
 
 bench-against: install
 	$(BIN)/python benchmarks/against_commit.py $(FROM)
-
-bench-desk: install
-	$(BIN)/python benchmarks/desk.py
 
 compare: install
 	$(BIN)/python benchmarks/compare_cases.py

@@ -1,11 +1,9 @@
-"""`make bench-desk`: how long the desk's pages take, in a real browser, for a full course."""
+"""How long the desk's pages take, in a real browser, for a full course."""
 
-import argparse
 import random
 import re
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 from unittest import mock
@@ -92,11 +90,7 @@ def row(name: str, times: list[float]) -> None:
     print_row(name, f"{statistics.median(times):.2f} s", f"{max(times):.2f} s")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("course", nargs="?", type=Path, help="Keep it here, or use the one here.")
-    with tempfile.TemporaryDirectory() as folder:
-        root = (parser.parse_args().course or Path(folder, "course")).resolve()
-        if not root.exists():
-            make_course(root)
-        measure(root, Path(folder))
+def desks_pages(folder: Path) -> None:
+    make_course(folder / "desk")
+    (folder / "desk-home").mkdir()
+    measure(folder / "desk", folder / "desk-home")

@@ -1,4 +1,4 @@
-"""More cores and more students: two jobs beside one, and a crowd on a local Dask cluster."""
+"""More cores and more students: two jobs, reports on a large class, and a crowd on Dask."""
 
 import os
 import shutil
@@ -17,6 +17,23 @@ def two_jobs(folder: Path, lesson: str) -> None:
         os.sync()  # or the grader's first commit would wait for our copying
         taken = seconds([*GRADE, "--jobs", jobs], copy, usable_cores()[:jobs])
         print_row(f"`--jobs {jobs}`", f"{taken:.1f}")
+
+
+def export_and_report(folder: Path, lesson: str) -> None:
+    commands = {
+        "`textcat export`": ["textcat", "export", ".", "--to", "csv", "--output", "marks.csv"],
+        "`textcat report`": ["textcat", "report", "."],
+    }
+    sizes = CLASS, 10 * CLASS
+    for size in sizes:
+        make_class(folder / f"class-{size}", lesson, size)
+        seconds(GRADE, folder / f"class-{size}")
+    os.sync()
+    print_header(f"On {lesson}", *(f"{size:,} students" for size in sizes))
+    for name, command in commands.items():
+        runs = [timed(command, folder / f"class-{size}") for size in sizes]
+        assert all(run.succeeded for run in runs)
+        print_row(name, *(f"{run.seconds:.1f} s, {max(run.memory_mb):.0f} MB" for run in runs))
 
 
 def on_a_cluster(folder: Path, lesson: str, size: int) -> None:

@@ -1,4 +1,4 @@
-"""`make bench`: grading speed against plain nbgrader, how it scales, and students' waits.
+"""`make bench`: grading against plain nbgrader, how it scales, the desk, and students' waits.
 
 Linux only. docs/performance.md explains the method and holds the latest figures.
 """
@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 
+from desk import desks_pages
 from measure import (
     CLASS,
     GRADE,
@@ -27,7 +28,7 @@ from measure import (
     seconds,
     usable_cores,
 )
-from scale import on_a_cluster, two_jobs
+from scale import export_and_report, on_a_cluster, two_jobs
 from waits import instructors_waits
 
 from autograde.common.files import PACKAGE
@@ -109,7 +110,7 @@ def students_waits() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["nbgrader", "waits", "scaling", "students"])
+    parser.add_argument("--only", choices=["nbgrader", "waits", "scaling", "desk", "students"])
     parser.add_argument("--crowd", type=int, default=CROWD, help="How many to grade on Dask.")
     parser.add_argument("--lesson", action="append", choices=list(shipped_catalogue().lessons))
     options = parser.parse_args()
@@ -124,7 +125,10 @@ def main() -> None:
             instructors_waits(Path(name), lesson)
         if options.only in (None, "scaling"):
             two_jobs(Path(name), lesson)
+            export_and_report(Path(name), lesson)
             on_a_cluster(Path(name), (options.lesson or ["01_entropy"])[0], options.crowd)
+        if options.only in (None, "desk"):
+            desks_pages(Path(name))
     if options.only in (None, "students"):
         students_waits()
 

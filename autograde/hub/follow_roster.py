@@ -4,6 +4,7 @@ The hub runs a copy of this file as a service, on its own Python, which may not 
 Its arguments are the roster's file, the course's id, and "create" if instructors may be made users.
 """
 
+import contextlib
 import json
 import os
 import sys
@@ -93,4 +94,5 @@ def main(roster: Path, course: str, *, create: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], create="create" in sys.argv[3:])
+    with contextlib.suppress(KeyboardInterrupt):  # which is how the hub stops its services
+        main(Path(sys.argv[1]), sys.argv[2], create="create" in sys.argv[3:])

@@ -108,9 +108,10 @@ class Hub:
         return True
 
     def start(self, *options):
-        self.launch(self.command(*options))
+        """Start it as a script's background job is started, which ignores Ctrl-C."""
+        self.launch(self.command(*options), on_interrupt=signal.SIG_IGN)
 
-    def launch(self, command, cwd=None):
+    def launch(self, command, cwd=None, on_interrupt=signal.SIG_DFL):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command,
@@ -119,8 +120,7 @@ class Hub:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                # A background job ignores SIGINT, by which the hub stops what it has started.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=lambda: signal.signal(signal.SIGINT, on_interrupt),
             )
         give_up = time.monotonic() + PATIENCE
         while "JupyterHub is now running" not in (said := self.log.read_text()):

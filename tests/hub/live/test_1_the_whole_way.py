@@ -259,6 +259,11 @@ def test_a_dropped_student_is_out_without_a_restart(hub, pages):
 def test_after_a_restart_a_mended_lesson_reaches_those_who_fetched_it(hub, pages):
     pages.close()
     hub.stop()
+    said = hub.log.read_text()
+    assert (
+        "ServerApp] Interrupted" in said and "received signal 15" not in said
+    )  # it was not forced
+    assert "KeyboardInterrupt" not in said
     with (hub.layout.private / "site_config.py").open("a") as settings:
         settings.write('c.Spawner.mem_limit = "1G"\n')
     hub.start()

@@ -9,6 +9,7 @@ from traitlets.config import Config
 
 from autograde.course.folder import PRIVATE, Course
 from autograde.course.lessons.catalogue import shipped_catalogue
+from autograde.course.lessons.keys import shipped_specs
 from autograde.grading.key import AnswerKey, stand_in_sources
 from autograde.grading.sandbox.stand_in import showing, stand_ins
 from textcat_utils.checking.verdict import judge_namespace
@@ -51,5 +52,6 @@ def _key(id: str) -> AnswerKey:
         if (root / "source" / id / f"{id}.ipynb").is_file():
             catalogue = Course(Config(), CourseDirectory(root=str(root))).catalogue()
             break
-    [key] = catalogue.find(id).answer_keys(secret)
+    lesson = catalogue.find(id)
+    [key] = lesson.answer_keys(secret, shipped_specs(lesson))
     return key

@@ -3,11 +3,11 @@ import shutil
 import sys
 from pathlib import Path
 
-import matplotlib
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
-matplotlib.use("Agg")
+from autograde.grading.tuning import tune_this_process
+
 # Tests start programs by name, as does plain nbgrader.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -15,6 +15,24 @@ QUICK = {"derandomize": True, "deadline": None, "suppress_health_check": list(He
 settings.register_profile("quick", max_examples=30, **QUICK)
 settings.register_profile("thorough", max_examples=2000, phases=[Phase.generate], **QUICK)
 settings.load_profile("quick")
+
+
+def pytest_configure():
+    tune_this_process()  # before NumPy is imported, as the tests already keep every core busy
+    import matplotlib
+
+    matplotlib.use("Agg")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Leave it to `make test-slow` to run the other lessons in a kernel."""
+    from lesson_tools import QUICK_LESSON
+
+    for item in items:
+        is_of_a_lesson = item.path.parent.name == "lessons" and "solved" in item.fixturenames
+        if is_of_a_lesson and item.module.LESSON != QUICK_LESSON:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -11,6 +11,7 @@ import jinja2
 import textcat_utils
 from autograde.authoring.form_only import shipped_forms
 from autograde.common.archives import package_files
+from autograde.common.digests import digest, digest_of
 from autograde.common.errors import CourseError
 from autograde.course.folder import Course
 from autograde.course.gate.outward import Gate
@@ -31,6 +32,7 @@ LIBRARIES = {
     "scipy": ">=1.13",
 }
 DISTRIBUTION = "textcat-course"
+_passed_the_gate: set[str] = set()  # digests of `textcat_utils`, which takes seconds to search
 
 
 def kit_files(*, instant_answers: bool = False) -> dict[str, bytes]:
@@ -42,7 +44,10 @@ def students_package(*, instant_answers: bool) -> dict[str, bytes]:
     """Return the files of `textcat_utils`. A clone's copy may have gained some, so check them."""
     home = Path(textcat_utils.__file__).parent
     files = package_files(home)
-    Gate(None).check_files(files, home.parent)
+    version = digest_of({name: digest(content) for name, content in files.items()})
+    if version not in _passed_the_gate:
+        Gate(None).check_files(files, home.parent)
+        _passed_the_gate.add(version)
     return files if instant_answers else files | shipped_forms()
 
 

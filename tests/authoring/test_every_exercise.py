@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from class_tools import as_bytes, solved
-from lesson_tools import exercises_of, key_of, lesson_ids, master, master_answers
+from lesson_tools import exercises_of, key_of, lesson_ids, master, master_answers, slow_unless_quick
 
 from autograde.authoring.compile import compile_exercise, mistake_source
 from autograde.cli.demo.simulate import mistaken_answer
@@ -13,7 +13,7 @@ from textcat_utils.checking.verdict import judge_namespace
 from textcat_utils.kernel.diagnose import diagnose
 
 EXERCISES = [
-    pytest.param(lesson, exercise, id=f"{lesson}-{exercise.id}")
+    pytest.param(lesson, exercise, id=f"{lesson}-{exercise.id}", marks=slow_unless_quick(lesson))
     for lesson in lesson_ids()
     for exercise in exercises_of(lesson).values()
 ]

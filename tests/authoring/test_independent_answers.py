@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from class_tools import as_bytes, code, insert_after
-from lesson_tools import key_of, lesson_ids, master
+from lesson_tools import key_of, lesson_ids, master, slow_unless_quick
 
 from autograde.grading.submission import grade_submission
 
@@ -18,7 +18,9 @@ SECRETS = [f"secret {number}" for number in range(int(os.environ.get("TEXTCAT_SE
 
 
 @pytest.mark.parametrize("secret", SECRETS)
-@pytest.mark.parametrize("lesson", lesson_ids())
+@pytest.mark.parametrize(
+    "lesson", [pytest.param(id, marks=slow_unless_quick(id)) for id in lesson_ids()]
+)
 def test_they_earn_full_marks(lesson, secret, launcher):
     solutions = sorted((ANSWERS / lesson).glob("*.py"))
     assert len(solutions) >= 2

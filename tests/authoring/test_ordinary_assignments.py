@@ -150,6 +150,7 @@ def test_a_task_and_a_coded_answer_wait_for_a_marker(course):
     assert "42" in course.marked_path("s1", "essay", "essay").read_text()
 
 
+@pytest.mark.slow
 def test_one_that_cannot_run_confined_is_refused_until_it_is_left_to_nbgrader(course, tmp_path):
     (outside := tmp_path / "shared.txt").write_text("6")
     cells = [labelled("test", "reads", f"assert open({str(outside)!r}).read() == '6'", 2)]

@@ -32,6 +32,7 @@ def test_with_nothing_new_the_heavy_libraries_stay_unloaded(empty_course):
     assert not loaded & {"pandas", "matplotlib", "nbconvert", "jupyter_server"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", [0, 1])
 def test_a_head_start_leaves_nothing_behind_whether_or_not_it_is_used(empty_course, tmp_path, work):
     for _ in range(work):
@@ -95,6 +96,7 @@ def test_marks_are_the_same_however_many_are_read_at_once(empty_course, monkeypa
     assert whole[1].score < whole[0].score == whole[2].score
 
 
+@pytest.mark.slow
 def test_a_terminal_is_shown_how_far_a_command_has_come(empty_course, tmp_path):
     (folder := tmp_path / "download" / "s1").mkdir(parents=True)
     (folder / f"{LESSON}.ipynb").write_bytes(empty_course.master_path(LESSON).read_bytes())
@@ -109,6 +111,7 @@ def test_a_terminal_is_shown_how_far_a_command_has_come(empty_course, tmp_path):
         assert title in shown and "0/1" in shown
 
 
+@pytest.mark.slow
 def test_submissions_that_go_several_to_a_task_keep_their_own_marks(empty_course, monkeypatch):
     for number in range(7):
         hand_in(empty_course, f"s{number}", solved(entropy="") if number % 3 else solved())

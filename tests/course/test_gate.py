@@ -327,6 +327,7 @@ def test_a_broken_lesson_keeps_its_release_only_if_that_is_safe(course):
     assert "was not safe to hand out" in refusal(course) and not release.exists()
 
 
+@pytest.mark.slow
 def test_a_build_that_is_killed_at_any_point_never_passes_for_a_whole_one(course):
     # Then a build needs no sandbox, which a forked process can't share.
     course = configured(course, f"c.TextcatCourse.leave_to_nbgrader = [{RIVERS!r}]")

@@ -94,6 +94,7 @@ def test_an_old_mark_stands_for_a_blank_or_a_picture(course, text):
     assert marks_of(course)["simulated-1"].status == "graded"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("course", [1, 2], indirect=True)
 def test_init_brings_an_old_course_up_to_date_and_moves_no_mark(course):
     before = marks_of(course)

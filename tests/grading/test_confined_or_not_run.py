@@ -36,6 +36,7 @@ def trace(quiz, tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_another_system_builds_but_grades_only_when_told_to(quiz, trace):
     with sharing(PlainLauncher(TextcatLimits())):
         succeeds("new", quiz.root, "mine")

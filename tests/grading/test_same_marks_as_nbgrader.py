@@ -13,6 +13,8 @@ from nbgrader.api import Gradebook
 from autograde.cli.demo.simulate import simulated_notebook
 from autograde.course.folder import open_course
 
+pytestmark = pytest.mark.slow
+
 
 def scores(root, lesson):
     """Student -> test cell -> its automatic score."""
@@ -67,7 +69,6 @@ def test_nbgrader_autograde_in_our_course(by_textcat, handed_in):
     assert "Graded 0" in run("textcat", "grade", handed_in).stdout
 
 
-@pytest.mark.slow
 def test_plain_nbgrader(by_textcat, handed_in, tmp_path):
     """Every lesson's hidden tests also run in a real kernel, in tests/lessons."""
     shutil.copytree(master_path(LESSON).parent, tmp_path / "source" / LESSON)
@@ -82,7 +83,6 @@ def test_plain_nbgrader(by_textcat, handed_in, tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_nbgrader_autograde_repairs_confines_and_leaves_other_assignments_alone(tmp_path):
     course = make_course(tmp_path)
     names = ["answer_copied", "older_metadata", "runs_the_course_master", "wrong_early_answer"]
@@ -104,7 +104,6 @@ def test_nbgrader_autograde_repairs_confines_and_leaves_other_assignments_alone(
         assert book.find_submission("quiz", names[0]).score == 2
 
 
-@pytest.mark.slow
 def test_validate(tmp_path):
     notebooks = {"solved": solved(), "blank": master(LESSON).student_version()}
     notebooks["wrong"] = solved(entropy=NATURAL_LOG)

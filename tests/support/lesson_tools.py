@@ -4,6 +4,7 @@ import functools
 import re
 from dataclasses import dataclass
 
+import pytest
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from autograde.authoring.loader import load_module
@@ -11,10 +12,16 @@ from autograde.authoring.real_kernel import run_notebook
 from autograde.course.lessons.catalogue import shipped_catalogue
 
 SHIPPED = shipped_catalogue().lessons
+QUICK_LESSON = "01_entropy"  # `make test` takes this one through the tests that need seconds
 
 
 def lesson_ids():
     return list(SHIPPED)
+
+
+def slow_unless_quick(lesson):
+    """Return the marks for a long test of a lesson."""
+    return [] if lesson == QUICK_LESSON else [pytest.mark.slow]
 
 
 def exercises_of(lesson):

@@ -124,6 +124,7 @@ def book(made):
     return made[0]
 
 
+@pytest.mark.slow
 def test_a_lesson_that_fails_is_named_and_stops_no_other(made):
     book, said = made
     assert "broken was left out" in said and "ZeroDivisionError" in said

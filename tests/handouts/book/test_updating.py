@@ -31,6 +31,7 @@ def command(course, book, lessons=(RIVERS, LAKES)):
     return ["book", book, "--course", course.root, *(f"--lesson={id}" for id in lessons)]
 
 
+@pytest.mark.slow
 def test_only_a_lesson_whose_code_or_data_changed_is_run_again(course, tmp_path):
     book = tmp_path / "book"
     assert "had to run 2" in succeeds(*command(course, book), "--title", "Water")
@@ -45,6 +46,7 @@ def test_only_a_lesson_whose_code_or_data_changed_is_run_again(course, tmp_path)
     assert "<title>Water" in (book / "index.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_it_drops_a_lesson_that_is_not_chosen_and_keeps_a_persons_files(course, tmp_path):
     book = tmp_path / "book"
     succeeds(*command(course, book))
@@ -60,6 +62,7 @@ def test_it_drops_a_lesson_that_is_not_chosen_and_keeps_a_persons_files(course, 
     assert "is a book" in fails("export", course.root, "--to=csv", "--output", book / "marks.csv")
 
 
+@pytest.mark.slow
 def test_if_every_lesson_fails_the_book_stays_as_it_was(course, tmp_path):
     book = tmp_path / "book"
     succeeds(*command(course, book, [LAKES]))
@@ -78,6 +81,7 @@ def test_a_wrong_place_or_address_is_refused_before_anything_is_run(course, tmp_
     assert not (tmp_path / "book").exists() and not (course.cache / "book").exists()
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_lesson_that_would_never_end(course, tmp_path):
     started = tmp_path / "started"
     forever = f"open({str(started)!r}, 'w').close()\nimport time\nwhile True: time.sleep(1)"

@@ -3,7 +3,10 @@
 import csv
 import io
 import re
+import signal
+from pathlib import Path
 
+import psutil
 import pytest
 from browser_tools import (
     Pages,
@@ -258,12 +261,12 @@ def test_a_dropped_student_is_out_without_a_restart(hub, pages):
 
 def test_after_a_restart_a_mended_lesson_reaches_those_who_fetched_it(hub, pages):
     pages.close()
+    for child in psutil.Process(hub.process.pid).children():  # the hub stops them with Ctrl-C
+        status = Path(f"/proc/{child.pid}/status").read_text()
+        ignored = int(re.search(r"SigIgn:\s*(\w+)", status)[1], 16)
+        assert not ignored & 1 << (signal.SIGINT - 1), child.cmdline()
     hub.stop()
-    said = hub.log.read_text()
-    assert (
-        "ServerApp] Interrupted" in said and "received signal 15" not in said
-    )  # it was not forced
-    assert "KeyboardInterrupt" not in said
+    assert "KeyboardInterrupt" not in hub.log.read_text()
     with (hub.layout.private / "site_config.py").open("a") as settings:
         settings.write('c.Spawner.mem_limit = "1G"\n')
     hub.start()

@@ -61,7 +61,7 @@ def read_states(course: Course, db: sql.Connection, lessons: list[str]) -> dict[
     """Return each lesson's state, by its id."""
 
     def rows_of(query: str) -> Iterator[tuple[Any, ...]]:
-        chosen = sql.bindparam("lessons", lessons, expanding=True)
+        chosen: sql.BindParameter[Any] = sql.bindparam("lessons", lessons, expanding=True)
         return map(tuple, db.execute(sql.text(f"SELECT a.name, {query}").bindparams(chosen)).all())
 
     states = {id: LessonState(files) for id, files in _files_of(course, lessons)}

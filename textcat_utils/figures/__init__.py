@@ -75,7 +75,7 @@ def _course_of(line: Sequence[float]) -> str:
 
 
 def use_style() -> None:
-    plt.style.use(STYLE)
+    plt.style.use(STYLE)  # type: ignore[arg-type]  # RcParams is a dict
 
 
 def draw_bars(

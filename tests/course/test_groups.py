@@ -150,7 +150,7 @@ def test_copies_that_were_marked_differently_wait_for_a_choice(course):
     grade_course(course, jobs=1)
     mark_by_hand(course, WRITTEN, 1, student="bob")
     listed(course, OWLS)
-    assert "marked in different ways" in str(marks_of(course)["ann"].reasons[0])
+    assert marks_of(course)["ann"].reasons[0].code == "group_marks_differ"
     groups(course, "--count", "bob")
     assert set(scores(course).values()) == {FULL + 1}
     [lesson], marks = course.lessons([LESSON]), [*marks_of(course).values()]

@@ -117,9 +117,8 @@ def test_moved_work_takes_its_mark_along_and_its_page_away(course):
     folder.rename(folder.with_name("s2"))
     assert graded(course, "s2").score == FULL
     gone = marks_of(course)["s1"]
-    assert (gone.status, gone.score) == ("missing", None) and "moved or removed" in str(
-        gone.remarks[0]
-    )
+    assert (gone.status, gone.score) == ("missing", None)
+    assert gone.remarks[0].code == "work_removed"
     write_pages(course, list(marks_of(course).values()))
     assert not page.exists()
     folder.with_name("s2").rename(folder)

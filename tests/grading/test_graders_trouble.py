@@ -86,7 +86,7 @@ def test_a_crowded_machine_gives_the_marks_of_an_idle_one(empty_course, monkeypa
 def test_a_full_disk_is_a_review_that_is_tried_again(empty_course):
     hand_in(empty_course, "s1", with_scratch("raise OSError(28, 'No space left on device')"))
     grade_course(empty_course)
-    assert "disk was full" in str(marks_of(empty_course)["s1"].reasons[0])
+    assert marks_of(empty_course)["s1"].reasons[0].code == "disk_full"
     assert grade_course(empty_course).graded == 1
 
 

@@ -87,7 +87,7 @@ def test_a_pool_of_threads_works_and_one_of_processes_is_named(quiz, answer, sta
     got = scores(quiz, "quiz")["ann"]
     mark = marks_of(quiz, "quiz")["ann"]
     assert mark.state == state
-    assert got == 8 if state == "final" else "pool of processes" in str(mark.reasons[0])
+    assert got == 8 if state == "final" else mark.reasons[0].code == "process_pool"
 
 
 def test_a_marker_sees_the_figures_and_the_masters_pictures(empty_course):

@@ -222,7 +222,7 @@ def test_a_process_pool_goes_to_review(launcher):
     result = grade(
         launcher, entropy_doing("import multiprocessing", "multiprocessing.Pool(2)")
     ).result
-    assert "pool of processes" in str(result.reasons[0])
+    assert result.reasons[0].code == "process_pool"
 
 
 @pytest.mark.parametrize("junk", ["b'not json\\n'", "b'[1, 2]\\n' * 50", "b'x' * 20_000_000"])

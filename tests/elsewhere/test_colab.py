@@ -58,10 +58,13 @@ def on_colab(notebook, folder, python):
 
 @pytest.mark.parametrize("lesson", [*lesson_ids(), "mine"])
 def test_a_lesson_sets_itself_up_runs_and_earns_full_marks(lesson, course, kit, python, tmp_path):
-    [master] = course.catalogue().find(lesson).masters
+    taken = course.catalogue().find(lesson)
+    [master] = taken.masters
     ran = on_colab(from_kit(kit, lesson, master), tmp_path, python)
     assert ran.complaints == [] and "✗" not in ran.text
-    count = len(master.by_exercise("test"))
+    questions = sum(exercise.concealed for exercise in taken.exercises.values())
+    assert ran.text.count(": answered, in the right form.") == questions  # as they carry marks
+    count = len(taken.exercises) - questions
     assert ran.text.count(": right.") == count and f"{count} of {count} exercises right" in ran.text
     pictures = sum("image/png" in output.get("data", {}) for output in ran.outputs)
     sliders = ran.text.count("Slider moved: True")

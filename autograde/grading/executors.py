@@ -35,11 +35,11 @@ def open_graders(
     return (
         _process_pool(settings, jobs, submissions)
         if jobs > 1
-        else contextlib.nullcontext(here(settings))
+        else contextlib.nullcontext(here(settings, submissions))
     )
 
 
-def here(settings: worker.GradingOptions) -> GraderPool:
+def here(settings: worker.GradingOptions, submissions: int = 1) -> GraderPool:
     """Grades in the calling thread, whose warm parent stays until `worker.close_launcher`."""
 
     def submit(key: bytes, works: list[Files]) -> Future[Graded]:
@@ -48,7 +48,7 @@ def here(settings: worker.GradingOptions) -> GraderPool:
         return future
 
     worker.launcher_for(settings)
-    return GraderPool(submit, window=1)
+    return GraderPool(submit, window=1, together=worker.task_size(submissions, 1))
 
 
 @contextlib.contextmanager

@@ -27,12 +27,12 @@ def pytest_configure():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Leave it to `make test-slow` to run the other lessons in a kernel."""
-    from lesson_tools import QUICK_LESSON
+    from lesson_tools import slow_unless_quick
 
     for item in items:
-        is_of_a_lesson = item.path.parent.name == "lessons" and "solved" in item.fixturenames
-        if is_of_a_lesson and item.module.LESSON != QUICK_LESSON:
-            item.add_marker(pytest.mark.slow)
+        if item.path.parent.name == "lessons" and "solved" in item.fixturenames:
+            for mark in slow_unless_quick(item.module.LESSON):
+                item.add_marker(mark)
 
 
 @pytest.hookimpl(wrapper=True)

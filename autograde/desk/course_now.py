@@ -157,7 +157,7 @@ class CourseNow:
                         facts = LessonFacts(course, db, self.lessons[id], roster, strays)
                         last = _Reading.of(state, facts, students)
                     elif marked:
-                        last.facts.read_marks(db, only=marked)
+                        last.facts.read_recorded(db, only=marked)
                         last = _Reading.of(state, last.facts, students)
                     self._read[id] = last
                     found.append(last.now)

@@ -15,7 +15,7 @@ def tune_this_process() -> None:
 
 
 def collect_garbage_less_often() -> None:
-    """Save the time of looking for it. Imports, and reading a class's marks, leave very little."""
+    """Make Python look for garbage less often. Imports and reading marks leave very little."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

@@ -103,9 +103,9 @@ class LessonFacts:
         self.adjustments = read_adjustments(db, lesson.id)
         self.excusals = read_excusals(db, lesson.id)
         self._stored: dict[str, Recorded] = {}  # by the student's id as nbgrader spells it
-        self.read_marks(db)
+        self.read_recorded(db)
 
-    def read_marks(self, db: sql.Connection, only: set[str] | None = None) -> None:
+    def read_recorded(self, db: sql.Connection, only: set[str] | None = None) -> None:
         """Read the recorded marks, and what follows from them. With `only`, keep the others'."""
         course, lesson, roster = self.course, self.lesson, self.work.roster
         rubric = course.settings.show_rubric
@@ -137,6 +137,7 @@ class LessonFacts:
         return marking_rules(self.course, self.lesson)
 
     def marks(self, students: list[Student]) -> list[LessonMark]:
+        """Settle the mark of each of these students."""
         return [settle(self.of(student)) for student in students]
 
     def of(self, student: Student, *, with_content: bool = False) -> Facts:

@@ -11,7 +11,7 @@ import pytest
 import requests
 from browsers import run_job
 from class_tools import FULL, LESSON, as_bytes, cell, configured, hand_in, marks_of, solved
-from desk_tools import at_rest, download, look, open_desk, section, submit
+from desk_tools import at_rest, choose_file, download, look, open_desk, section, submit
 from grading_cases import CASES, NAME, NATURAL_LOG, PNG, WRITTEN, zipped
 from nbgrader.api import Gradebook
 from playwright.sync_api import expect
@@ -104,10 +104,10 @@ def test_a_download_is_collected_and_graded_through_a_reload(site, page, tmp_pat
         files[f"{stem}_{NAME}"] = as_bytes(work(text, **answers))
         files[f"{stem}.txt"] = f"Name: Simulated {id.title()} <b> ({id})\n"
     (tmp_path / "week 1.zip").write_bytes(b"not a zip")
-    page.get_by_label("The zip of submissions").set_input_files(tmp_path / "week 1.zip")
+    choose_file(page, "The zip of submissions", tmp_path / "week 1.zip")
     assert "failed" in (said := run_job(page, "Upload")) and ".textcat" not in said
     (tmp_path / "week 1.zip").write_bytes(zipped(files))
-    page.get_by_label("The zip of submissions").set_input_files(tmp_path / "week 1.zip")
+    choose_file(page, "The zip of submissions", tmp_path / "week 1.zip")
     assert "4 handed in, with 4 to grade" in run_job(page, "Upload")
     page.get_by_role("button", name="Grade", exact=True).click()
     page.locator("[data-active]").wait_for()
@@ -347,7 +347,7 @@ def test_a_groups_work_is_chosen_once_and_a_member_is_adjusted_alone(site, page,
     (tmp_path / "groups.csv").write_text("Student;Team\nann;Owls\ncat;Owls\n")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
     section(page, "people")
-    page.get_by_label("A sheet with the columns").set_input_files(tmp_path / "groups.csv")
+    choose_file(page, "A sheet with the columns", tmp_path / "groups.csv")
     assert "has 1 group" in run_job(page, "Set the groups")
     page.get_by_role("link", name="Review", exact=True).click()
     expect(page.locator("#review")).to_contain_text("Purer groups help later")
@@ -395,8 +395,9 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
         files = {f"{stem}_{NAME}": as_bytes(work(text)), f"{stem}.txt": "Name: Simulated (ida)\n"}
         (tmp_path / "more.zip").write_bytes(zipped(files))
         page.goto(f"{site.url}/lesson?lesson={LESSON}")
+        expect(page.locator("[data-active]")).to_have_count(0)  # its end may fold a section
         section(page, "collect")
-        page.get_by_label("The zip of submissions").set_input_files(tmp_path / "more.zip")
+        choose_file(page, "The zip of submissions", tmp_path / "more.zip")
         run_job(page, "Upload")
 
     def counted_text():

@@ -9,7 +9,7 @@ import pytest
 from author_tools import editing
 from browsers import run_job
 from class_tools import FULL, LESSON, as_bytes, cell, marks_of, solved
-from desk_tools import at_rest, download, look, open_desk, press, section, submit
+from desk_tools import at_rest, choose_file, download, look, open_desk, press, section, submit
 from grading_cases import NAME, WRITTEN
 from lesson_tools import master
 from lms_tools import zipped
@@ -52,6 +52,7 @@ def chosen(name, content):
 def to_lesson(site, page, step):
     page.goto("about:blank")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
+    expect(page.locator("[data-active]")).to_have_count(0)  # its end may fold a section
     return section(page, step)
 
 
@@ -78,10 +79,10 @@ def upload(site, page, works, times):
         for name, content in theirs.items()
     }
     to_lesson(site, page, "collect")
-    page.get_by_label("The zip of submissions").set_input_files(chosen("week.zip", zipped(files)))
+    choose_file(page, "The zip of submissions", chosen("week.zip", zipped(files)))
     if times:
         sheet = chosen("grades.csv", worksheet(times))
-        page.get_by_label("The grade sheet, if you have it").set_input_files(sheet)
+        choose_file(page, "The grade sheet, if you have it", sheet)
     said = run_job(page, "Upload")
     look(page, "first-upload")
     return said
@@ -96,13 +97,11 @@ def test_an_empty_course_gets_a_lesson_and_a_class(site, page):
     assert f"Added {LESSON}" in run_job(page, "Add them")
 
     page.get_by_role("link", name="Students").click()
-    page.get_by_label("A roster with").set_input_files(chosen("wrong.csv", "a,b\n1,2\n"))
+    choose_file(page, "A roster with", chosen("wrong.csv", "a,b\n1,2\n"))
     page.get_by_role("button", name="Add them to the class").click()
     expect(page.get_by_role("alert")).to_contain_text("Not saved. wrong.csv")
     rows = [f"{id};Simulated {id};{id}@example.org" for id in [*KEYS, "gus"] if id != "fay"]
-    page.get_by_label("A roster with").set_input_files(
-        chosen("class.csv", "\n".join(["ID;Name;Email", *rows]))
-    )
+    choose_file(page, "A roster with", chosen("class.csv", "\n".join(["ID;Name;Email", *rows])))
     page.get_by_label("Or one student").fill("fay")
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_role("alert").last).to_contain_text("You chose class.csv, which this button")
@@ -181,7 +180,7 @@ def test_good_work_after_a_zero_is_one_decision_and_a_review_shows_the_other_fil
     expect(page.locator("#review pre").first).to_contain_text("return 42")
     look(page, "first-review-file")
     page.goto(f"{site.url}/reviews")
-    page.get_by_label("Grade another notebook").set_input_files(chosen("x.pdf", "%PDF-1.7"))
+    choose_file(page, "Grade another notebook", chosen("x.pdf", "%PDF-1.7"))
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_role("alert")).to_contain_text("Not saved. x.pdf is a PDF")
     page.get_by_role("button", name="Give 0 for it").click()
@@ -229,7 +228,7 @@ def test_the_class_is_marked_excused_returned_and_exported(site, page):
     page.goto(site.url)
     assert "4 pages" in run_job(page, "Return feedback")
     page.get_by_role("link", name="Export", exact=True).click()
-    page.get_by_label("Your LMS's grade sheet").set_input_files(chosen("g.csv", worksheet({})))
+    choose_file(page, "Your LMS's grade sheet", chosen("g.csv", worksheet({})))
     page.get_by_role("button", name="Export a plain CSV file").click()
     expect(page.get_by_role("alert")).to_contain_text("You chose g.csv")
     look(page, "first-export")

@@ -71,6 +71,13 @@ def section(page, id):
     return found
 
 
+def choose_file(page, label, file):
+    """Choose a file in the dialog. Setting the field directly can hit one that was just redrawn."""
+    with page.expect_file_chooser() as dialog:
+        page.get_by_label(label).click()
+    dialog.value.set_files(file)
+
+
 def download(page):
     with page.expect_download() as started:
         page.locator("#jobs").get_by_role("link", name="Download").first.click()

@@ -36,6 +36,9 @@ document.addEventListener("input", ({ target: { form, type } }) => {
   if (form) edited.add(form);
   if (form && type !== "file") hasChoices.add(form);
 });
+// The file dialog answers to this very field, so the field has to outlast it.
+document.addEventListener("click", ({ target: { form, type } }) => type === "file" && edited.add(form));
+const sending = new WeakSet(); // forms that wait for the server's answer
 
 function showInForm(form, text, choices = {}) {
   const buttons = Object.entries(choices).map(([label, onclick]) => make("button", { type: "button", onclick }, label));
@@ -63,7 +66,8 @@ async function send(form, submitter, answers = {}) {
   const buttons = $$("button", form);
   buttons.forEach((button) => (button.disabled = true));
   try {
-    const reply = await post(form.dataset.action, fields);
+    sending.add(form);
+    const reply = await post(form.dataset.action, fields).finally(() => sending.delete(form));
     if (reply.question) showInForm(form, reply.question, { ...again(reply.choices), ...cancel });
     else await afterSaving(form, reply);
   } catch (error) {
@@ -118,6 +122,18 @@ function purpose(form) {
   return JSON.stringify([form.dataset.action, about, $$("[name]:not(button)", form).map((field) => field.name)]);
 }
 
+// A click is lost if its target is replaced while it is held down. The wait has a limit, because a
+// browser can miss the release.
+async function untilReleased() {
+  for (let waited = 0; waited < 3000 && $("main :is(a, button, input, label, summary):active"); waited += 50) {
+    await new Promise((done) => setTimeout(done, 50));
+  }
+}
+
+function keepOpened(within) {
+  for (const details of $$("details[id]", within)) details.open = opened.get(details.id) ?? details.open;
+}
+
 const versionField = (form) => form.querySelector("[name=seen], [name=version]");
 const versionOf = (form) => versionField(form)?.value;
 
@@ -129,16 +145,18 @@ async function renew(sent, outdated) {
   const response = await fetch(location.href, { headers: xsrf() });
   const page = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (!response.ok || !page) throw new Error();
+  await untilReleased();
   if (turn !== renewals) return;
   const focused = document.activeElement, typing = focused.matches("input, select, textarea") && focused.form;
-  for (const form of $$("main form").filter((each) => each !== sent && (edited.has(each) || each === typing))) {
+  const inUse = (form) => edited.has(form) || form === typing || sending.has(form) || form.querySelector("[role=alert]");
+  for (const form of $$("main form").filter((each) => each !== sent && inUse(each))) {
     const fresh = $$("form", page).find((other) => purpose(other) === purpose(form));
     if (!fresh) continue;
     if (outdated && versionOf(form) === outdated) versionField(form).value = versionOf(fresh);
     fresh.replaceWith(form);
     for (let around = form.closest("details"); around; around = around.parentElement?.closest("details")) around.open = true;
   }
-  for (const details of $$("details[id]", page)) details.open = opened.get(details.id) ?? details.open;
+  keepOpened(page);
   $("main").replaceWith(page);
   if (focused.isConnected) focused.focus({ preventScroll: true });
 }
@@ -148,8 +166,13 @@ async function followJobs() {
   clearTimeout(nextLook);
   try {
     const { html } = await post("jobs", { ...$("#jobs").dataset });
-    if (!html.includes(" data-active>")) await renew();
-    else $("#jobs").innerHTML = html;
+    if (html.includes(" data-active>")) {
+      await untilReleased();
+      $("#jobs").innerHTML = html;
+      keepOpened($("#jobs"));
+    } else {
+      await renew();
+    }
     if (!$("[data-active]")) return;
   } catch {
     $("#jobs").querySelector("[role=alert]") ??

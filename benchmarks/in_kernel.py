@@ -48,7 +48,8 @@ def main(lesson: str) -> None:
     whole = time.perf_counter() - start - duration(last)
     check = max(duration(cell) for cell in cells if cell.source.startswith("check("))
     redraw, memory = ast.literal_eval(last.outputs[-1].data["text/plain"])
-    print_row(lesson, f"{whole:.0f} s", f"{memory:.0f} MB", f"{check:.2f} s", f"{redraw:.2f} s")
+    slowest_redraw = f"{redraw:.2f} s" if redraw else "No slider"
+    print_row(lesson, f"{whole:.0f} s", f"{memory:.0f} MB", f"{check:.2f} s", slowest_redraw)
 
 
 if __name__ == "__main__":

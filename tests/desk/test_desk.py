@@ -395,7 +395,7 @@ def test_an_unclear_order_is_asked_about_and_a_collect_is_undone(site, page, tmp
         files = {f"{stem}_{NAME}": as_bytes(work(text)), f"{stem}.txt": "Name: Simulated (ida)\n"}
         (tmp_path / "more.zip").write_bytes(zipped(files))
         page.goto(f"{site.url}/lesson?lesson={LESSON}")
-        expect(page.locator("[data-active]")).to_have_count(0)  # its end may fold a section
+        expect(page.locator("[data-active]")).to_have_count(0)  # a job's end can fold a section
         section(page, "collect")
         choose_file(page, "The zip of submissions", tmp_path / "more.zip")
         run_job(page, "Upload")

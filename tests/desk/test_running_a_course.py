@@ -52,7 +52,7 @@ def chosen(name, content):
 def to_lesson(site, page, step):
     page.goto("about:blank")
     page.goto(f"{site.url}/lesson?lesson={LESSON}")
-    expect(page.locator("[data-active]")).to_have_count(0)  # its end may fold a section
+    expect(page.locator("[data-active]")).to_have_count(0)  # a job's end can fold a section
     return section(page, step)
 
 

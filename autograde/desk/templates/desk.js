@@ -36,7 +36,7 @@ document.addEventListener("input", ({ target: { form, type } }) => {
   if (form) edited.add(form);
   if (form && type !== "file") hasChoices.add(form);
 });
-// The file dialog answers to this very field, so the field has to outlast it.
+// Keep the form from the moment that its file dialog opens. If it were redrawn, the file would be lost.
 document.addEventListener("click", ({ target: { form, type } }) => type === "file" && edited.add(form));
 const sending = new WeakSet(); // forms that wait for the server's answer
 
@@ -123,8 +123,8 @@ function purpose(form) {
 }
 
 // A click is lost if its target is replaced while it is held down. The wait has a limit, because a
-// browser can miss the release.
-async function untilReleased() {
+// browser may not notice that the mouse button came up.
+async function untilClickEnds() {
   for (let waited = 0; waited < 3000 && $("main :is(a, button, input, label, summary):active"); waited += 50) {
     await new Promise((done) => setTimeout(done, 50));
   }
@@ -145,7 +145,7 @@ async function renew(sent, outdated) {
   const response = await fetch(location.href, { headers: xsrf() });
   const page = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
   if (!response.ok || !page) throw new Error();
-  await untilReleased();
+  await untilClickEnds();
   if (turn !== renewals) return;
   const focused = document.activeElement, typing = focused.matches("input, select, textarea") && focused.form;
   const inUse = (form) => edited.has(form) || form === typing || sending.has(form) || form.querySelector("[role=alert]");
@@ -167,7 +167,7 @@ async function followJobs() {
   try {
     const { html } = await post("jobs", { ...$("#jobs").dataset });
     if (html.includes(" data-active>")) {
-      await untilReleased();
+      await untilClickEnds();
       $("#jobs").innerHTML = html;
       keepOpened($("#jobs"));
     } else {

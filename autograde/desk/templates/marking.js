@@ -113,7 +113,7 @@ function update(state) {
 async function listAnswers() {
   if (!$("#all-answers").open || moves.length > 1) return;
   const { html } = await post("answers", { ...question, share: $("#share").value }).catch(() => ({}));
-  await untilReleased();
+  await untilClickEnds();
   if (html) $("#answers").innerHTML = html;
   for (const button of $$("#answers button")) button.ariaCurrent = String(button.dataset.grade === shown.grade);
   const current = $("#answers [aria-current=true]");
